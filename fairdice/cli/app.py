@@ -1,0 +1,56 @@
+"""The command's entry point."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from fairdice import __version__
+from fairdice.errors import InputError
+
+_COMMANDS = ("design", "toss", "theory", "sweep", "export", "validate", "calibrate", "audit", "odds")
+_SETS_COMMANDS = ("check", "search", "build", "near", "list", "export")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"fairdice {__version__}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Is this die fair, and how do I make one that is?
+
+    Example: fairdice design 7
+    """
+
+
+def _group(prefix: str, names: tuple[str, ...]) -> typer.Typer:
+    # Plain help: rich's import alone would double the time that --help takes.
+    group = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
+    for name in names:
+        if find_spec(f"fairdice.cli.{prefix}{name}"):
+            group.command(name)(import_module(f"fairdice.cli.{prefix}{name}").command)
+    return group
+
+
+def build_app() -> typer.Typer:
+    app = _group("", _COMMANDS)
+    app.callback()(_top)
+    sets_help = "Check, find and build Go First sets.\n\nExample: fairdice sets check ford-4d12"
+    app.add_typer(_group("sets_", _SETS_COMMANDS), name="sets", help=sets_help)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        build_app()(arguments, prog_name="fairdice")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

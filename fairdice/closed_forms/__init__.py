@@ -1,0 +1,1 @@
+"""Closed-form face probabilities, one model a file."""

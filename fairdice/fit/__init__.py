@@ -1,0 +1,1 @@
+"""Searches driven by counts: fair length, face tuning, calibration."""

@@ -1,0 +1,1 @@
+"""Tables, throws and the engines that toss a die."""

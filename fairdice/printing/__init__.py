@@ -1,0 +1,1 @@
+"""Numbering, engraving and printable files."""

@@ -1,0 +1,1 @@
+"""Seeded chunks of tosses: where they run and where they are kept."""

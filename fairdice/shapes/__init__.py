@@ -1,0 +1,1 @@
+"""What a die is: its solid, its mass and the faces that it rests on."""

@@ -1,0 +1,98 @@
+"""A die: what touches the table, how its mass lies, and the faces that it rests on."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairdice.shapes.hull import Floats, Hull
+
+if TYPE_CHECKING:
+    from trimesh import Trimesh
+
+ROLL_AGAIN = "roll again"  # the label of a face that is no outcome
+NO_FACE = -1  # a stop on a round part
+
+# A die at rest lies on a flat if it leans less than this from it (rad).
+_FLAT_TOLERANCE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Mass:
+    """Mass properties of a uniform solid, in the die's own frame."""
+
+    volume: float  # mm³
+    centre: Floats  # mm
+    inertia: Floats  # (3, 3), about the centre, per unit mass: mm²
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    """A face as a person would count it: one that the die can lie on."""
+
+    normal: Floats  # unit, outward; for a sector of a coin's side, at its middle
+    kind: Literal["end", "side", "face"]
+    label: str  # the result read from above while this face is on the table
+
+
+@dataclass(frozen=True, eq=False)
+class Flat:
+    """A patch of the hull on which the die is stable."""
+
+    normal: Floats  # unit, outward
+    outline: Floats  # (k, 3), convex, anticlockwise from outside; a round flat's is inscribed in it
+    face: int  # index into Die.faces, or NO_FACE
+
+
+@dataclass(frozen=True, eq=False)
+class Die:
+    """A die in its own frame, in millimetres. Make one with `prism`, `coin`, `cuboid` or `read_die`."""
+
+    shape: str  # its name in DIE text, or "mesh"
+    parameters: Mapping[str, Any]  # what the shape's builder needs to make it again
+    hull: Hull = field(repr=False)
+    mass: Mass = field(repr=False)
+    faces: tuple[Face, ...] = field(repr=False)
+    flats: tuple[Flat, ...] = field(repr=False)
+    build_mesh: Callable[[], "Trimesh"] = field(repr=False)  # the blank solid; picklable
+    sectors: tuple[int, ...] = field(default=(), repr=False)  # the faces that share a round side about z
+    weights: Mapping[str, Fraction] | None = field(default=None, repr=False)  # label → wanted share
+    lettering: Mapping[str, Any] | None = field(
+        default=None, repr=False
+    )  # the engraving that `mass` allows for
+    notes: tuple[str, ...] = field(default=(), repr=False)  # assumptions that the user must be told
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(face.label for face in self.faces)
+
+    @property
+    def normals(self) -> Floats:
+        return np.array([face.normal for face in self.faces])
+
+    @property
+    def target(self) -> dict[str, Fraction]:
+        """Each outcome's wanted probability, given that the roll counts."""
+        if self.weights is not None:
+            total = sum(self.weights.values())
+            return {label: Fraction(weight) / total for label, weight in self.weights.items()}
+        outcomes = dict.fromkeys(label for label in self.labels if label != ROLL_AGAIN)
+        return {label: Fraction(1, len(outcomes)) for label in outcomes}
+
+    def face_under(self, down: Floats) -> NDArray[np.int64]:
+        """The face that the die lies on, or NO_FACE, for each resting unit down direction (n, 3).
+
+        This is the only map from an orientation to a face.
+        """
+        down = np.atleast_2d(down)
+        alignment = down @ np.array([flat.normal for flat in self.flats]).T
+        nearest = np.array([flat.face for flat in self.flats])[alignment.argmax(axis=1)]
+        faces = np.where(alignment.max(axis=1) > np.cos(_FLAT_TOLERANCE), nearest, NO_FACE)
+        if self.sectors:
+            sectors = np.array(self.sectors)
+            nearest = sectors[(down @ self.normals[sectors].T).argmax(axis=1)]
+            faces = np.where(np.abs(down[:, 2]) < np.sqrt(0.5), nearest, faces)
+        return faces

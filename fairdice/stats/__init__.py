@@ -1,0 +1,1 @@
+"""Counts and what they show; the same for simulated and real tosses."""

@@ -1,0 +1,1 @@
+"""One public function a command; the only place that joins simulation, files and reports."""
