@@ -4,6 +4,7 @@ import difflib
 import math
 import numbers
 from collections.abc import Iterable
+from typing import TypeGuard
 
 
 class InputError(ValueError):
@@ -20,7 +21,7 @@ def unknown_name(what: str, name: object, known: Iterable[str]) -> InputError:
 
 def checked_number(name: str, value: object, low: float, high: float, unit: str = "") -> float:
     """`value` as a float, if it is a number from `low` to `high`."""
-    if isinstance(value, numbers.Real) and not isinstance(value, bool) and low <= value <= high:
+    if _is_number(value) and low <= value <= high:
         return float(value)
     span = f"{low:g} or more" if math.isinf(high) else f"from {low:g} to {high:g}"
     raise InputError(f"{name} is {_shown(value)}, but must be a number {span} {unit}".rstrip() + ".")
@@ -28,10 +29,13 @@ def checked_number(name: str, value: object, low: float, high: float, unit: str 
 
 def checked_count(name: str, value: object, low: int, high: int) -> int:
     """`value` as an int, if it is a whole number from `low` to `high`."""
-    if isinstance(value, numbers.Real) and not isinstance(value, bool):
-        if low <= value <= high and value == math.floor(value):
-            return math.floor(value)
+    if _is_number(value) and low <= value <= high and value == math.floor(value):
+        return math.floor(value)
     raise InputError(f"{name} is {_shown(value)}, but must be a whole number from {low:,} to {high:,}.")
+
+
+def _is_number(value: object) -> TypeGuard[float]:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
 
 
 def _shown(value: object) -> str:

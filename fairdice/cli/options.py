@@ -12,7 +12,7 @@ DieText = Annotated[
     str,
     typer.Argument(
         metavar="DIE",
-        help="A shape such as d20 or prism:sides=5,radius=10,length=15.8; a mesh; or a saved die.",
+        help="A shape (d20, prism:sides=5,radius=10,length=15.8), a mesh or a saved die.",
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

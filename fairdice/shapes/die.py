@@ -60,9 +60,7 @@ class Die:
     build_mesh: Callable[[], "Trimesh"] = field(repr=False)  # the blank solid; picklable
     sectors: tuple[int, ...] = field(default=(), repr=False)  # the faces that share a round side about z
     weights: Mapping[str, Fraction] | None = field(default=None, repr=False)  # label → wanted share
-    lettering: Mapping[str, Any] | None = field(
-        default=None, repr=False
-    )  # the engraving that `mass` allows for
+    lettering: Mapping[str, Any] | None = field(default=None, repr=False)  # the engraving within `mass`
     notes: tuple[str, ...] = field(default=(), repr=False)  # assumptions that the user must be told
 
     @property

@@ -1,0 +1,31 @@
+"""All that decides how a numbered toss ends."""
+
+import hashlib
+from dataclasses import dataclass, replace
+
+from fairdice.physics.conditions import Table, Throw
+from fairdice.shapes.die import Die
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    die: Die
+    table: Table
+    throw: Throw
+    engine: str = "fast"
+    seed: int = 0
+    step_scale: float = 1.0
+
+    def reseeded(self, *purpose: object) -> "Job":
+        """The same job on a seed that is independent of this one's, and of any other purpose's."""
+        digest = hashlib.sha256(repr((self.seed, *purpose)).encode()).digest()
+        return replace(self, seed=int.from_bytes(digest[:8], "little") >> 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Tosses number `first` to `first + tosses - 1` of a job."""
+
+    job: Job
+    tosses: int
+    first: int = 0

@@ -1,0 +1,84 @@
+"""The settings that every task that simulates takes."""
+
+from dataclasses import dataclass, replace
+from typing import Any, TypedDict, Unpack
+
+from fairdice.errors import checked_count, unknown_name
+from fairdice.files import PathLike
+from fairdice.physics.conditions import Table, Throw
+from fairdice.physics.engine import check_engine
+from fairdice.readers.conditions import read_table, read_throw
+from fairdice.runs.job import Job
+from fairdice.runs.runner import Runner
+from fairdice.shapes.die import Die
+
+TABLE_OVERRIDES = ("restitution", "friction", "rolling_friction")
+THROW_OVERRIDES = ("height", "speed", "spin")
+MAX_TOSSES = 10**13
+
+
+class OptionsButTable(TypedDict, total=False):
+    throw: Throw | PathLike | None
+    engine: str
+    seed: int
+    workers: int | None
+    scheduler: str | None
+    restitution: float | None
+    friction: float | None
+    rolling_friction: float | None
+    height: float | None
+    speed: float | None
+    spin: float | None
+    progress: bool  # default: shown when standard error is a terminal
+
+
+class SimulationOptions(OptionsButTable, total=False):
+    table: Table | PathLike | None
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """Checked settings: making one refuses bad input before any tossing."""
+
+    table: Table
+    throw: Throw
+    engine: str
+    seed: int
+    workers: int | None
+    scheduler: str | None
+    progress: bool
+
+    @classmethod
+    def from_options(cls, **options: Unpack[SimulationOptions]) -> "Simulation":
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        for name in options.keys() - SimulationOptions.__annotations__.keys():
+            raise unknown_name("option", name, SimulationOptions.__annotations__)
+        table, table_throw = read_table(given.get("table", "hard"))
+        throw = read_throw(given.get("throw", table_throw or "roll"))
+        if changes := {name: given[name] for name in TABLE_OVERRIDES if name in given}:
+            table = replace(table, **changes, name=f"{table.name}, changed", plausible=())
+        if changes := {name: given[name] for name in THROW_OVERRIDES if name in given}:
+            throw = replace(throw, **changes, name=f"{throw.name}, changed")
+        engine = given.get("engine", "fast")
+        check_engine(engine)
+        seed = checked_count("seed", given.get("seed", 0), 0, 2**63 - 1)
+        workers = checked_count("workers", given["workers"], 1, 1024) if "workers" in given else None
+        return cls(table, throw, engine, seed, workers, given.get("scheduler"), given.get("progress", True))
+
+    def job(self, die: Die) -> Job:
+        return Job(die, self.table, self.throw, self.engine, self.seed)
+
+    def runner(self) -> Runner:
+        return Runner(self.workers, self.scheduler, self.progress)
+
+    def to_json(self) -> dict[str, Any]:
+        """What every simulated figure must carry."""
+        return {
+            "engine": self.engine,
+            "seed": self.seed,
+            "table": {name: getattr(self.table, name) for name in ("name", *TABLE_OVERRIDES)},
+            "throw": {name: getattr(self.throw, name) for name in ("name", *THROW_OVERRIDES, "style")},
+        }
+
+    def __str__(self) -> str:
+        return f"Table: {self.table}\nThrow: {self.throw}\nEngine: {self.engine}, seed {self.seed}"
