@@ -1,0 +1,129 @@
+"""What an HTML report holds, as plain data. All text is shown as text, never as markup."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from fairdice.errors import InputError
+from fairdice.files import PathLike, check_writable
+from fairdice.stats.intervals import Estimate
+
+if TYPE_CHECKING:
+    from trimesh import Trimesh
+
+    from fairdice.shapes.hull import Floats
+
+
+@dataclass(frozen=True)
+class Bullets:
+    """A list, such as advice."""
+
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Names with their values, such as the table and the throw."""
+
+    items: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table. A long one starts folded."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class IntervalRow:
+    label: str
+    estimate: Estimate
+    target: float | None = None  # drawn as a tick
+    note: str = ""  # small print under the label, such as a count
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """Fractions of one, each drawn with its interval on a shared axis and written as a percentage."""
+
+    rows: Sequence[IntervalRow]
+    caption: str = ""
+    band: tuple[float, float] | None = None  # a shaded range, such as the bias allowed
+    signed: bool = False  # write + as well as −
+
+
+@dataclass(frozen=True)
+class Series:
+    """A line through (x, y), or points. `low` and `high` give a line a band, and points error bars."""
+
+    name: str
+    x: Sequence[float]
+    y: Sequence[float]
+    low: Sequence[float] | None = None
+    high: Sequence[float] | None = None
+    style: Literal["line", "points"] = "line"
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A plot, drawn in the page itself: it is quick, and fits any screen."""
+
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    caption: str = ""
+    x_mark: Estimate | None = None  # a vertical line in its band, such as the fair length
+    y_mark: float | None = None  # a horizontal line, such as the target
+    percent: bool = False  # y is a fraction of one, shown as a percentage
+
+
+Block = str | Bullets | Facts | Grid | Intervals | Chart  # a string is a paragraph
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True, eq=False)
+class Solid:
+    """The die to turn, in its own frame (mm)."""
+
+    body: "Trimesh"
+    numerals: "Trimesh | None" = None
+    caption: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """One toss of the page's solid, onto a table at z = 0."""
+
+    times: "Floats"  # (n,) s
+    positions: "Floats"  # (n, 3) mm, of the centre of mass, z up
+    rotations: "Floats"  # (n, 3, 3), from the die's own frame to the world
+    centre: "Floats"  # (3,) mm: the centre of mass in the die's own frame
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str  # what was asked: "A seven-sided die"
+    verdict: str  # the answer, in one or two plain sentences
+    tone: Literal["good", "bad", "unsure", "plain"] = "plain"
+    headlines: Sequence[tuple[str, str]] = ()  # a few key figures: name, value
+    solid: Solid | None = None
+    motion: Motion | None = None  # needs `solid`
+    sections: Sequence[Section] = ()
+    command: Sequence[str] = ()  # the words that reproduce it, from "fairdice" on; the page quotes them
+
+
+def check_report_path(path: PathLike) -> Path:
+    """Refuse now, before any long work, a report that could not be written or opened."""
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"Cannot write a report as {path}: it is a web page, so end the name in .html.")
+    return check_writable(path)
