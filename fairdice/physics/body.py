@@ -1,0 +1,66 @@
+"""A die as the engines see it.
+
+Engine units make gravity, the mass and the die's reach (from its centre of mass to its farthest
+point) all 1. The body frame has its origin at the centre of mass and lies along the principal axes.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairdice.shapes.die import Die
+from fairdice.shapes.hull import Floats
+from fairdice.units import GRAVITY_MM_S2
+
+BOUNCE_THRESHOLD = 0.1  # slower impacts are inelastic
+TIME_LIMIT = 2000.0  # a toss still moving then is unsettled: about a minute for a reach of 10 mm
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    die: Die
+    reach_mm: float
+    axes: Floats  # columns: the principal axes in the die's frame, right-handed
+    inertia: Floats  # the principal moments
+
+    @classmethod
+    def of(cls, die: Die) -> "Body":
+        reach = _reach(die)
+        inertia = die.mass.inertia
+        if np.abs(inertia - np.diag(np.diag(inertia))).max() < 1e-12 * inertia.trace():
+            # Equal moments leave the axes free, and rounding would choose them differently on each CPU.
+            moments, axes = np.diag(inertia), np.eye(3)
+        else:
+            moments, axes = np.linalg.eigh(inertia)
+            axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), range(3)])
+            axes[:, 2] *= np.sign(np.linalg.det(axes))
+        return cls(die, reach, axes, moments / reach**2)
+
+    @property
+    def time_s(self) -> float:
+        """Seconds in one engine unit of time."""
+        return math.sqrt(self.reach_mm / GRAVITY_MM_S2)
+
+    def points(self, in_die_frame: Floats) -> Floats:
+        """Points in the die's frame and millimetres, in the body frame and engine units."""
+        return (in_die_frame - self.die.mass.centre) @ self.axes / self.reach_mm
+
+    def directions(self, in_die_frame: Floats) -> Floats:
+        return in_die_frame @ self.axes
+
+    def die_directions(self, in_body_frame: Floats) -> Floats:
+        return in_body_frame @ self.axes.T
+
+
+def _reach(die: Die) -> float:
+    hull, centre = die.hull, die.mass.centre
+    reaches = [np.linalg.norm(hull.corners - centre, axis=1).max(initial=0.0)]
+    if hull.ball_radius:
+        # Every rim and corner of a planed sphere lies within its ball.
+        return float(hull.ball_radius + np.linalg.norm(centre) + hull.rounding)
+    for arc in hull.arcs:
+        along = (arc.centre - centre) @ arc.axis
+        across = np.linalg.norm(arc.centre - centre - along * arc.axis)
+        reaches.append(math.hypot(along, across + arc.radius))
+    return float(max(reaches) + hull.rounding)

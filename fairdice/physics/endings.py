@@ -1,0 +1,131 @@
+"""When a toss's result can no longer change, and which face it then is. Both engines stop by this."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairdice.physics.body import Body
+from fairdice.physics.conditions import Table
+from fairdice.shapes.die import NO_FACE, Flat
+from fairdice.shapes.hull import Floats
+from fairdice.stats.tally import Tally
+
+# An ending is the index of the flat that holds the die, or one of these.
+ROLLING = -1  # a coin that can no longer leave its side
+AT_REST = -2  # still, but held by no flat's barrier
+MOVING = -3
+
+# A rolling coin stays on its side once all its other motion is below this share of the barrier.
+_WOBBLE_SHARE = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """A coin's round side, in the body frame."""
+
+    axis: Floats
+    moment: float  # of inertia, about the axis
+    radius: float
+    offset: Floats  # of the centre of mass from the axis
+    max_lean: float  # sine of the axis's tilt at which the coin would fall on an end
+    barrier: float  # the energy, rolling aside, below which it stays on its side
+
+
+@dataclass(frozen=True, eq=False)
+class Endings:
+    body: Body
+    table: Table
+    # A row a flat: its normal, the cosine of the lean at which the die would tip off it, and the
+    # energy needed for that. Friction and impacts only take energy away.
+    traps: Floats
+    trap_faces: NDArray[np.int64]
+    side: Side | None
+
+    @classmethod
+    def of(cls, body: Body, table: Table) -> "Endings":
+        die = body.die
+        traps = np.array([_trap(body, flat) for flat in die.flats])
+        faces = die.face_under(np.array([flat.normal for flat in die.flats]))
+        return cls(body, table, traps, faces, _side(body, table))
+
+    def certain(self, up: Floats, velocity: Floats, spin: Floats, height: Floats) -> NDArray[np.int64]:
+        """The ending, or MOVING, of each state: vectors (n, 3) in the body frame, and heights (n,)."""
+        energy = height + ((velocity**2).sum(axis=1) + spin**2 @ self.body.inertia) / 2
+        held = (-up @ self.traps[:, :3].T > self.traps[:, 3]) & (energy[:, None] < self.traps[:, 4])
+        endings = np.where(held.any(axis=1), held.argmax(axis=1), MOVING)
+        if side := self.side:
+            travel = (velocity * np.cross(side.axis, up)).sum(axis=1)
+            wobble = energy - (side.moment * (spin @ side.axis) ** 2 + travel**2) / 2
+            endings[(np.abs(up @ side.axis) < side.max_lean) & (wobble < side.barrier)] = ROLLING
+        return endings
+
+    def faces(
+        self, endings: NDArray[np.integer], up: Floats, velocity: Floats, spin: Floats
+    ) -> NDArray[np.int64]:
+        """The face, or NO_FACE, of each finished toss. The last state matters only off the flats."""
+        faces = np.append(self.trap_faces, [NO_FACE] * 3)[endings]
+        if (rolling := endings == ROLLING).any():
+            down = self._roll_out(up[rolling], velocity[rolling], spin[rolling])
+            faces[rolling] = self.body.die.face_under(self.body.die_directions(down))
+        if (resting := endings == AT_REST).any():
+            faces[resting] = self.body.die.face_under(self.body.die_directions(-up[resting]))
+        return faces
+
+    def tally(
+        self, endings: NDArray[np.integer], up: Floats, velocity: Floats, spin: Floats, steps: int
+    ) -> Tally:
+        faceless, *counts = np.bincount(
+            self.faces(endings, up, velocity, spin) - NO_FACE, minlength=len(self.body.die.faces) + 1
+        ).tolist()
+        unsettled = int((endings == MOVING).sum())
+        return Tally(tuple(counts), unsettled, faceless - unsettled, steps)
+
+    def _roll_out(self, up: Floats, velocity: Floats, spin: Floats) -> Floats:
+        """Which way is down when a rolling coin stops: where resistance has used up its energy."""
+        side, resistance = self.side, self.table.rolling_friction
+        assert side is not None
+        if len(self.body.die.sectors) == 1:
+            return -up
+        ahead = np.cross(side.axis, up)
+        ahead /= np.linalg.norm(ahead, axis=1, keepdims=True)
+        level_up = np.cross(ahead, side.axis)
+        # Any slip left keeps the angular momentum about the line of contact.
+        momentum = side.moment * (spin @ side.axis) + side.radius * (velocity * ahead).sum(axis=1)
+        ahead *= np.where(momentum < 0, -1.0, 1.0)[:, None]
+        above, before = level_up @ side.offset, ahead @ side.offset
+        energy = momentum**2 / (2 * (side.moment + side.radius**2)) + above
+        turn = energy / resistance
+        for _ in range(30 if side.offset.any() else 0):  # each pass at least halves the error
+            turn = (energy - above * np.cos(turn) + before * np.sin(turn)) / resistance
+        return ahead * np.sin(turn)[:, None] - level_up * np.cos(turn)[:, None]
+
+
+def _trap(body: Body, flat: Flat) -> tuple[float, ...]:
+    """The flat holds a disc round the foot of the centre of mass; to tip, the die must climb its rim."""
+    normal, outline = body.directions(flat.normal), body.points(flat.outline)
+    rounding = body.die.hull.rounding / body.reach_mm
+    inward = np.cross(normal, np.roll(outline, -1, axis=0) - outline)
+    lengths = np.linalg.norm(inward, axis=1)
+    real = lengths > 1e-9
+    disc = max(float((-(outline * inward).sum(axis=1)[real] / lengths[real]).min()), 0.0)
+    core_height = float((outline @ normal).min()) - rounding
+    pivot = math.hypot(core_height, disc)
+    return (*normal, core_height / pivot, pivot + rounding)
+
+
+def _side(body: Body, table: Table) -> Side | None:
+    die, reach = body.die, body.reach_mm
+    if not die.sectors:
+        return None
+    axis = body.directions(np.array([0.0, 0.0, 1.0]))
+    offset = body.directions(die.mass.centre * [1, 1, 0]) / reach
+    lopsided = float(np.linalg.norm(offset))
+    if len(die.sectors) > 1 and not (2 * lopsided < table.rolling_friction and table.friction > 0):
+        return None  # it may rock back, or never stop: toss it to the end
+    core, rounding = die.hull.arcs[0].radius / reach, die.hull.rounding / reach
+    half_length = min(abs(arc.centre[2] - die.mass.centre[2]) for arc in die.hull.arcs) / reach
+    pivot = math.hypot(core, half_length)
+    barrier = core + rounding + _WOBBLE_SHARE * (pivot - core) - lopsided
+    return Side(axis, float(axis**2 @ body.inertia), core + rounding, offset, half_length / pivot, barrier)

@@ -1,0 +1,121 @@
+"""How each numbered toss leaves the hand, from the seed and its number alone."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from fairdice.physics.body import Body
+from fairdice.physics.conditions import Throw
+from fairdice.shapes.hull import Floats
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_FLIP_WOBBLE = 0.02  # each spin component's deviation in a flip, over the flip's rate
+_CLEARANCE = 1.05  # the lowest start, in reaches
+
+
+@dataclass(frozen=True, eq=False)
+class Starts:
+    """A throw of one body, in engine units."""
+
+    height: float
+    speed: float
+    spin: float
+    flips: bool
+    coin_axes: Floats  # rows: the die's x, y and z in the body frame; empty unless it has two ends
+
+    @classmethod
+    def of(cls, body: Body, throw: Throw) -> "Starts":
+        has_ends = any(face.kind == "end" for face in body.die.faces)
+        return cls(
+            max(throw.height / body.reach_mm, _CLEARANCE),
+            throw.speed * 1000 * body.time_s / body.reach_mm,
+            throw.spin * body.time_s,
+            throw.style == "flip",
+            np.ascontiguousarray(body.axes[: 3 if has_ends else 0]),
+        )
+
+    def draw(self, seed: int, first: int, count: int) -> Floats:
+        """(count, 3, 3): up, the direction of travel and the angular velocity, in the body frame."""
+        return _draw(np.uint64(seed), np.uint64(first), count, self.spin, self.flips, self.coin_axes)
+
+
+@njit(inline="always")
+def _mix(bits: np.uint64) -> np.uint64:
+    """The output function of SplitMix64 (Steele, Lea and Flood 2014)."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@njit
+def _in_disc(stream: np.uint64) -> tuple[np.uint64, float, float, float]:
+    """The advanced stream, a uniform point of the unit disc, and its squared length."""
+    while True:
+        stream += _GOLDEN
+        bits = _mix(stream)
+        x = (np.int64(bits >> np.uint64(32)) + 0.5) / 2.0**31 - 1
+        y = (np.int64(bits & np.uint64(0xFFFFFFFF)) + 0.5) / 2.0**31 - 1
+        if x * x + y * y < 1:
+            return stream, x, y, x * x + y * y
+
+
+@njit
+def _normal_pair(stream: np.uint64) -> tuple[np.uint64, float, float]:
+    stream, x, y, square = _in_disc(stream)
+    factor = math.sqrt(-2 * math.log(square) / square)
+    return stream, x * factor, y * factor
+
+
+@njit
+def _orient_uniformly(stream: np.uint64, start: Floats) -> np.uint64:
+    """Marsaglia's (1972) uniform quaternion: the law of a normalised Gaussian one, with no logarithm."""
+    stream, w, x, first_square = _in_disc(stream)
+    stream, y, z, second_square = _in_disc(stream)
+    factor = math.sqrt((1 - first_square) / second_square)
+    y, z = y * factor, z * factor
+    start[0, 0], start[0, 1], start[0, 2] = 2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)
+    start[1, 0], start[1, 1], start[1, 2] = 1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)
+    return stream
+
+
+@njit
+def _orient_on_diameter(stream: np.uint64, coin_axes: Floats, start: Floats) -> np.uint64:
+    """Any phase of a turn about any diameter, which lies level and across the direction of travel."""
+    stream, x, y, across = _in_disc(stream)
+    stream, cos, sin, turn = _in_disc(stream)
+    for k in range(3):
+        radial = (x * coin_axes[0, k] + y * coin_axes[1, k]) / math.sqrt(across)
+        start[0, k] = (cos * coin_axes[2, k] + sin * radial) / math.sqrt(turn)
+        start[1, k] = (cos * radial - sin * coin_axes[2, k]) / math.sqrt(turn)
+    return stream
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _draw(
+    seed: np.uint64, first: np.uint64, count: int, spin: float, flips: bool, coin_axes: Floats
+) -> Floats:
+    starts = np.empty((count, 3, 3))
+    start = np.empty((3, 3))
+    key = _mix(seed + _GOLDEN)
+    for toss in range(count):
+        stream = _mix(key ^ _mix((first + np.uint64(toss)) * _GOLDEN))
+        if flips and len(coin_axes):
+            stream = _orient_on_diameter(stream, coin_axes, start)
+        else:
+            stream = _orient_uniformly(stream, start)
+        stream, start[2, 0], start[2, 1] = _normal_pair(stream)
+        stream, start[2, 2], _ = _normal_pair(stream)
+        for k in range(3):
+            if flips:
+                i, j = (k + 1) % 3, (k + 2) % 3
+                start[2, k] = (
+                    start[0, i] * start[1, j] - start[0, j] * start[1, i] + _FLIP_WOBBLE * start[2, k]
+                )
+            starts[toss, 0, k], starts[toss, 1, k], starts[toss, 2, k] = (
+                start[0, k],
+                start[1, k],
+                spin * start[2, k],
+            )
+    return starts
