@@ -1,0 +1,165 @@
+"""Tables and throws, by name or from a TOML file; and the text of such a file."""
+
+import contextlib
+import json
+import re
+import tomllib
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fairdice.errors import InputError, checked_count, unknown_name
+from fairdice.files import PathLike
+from fairdice.physics.conditions import TABLES, THROWS, Table, Throw
+from fairdice.readers.text import bad_line, read_text
+
+VERSION = 1
+MAX_BYTES = 100_000
+MAX_PLAUSIBLE = 256
+
+_TABLE_KEYS = ("restitution", "friction", "rolling_friction", "plausible", "name")
+_THROW_KEYS = ("height", "speed", "spin", "style", "name")
+_UNITS = {"height": "mm", "speed": "m/s", "spin": "rad/s"}
+_DECIMAL_COMMA = re.compile(r"^([\w -]+= *\d+),(?=\d+ *(?:#.*)?$)", re.MULTILINE)
+_PASTED = str.maketrans({"\u00a0": " ", "“": '"', "”": '"', "−": "-"})
+
+
+def read_table(source: Table | PathLike) -> tuple[Table, Throw | None]:
+    """The table, and the throw if its file holds one."""
+    if isinstance(source, Table):
+        return source, None
+    if preset := _preset("table", source, TABLES):
+        return preset, None
+    table, throw = _read_file(source)
+    if table is None:
+        raise InputError(f"{source} holds no table. Add the keys restitution and friction.")
+    return table, throw
+
+
+def read_throw(source: Throw | PathLike) -> Throw:
+    if isinstance(source, Throw):
+        return source
+    throw = _preset("throw", source, THROWS) or _read_file(source)[1]
+    if throw is None:
+        raise InputError(f"{source} holds no throw. Add the keys height, speed and spin.")
+    return throw
+
+
+def table_to_toml(table: Table, throw: Throw, comments: Sequence[str] = ()) -> str:
+    """The file that `read_table` reads back. The table takes its name from the file's."""
+    lines = [f"# {''.join(c if c.isprintable() else ' ' for c in comment)}" for comment in comments]
+    lines += [f"version = {VERSION}", "", "[table]"]
+    lines += [f"{key} = {getattr(table, key)!r}" for key in _TABLE_KEYS[:3]]
+    if table.plausible:
+        lines += ["# Other [restitution, friction, rolling_friction] that the data allow, equally likely."]
+        lines += ["plausible = [", *(f"    {json.dumps(draw)}," for draw in table.plausible), "]"]
+    lines += ["", "[throw]", f"name = {json.dumps(throw.name, ensure_ascii=False)}"]
+    lines += [f"{key} = {getattr(throw, key)!r}  # {unit}" for key, unit in _UNITS.items()]
+    return "\n".join([*lines, f'style = "{throw.style}"', ""])
+
+
+def _preset(what: str, source: PathLike, presets: dict[str, Any]) -> Any:
+    """The preset that `source` names, or None if it names a file."""
+    if isinstance(source, str):
+        if (name := source.strip().lower()) in presets:
+            return presets[name]
+        if not re.search(r"[./\\]", source):
+            raise InputError(f"{unknown_name(what, source, presets)} Or name a .toml file.")
+    return None
+
+
+def _read_file(path: PathLike) -> tuple[Table | None, Throw | None]:
+    document = _parse(read_text(path, MAX_BYTES), path)
+    try:
+        table, throw = _sections(document)
+        name = Path(path).stem
+        return _table(table, name), _throw(throw, name)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _parse(text: str, path: PathLike) -> dict[str, Any]:
+    text = _DECIMAL_COMMA.sub(r"\1.", text.translate(_PASTED))
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        lines = text.split("\n")
+        number = int(place[1]) if (place := re.search(r"at line (\d+)", str(error))) else len(lines)
+        problem = f"{lines[number - 1].strip()[:60]!r} is not TOML ({str(error).partition(' (at ')[0][:80]})."
+        raise bad_line(path, number, f"{problem} Write `friction = 0.3`; start a remark with #.") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"{path} holds a value that is too long or too deeply nested. Remove it.") from error
+
+
+def _sections(document: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The table's and the throw's values, whether or not they stand under [table] and [throw]."""
+    top = _plain_keys(document)
+    version = checked_count("version", _value("version", top.pop("version", VERSION)), 1, 10**6)
+    if version > VERSION:
+        raise InputError(f"its version is {version}, but this fairdice reads {VERSION}. Upgrade fairdice.")
+    if isinstance(top.get("throw"), str):
+        if (preset := top["throw"].strip().lower()) not in THROWS:
+            raise unknown_name("throw", top["throw"], THROWS)
+        top["throw"] = {key: getattr(THROWS[preset], key) for key in _THROW_KEYS}
+    table, throw = _plain_keys(top.pop("table", {})), _plain_keys(top.pop("throw", {}))
+    for key, value in top.items():
+        section = throw if key in _THROW_KEYS[:4] else table
+        if key in section:
+            raise InputError(f"{key} is given twice. Keep one.")
+        section[key] = value
+    if not throw.keys() & _THROW_KEYS[:4]:  # a throw's keys typed straight below a table's
+        throw |= {key: table.pop(key) for key in _THROW_KEYS[:4] if key in table}
+    for what, section, known in (("table key", table, _TABLE_KEYS), ("throw key", throw, _THROW_KEYS)):
+        for key in sorted(section.keys() - known):
+            raise unknown_name(what, key, known)
+    return table, throw
+
+
+def _plain_keys(section: object) -> dict[str, Any]:
+    if not isinstance(section, dict):
+        raise InputError("table and throw must be sections. Write [table], then one key a line.")
+    plain = {re.sub(r"[ -]", "_", key.strip().lower()): value for key, value in section.items()}
+    if len(plain) < len(section):
+        raise InputError("a key is given twice, in two spellings. Keep one.")
+    return plain
+
+
+def _value(key: str, value: Any) -> Any:
+    """A number in quotes, with or without its unit, is still that number."""
+    if not isinstance(value, str):
+        return value
+    text = unicodedata.normalize("NFKC", value).strip().lower()
+    with contextlib.suppress(ValueError):
+        return float(text.removesuffix(_UNITS.get(key, "")).replace(",", "."))
+    return text
+
+
+def _name(section: dict[str, Any], default: str) -> str:
+    return " ".join(str(section.get("name", default)).split())[:80]
+
+
+def _table(section: dict[str, Any], name: str) -> Table | None:
+    if section.keys() <= {"name"}:
+        return None
+    for key in sorted({"restitution", "friction"} - section.keys()):
+        raise InputError(f"the table has no {key}. Add a line such as `{key} = 0.3`.")
+    draws = section.get("plausible", [])
+    if not (isinstance(draws, list) and all(isinstance(draw, list) and len(draw) == 3 for draw in draws)):
+        raise InputError("plausible must be a list of [restitution, friction, rolling_friction].")
+    checked_count("The number of plausible tables", len(draws), 0, MAX_PLAUSIBLE)
+    others = [Table(*draw) for draw in draws]
+    return Table(
+        **{key: _value(key, section[key]) for key in _TABLE_KEYS[:3] if key in section},
+        name=_name(section, name),
+        plausible=tuple((other.restitution, other.friction, other.rolling_friction) for other in others),
+    )
+
+
+def _throw(section: dict[str, Any], name: str) -> Throw | None:
+    values = {key: _value(key, section[key]) for key in _THROW_KEYS[:4] if key in section}
+    if not values:
+        return None
+    usual = THROWS["flip" if values.get("style") == "flip" else "roll"]
+    return replace(usual, **values, name=_name(section, name))
