@@ -1,0 +1,118 @@
+"""One die on one table in pybullet, in engine units. Most settings here undo a default that shifts results."""
+
+import weakref
+from typing import NamedTuple
+
+import numpy as np
+
+from fairdice.errors import InputError
+from fairdice.physics.body import BOUNCE_THRESHOLD, Body
+from fairdice.physics.bullet.library import pybullet
+from fairdice.physics.bullet.rotations import quaternion
+from fairdice.physics.bullet.shape import collision_margin, collision_shape
+from fairdice.physics.conditions import Table
+from fairdice.shapes.hull import Floats
+
+# Steps in one call. A power of two leaves pybullet no remainder of time to carry into the next toss.
+STEPS_A_CALL = 32
+
+Vector = tuple[float, float, float]
+
+
+class State(NamedTuple):
+    """Vectors are in the body frame."""
+
+    up: Vector
+    velocity: Vector
+    spin: Vector
+    height: float
+
+
+class World:
+    def __init__(self, body: Body, table: Table, step_scale: float = 1.0) -> None:
+        self._client = pybullet.connect(pybullet.DIRECT)
+        weakref.finalize(self, pybullet.disconnect, self._client)
+        self._step = 0.0
+        pybullet.setGravity(0, 0, -1, self._client)
+        pybullet.setPhysicsEngineParameter(
+            numSubSteps=STEPS_A_CALL,
+            contactERP=0.02,  # pushing a sunken die out any faster adds to its bounce
+            restitutionVelocityThreshold=BOUNCE_THRESHOLD,
+            physicsClientId=self._client,
+        )
+        self._add_floor()
+        self._die = self._add_die(body, table, step_scale)
+
+    def place(self, up: Floats, ahead: Floats, spin: Floats, height: float, speed: float) -> None:
+        """Start a toss. The vectors are in the body frame."""
+        (a, b, c), (x, y, z) = up.tolist(), ahead.tolist()
+        rotation = np.array([(x, y, z), (b * z - c * y, c * x - a * z, a * y - b * x), (a, b, c)])
+        orientation = quaternion(rotation)
+        # From far above first, so that pybullet forgets the last toss's contacts.
+        pybullet.resetBasePositionAndOrientation(self._die, (0, 0, 10), orientation, self._client)
+        pybullet.performCollisionDetection(self._client)
+        pybullet.resetBasePositionAndOrientation(self._die, (0, 0, height), orientation, self._client)
+        pybullet.resetBaseVelocity(self._die, (speed, 0, 0), (rotation @ spin).tolist(), self._client)
+
+    def advance(self, step: float) -> None:
+        """Take STEPS_A_CALL steps of this length."""
+        if step != self._step:
+            self._step = step
+            pybullet.setTimeStep(step * STEPS_A_CALL, self._client)
+        pybullet.stepSimulation(self._client)
+
+    def state(self) -> State:
+        position, orientation = pybullet.getBasePositionAndOrientation(self._die, self._client)
+        velocity, spin = pybullet.getBaseVelocity(self._die, self._client)
+        rotation = pybullet.getMatrixFromQuaternion(orientation)
+        return State(rotation[6:], _in_body(rotation, velocity), _in_body(rotation, spin), position[2])
+
+    def depth(self) -> float:
+        """How far the die has sunk into the table."""
+        contacts = pybullet.getContactPoints(physicsClientId=self._client)
+        return -min([0.0, *(contact[8] for contact in contacts)])
+
+    def _add_floor(self) -> None:
+        plane = pybullet.createCollisionShape(pybullet.GEOM_PLANE, physicsClientId=self._client)
+        floor = pybullet.createMultiBody(0, plane, useMaximalCoordinates=True, physicsClientId=self._client)
+        # The two bodies' coefficients are multiplied, so these leave the die's own.
+        self._set(floor, restitution=1, lateralFriction=1, contactProcessingThreshold=0)
+
+    def _add_die(self, body: Body, table: Table, step_scale: float) -> int:
+        outline = collision_shape(body, step_scale)
+        try:
+            shape = pybullet.createCollisionShape(**outline, physicsClientId=self._client)
+        except pybullet.error as error:
+            raise InputError(
+                f"pybullet cannot take a hull of {len(outline['vertices']):,} corners. "
+                "Simplify the mesh, or use the engine 'fast'."
+            ) from error
+        # A multibody: maximal coordinates have a friction pyramid and no gyroscopic term.
+        die = pybullet.createMultiBody(1, shape, useMaximalCoordinates=False, physicsClientId=self._client)
+        self._set(
+            die,
+            mass=1,  # with the inertia, since either alone resets the other
+            localInertiaDiagonal=body.inertia.tolist(),
+            collisionMargin=collision_margin(body),
+            restitution=table.restitution,
+            lateralFriction=table.friction,
+            rollingFriction=table.rolling_friction,
+            spinningFriction=table.rolling_friction,
+            linearDamping=0,
+            angularDamping=0,
+            contactProcessingThreshold=0,  # a contact found ahead of time swallows the bounce
+            maxJointVelocity=1e9,  # the default clamps each component at 100
+        )
+        return die
+
+    def _set(self, body: int, **dynamics: object) -> None:
+        pybullet.changeDynamics(body, -1, **dynamics, physicsClientId=self._client)
+
+
+def _in_body(rotation: tuple[float, ...], vector: Vector) -> Vector:
+    x, y, z = vector
+    return (
+        rotation[0] * x + rotation[3] * y + rotation[6] * z,
+        rotation[1] * x + rotation[4] * y + rotation[7] * z,
+        rotation[2] * x + rotation[5] * y + rotation[8] * z,
+    )

@@ -1,0 +1,141 @@
+"""A Dask cluster."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from fairdice import __version__
+from fairdice.errors import InputError
+from fairdice.physics.engine import PHYSICS_VERSION
+from fairdice.runs.backend import pack
+from fairdice.runs.job import Job
+
+CONNECT_SECONDS = 5.0
+WORKER_SECONDS = 5.0  # how long to wait for a first worker
+REPLACEMENT_SECONDS = 60.0  # and for another once all are lost
+
+# Dask's scheduler and our client each spend about a millisecond on a task, so chunks grow with
+# the cluster to keep them under this many a second.
+_TASKS_A_SECOND = 100
+_VERSION = f"fairdice {__version__} (physics {PHYSICS_VERSION})"
+_SAME_EVERYWHERE = "Install the same version on every worker and restart them."
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        self._address = address
+        self._client = _connect(address)
+        self._last_seen = time.monotonic()
+        try:
+            self.slots = self._count_threads()
+            self._check_versions()
+        except BaseException:
+            self.close()
+            raise
+        self.chunk_seconds = max(1.0, self.slots / _TASKS_A_SECOND)
+
+    def share(self, job: Job) -> Any:
+        """A future, so that the die crosses the network once a worker and not once a chunk."""
+        return self._client.submit(bytes, pack(job), pure=False)
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        self._check_scheduler()
+        return self._client.submit(_guarded(function), *arguments, pure=False)
+
+    def result(self, future: Any) -> Any:
+        from distributed import CancelledError, KilledWorker
+
+        try:
+            value = future.result()
+        except KilledWorker as error:
+            raise InputError(
+                f"Workers of the Dask scheduler at {self._address} keep dying. See their logs."
+            ) from error
+        except CancelledError as error:
+            raise self._lost_scheduler() from error
+        self._last_seen = time.monotonic()
+        return value
+
+    def check(self) -> None:
+        self._check_scheduler()
+        try:
+            if self._client.nthreads():
+                self._last_seen = time.monotonic()
+        except OSError as error:
+            raise self._lost_scheduler() from error
+        if time.monotonic() - self._last_seen > REPLACEMENT_SECONDS:
+            raise self._no_workers()
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _count_threads(self) -> int:
+        deadline = time.monotonic() + WORKER_SECONDS
+        while not (threads := self._client.nthreads()):
+            if time.monotonic() > deadline:
+                raise self._no_workers()
+            time.sleep(0.1)
+        return sum(threads.values())
+
+    def _check_versions(self) -> None:
+        for worker, version in self._client.run(_version_reader(), on_error="ignore").items():
+            if version != _VERSION:
+                raise InputError(
+                    f"The Dask worker at {worker} has {version}, but this is {_VERSION}. {_SAME_EVERYWHERE}"
+                )
+
+    def _check_scheduler(self) -> None:
+        if self._client.status != "running":
+            raise self._lost_scheduler()
+
+    def _lost_scheduler(self) -> InputError:
+        return InputError(f"Lost the Dask scheduler at {self._address}. Restart it and run this again.")
+
+    def _no_workers(self) -> InputError:
+        return InputError(
+            f"The Dask scheduler at {self._address} has no workers. "
+            f"Start some with `dask worker {self._address}`."
+        )
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError(
+            "A scheduler needs Dask, which is not installed. Run `pip install 'fairdice[cluster]'`."
+        ) from error
+    remedy = "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
+    if not isinstance(address, str) or not address.strip():
+        raise InputError(f"The scheduler is {address!r}, which is no address. {remedy}")
+    try:
+        return Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address[:200]}. {remedy}") from error
+
+
+# The next two return closures, which travel as code and so run whatever the worker has installed.
+
+
+def _version_reader() -> Callable[[], str]:
+    def read() -> str:
+        try:
+            from fairdice import __version__
+            from fairdice.physics.engine import PHYSICS_VERSION
+        except ImportError:
+            return "no working fairdice"
+        return f"fairdice {__version__} (physics {PHYSICS_VERSION})"
+
+    return read
+
+
+def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`function`, refusing to run on a worker of another version: one may join at any time."""
+    read, ours, remedy = _version_reader(), _VERSION, _SAME_EVERYWHERE
+
+    def fairdice_task(*arguments: Any) -> Any:
+        if (theirs := read()) != ours:
+            raise InputError(f"A Dask worker has {theirs}, but this is {ours}. {remedy}")
+        return function(*arguments)
+
+    return fairdice_task
