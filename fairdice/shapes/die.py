@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 ROLL_AGAIN = "roll again"  # the label of a face that is no outcome
 NO_FACE = -1  # a stop on a round part
 
+Kind = Literal["end", "side", "face"]
+
 # A die at rest lies on a flat if it leans less than this from it (rad).
 _FLAT_TOLERANCE = 0.05
 
@@ -34,7 +36,7 @@ class Face:
     """A face as a person would count it: one that the die can lie on."""
 
     normal: Floats  # unit, outward; for a sector of a coin's side, at its middle
-    kind: Literal["end", "side", "face"]
+    kind: Kind
     label: str  # the result read from above while this face is on the table
 
 

@@ -1,0 +1,69 @@
+"""The shapes by name. To add one, write its builder and list it here."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from typing import Any
+
+from fairdice.errors import InputError, unknown_name
+from fairdice.shapes.barrel import barrel
+from fairdice.shapes.coin import coin
+from fairdice.shapes.cuboid import cuboid
+from fairdice.shapes.die import Die
+from fairdice.shapes.isohedra import LISTED_FACES, bipyramid, isohedron, trapezohedron
+from fairdice.shapes.prism import prism
+
+_BUILDERS: dict[str, Callable[..., Die]] = {
+    "prism": prism,
+    "coin": coin,
+    "cuboid": cuboid,
+    "barrel": barrel,
+    "bipyramid": bipyramid,
+    "trapezohedron": trapezohedron,
+    **{f"d{faces}": partial(isohedron, faces) for faces in LISTED_FACES},
+}
+
+# The others hold arrays, and come from files.
+TYPED_SHAPES = tuple(shape for shape in _BUILDERS if shape not in ("planed", "mesh"))
+
+# The parameters that are in millimetres.
+LENGTHS = frozenset({"radius", "length", "size", "round", "x", "y", "z", "offsets", "vertices"})
+
+
+def build(shape: str, parameters: Mapping[str, Any]) -> Die:
+    """The blank die of this shape, with its default labels."""
+    known = _defaults(shape)
+    for name in parameters:
+        if name not in known:
+            raise unknown_name(f"{shape} parameter", name, known)
+    missing = [
+        n for n, default in known.items() if default is inspect.Parameter.empty and n not in parameters
+    ]
+    if missing:
+        wanted = ",".join(f"{name}=…" for name in known if name in missing or name in parameters)
+        raise InputError(f"A {shape} needs {' and '.join(missing)}. Write {shape}:{wanted}")
+    return _BUILDERS[shape](**parameters)
+
+
+def parameter_names(shape: str) -> tuple[str, ...]:
+    return tuple(_defaults(shape))
+
+
+def describe(die: Die) -> str:
+    """The DIE text that makes this die's shape, or a short name for one that comes from a file."""
+    if die.shape == "mesh":
+        return str(die.parameters["name"])
+    if die.shape not in TYPED_SHAPES:
+        return f"{die.shape} sphere with {len(die.faces)} faces"
+    values = ((name, die.parameters[name], default) for name, default in _defaults(die.shape).items())
+    shown = [
+        f"{name}={value:.10g}" for name, value, default in values if value != default or name == "radius"
+    ]
+    return f"{die.shape}:{','.join(shown)}"
+
+
+@cache
+def _defaults(shape: str) -> dict[str, Any]:
+    if shape not in _BUILDERS:
+        raise unknown_name("shape", shape, TYPED_SHAPES)
+    return {name: p.default for name, p in inspect.signature(_BUILDERS[shape]).parameters.items()}
