@@ -1,0 +1,44 @@
+"""The shape on which a labelled die can be made, and where its labels go."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from fairdice.errors import InputError
+from fairdice.sets.labelled import LabelledDie
+
+if TYPE_CHECKING:
+    from fairdice.shapes.die import Die
+
+ISOHEDRA = (4, 6, 8, 10, 12, 20, 24, 30, 48, 60, 120)
+
+
+def isohedron_for(labels: int) -> int | None:
+    """The faces of the smallest isohedron that shows each of this many labels equally often."""
+    return next((faces for faces in ISOHEDRA if faces % labels == 0), None)
+
+
+def with_shape(die: LabelledDie) -> LabelledDie:
+    """The die with a shape that is fair by symmetry, and with a label for each face of that shape."""
+    if die.shape is not None:
+        return die
+    count = len(die.labels)
+    faces = isohedron_for(count) or count * (1 + count % 2)
+    shape = f"d{faces}" if faces in ISOHEDRA else f"bipyramid:faces={faces}"
+    return LabelledDie(tuple(label for label in die.labels for _ in range(faces // count)), shape)
+
+
+def outcomes(die: "Die") -> list[str]:
+    """The die's own results in rising order: a set's labels replace them one for one."""
+    return sorted(die.target, key=lambda label: (0, int(label)) if label.isdecimal() else (1, 0))
+
+
+def relabelled(die: "Die", labels: Sequence[object]) -> "Die":
+    own = outcomes(die)
+    if len(own) != len(labels):
+        raise InputError(
+            f"The shape has {len(own)} results, but the die has {len(labels)} labels. Match them."
+        )
+    new = dict(zip(own, map(str, labels), strict=True))
+    faces = tuple(replace(face, label=new.get(face.label, face.label)) for face in die.faces)
+    return replace(die, faces=faces, weights=None, lettering=None)
