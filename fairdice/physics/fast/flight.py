@@ -1,0 +1,37 @@
+"""Free flight: gravity, and Euler's equations by the implicit midpoint rule."""
+
+from fairdice.physics.fast.lanes import Lanes, fma, stage
+from fairdice.physics.fast.model import Dynamics
+from fairdice.physics.fast.vectors import Vector, add, add_scaled, by_axis, cross, dot, scaled
+
+_MIDPOINT_PASSES = 3
+
+
+@stage
+def spin_rate(dynamics: Dynamics, spin: Vector) -> Vector:
+    return by_axis(dynamics.gyroscopic, (spin[1] * spin[2], spin[2] * spin[0], spin[0] * spin[1]))
+
+
+@stage
+def fly(
+    dynamics: Dynamics, up: Vector, velocity: Vector, spin: Vector, height: Lanes, time: Lanes
+) -> tuple[Vector, Vector, Vector, Lanes]:
+    """The state after `time`. The rule keeps energy and angular momentum whatever the step."""
+    height = fma(time, fma(-0.5, time, dot(up, velocity)), height)
+    # The rule turns by 2·atan(x/2) for x; this stretch gives the missing angle back.
+    half_time = time * fma(dot(spin, spin) * time * time, 1 / 24, 0.5)
+    middle = spin
+    for _ in range(_MIDPOINT_PASSES):
+        middle = add_scaled(spin, half_time, spin_rate(dynamics, middle))
+    spin = add_scaled(spin, 2 * half_time, spin_rate(dynamics, middle))
+    turn = scaled(half_time, middle)
+    weight = 2 / (1 + dot(turn, turn))
+    up = _turned(up, turn, weight)
+    return up, add_scaled(_turned(velocity, turn, weight), -time, up), spin, height
+
+
+@stage
+def _turned(fixed: Vector, turn: Vector, weight: Lanes) -> Vector:
+    """A vector that is fixed in the world, as the turning body sees it (Cayley's formula)."""
+    swept = cross(fixed, turn)
+    return add_scaled(fixed, weight, add(swept, cross(swept, turn)))

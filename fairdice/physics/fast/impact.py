@@ -1,0 +1,101 @@
+"""One impulse at one point: Newton restitution, Coulomb friction with a round cone, rolling resistance."""
+
+import os
+
+from fairdice.physics.body import BOUNCE_THRESHOLD
+from fairdice.physics.fast.lanes import Lanes, Mask, fma, maximum, minimum, stage, where
+from fairdice.physics.fast.model import Dynamics
+from fairdice.physics.fast.vectors import (
+    TINY,
+    Vector,
+    across,
+    add,
+    add_scaled,
+    by_axis,
+    choose,
+    cross,
+    dot,
+    length,
+    scaled,
+)
+
+_SLIP_PASSES = int(os.environ.get("FD_S", 2))
+_LEAST_RESPONSE = 0.1  # keeps a trial slip direction that would jam from giving a huge impulse
+
+Matrix = tuple[Vector, Vector, Vector]
+
+
+@stage
+def strike(
+    dynamics: Dynamics, up: Vector, velocity: Vector, spin: Vector, arm: Vector, touching: Mask
+) -> tuple[Vector, Vector, Lanes]:
+    """Velocity and spin after the contact at `arm` is sent back up, and the speed at which it leaves.
+
+    Lasting contact is a run of tiny hops. A hop gives back what the last one took, so it loses no
+    energy, and several contacts take turns with no solver between them.
+    """
+    motion = add(velocity, cross(spin, arm))
+    approach = -dot(up, motion)
+    rebound = maximum(where(approach > BOUNCE_THRESHOLD, dynamics.restitution * approach, 0), dynamics.hop)
+    lift = where(touching, maximum(rebound + approach, 0), 0)
+    impulse = _impulse(dynamics.friction, _response(dynamics, arm), up, across(motion, up), lift)
+    spin = add(spin, by_axis(dynamics.inverse_inertia, cross(arm, impulse)))
+    if dynamics.rolling_friction > 0:
+        spin = _resisted(dynamics, spin, dynamics.rolling_friction * dot(up, impulse))
+    return add(velocity, impulse), spin, lift - approach
+
+
+@stage
+def _response(dynamics: Dynamics, arm: Vector) -> Matrix:
+    """The contact's change of velocity for a unit impulse."""
+    x, y, z = arm
+    easy_x, easy_y, easy_z = dynamics.inverse_inertia
+    xy, yz, zx = -easy_z * x * y, -easy_x * y * z, -easy_y * z * x
+    return (
+        (fma(easy_z * y, y, fma(easy_y * z, z, 1)), xy, zx),
+        (xy, fma(easy_x * z, z, fma(easy_z * x, x, 1)), yz),
+        (zx, yz, fma(easy_y * x, x, fma(easy_x * y, y, 1))),
+    )
+
+
+@stage
+def _times(matrix: Matrix, a: Vector) -> Vector:
+    return dot(matrix[0], a), dot(matrix[1], a), dot(matrix[2], a)
+
+
+@stage
+def _solve(matrix: Matrix, a: Vector) -> Vector:
+    cofactors = cross(matrix[1], matrix[2]), cross(matrix[2], matrix[0]), cross(matrix[0], matrix[1])
+    return scaled(1 / dot(matrix[0], cofactors[0]), _times(cofactors, a))
+
+
+@stage
+def _impulse(friction: float, response: Matrix, up: Vector, slip: Vector, lift: Lanes) -> Vector:
+    """The impulse that adds `lift` to the contact's upward speed, and stops its slip if friction can."""
+    sticking = _solve(response, add_scaled(scaled(lift, up), -1, slip))
+    grip = across(sticking, up)
+    sticks = (length(grip) < friction * dot(sticking, up)) & (lift > 0)
+    # Otherwise friction is at its limit, against the slip that remains: find that direction.
+    lifting = _times(response, up)
+    relaxation = -2 / (response[0][0] + response[1][1] + response[2][2] - dot(up, lifting))
+    sliding = _on_cone(friction, up, lifting, grip, lift)
+    for _ in range(_SLIP_PASSES):
+        grip = across(add_scaled(sliding, relaxation, add(slip, _times(response, sliding))), up)
+        sliding = _on_cone(friction, up, lifting, grip, lift)
+    return choose(sticks, sticking, sliding)
+
+
+@stage
+def _on_cone(friction: float, up: Vector, lifting: Vector, grip: Vector, lift: Lanes) -> Vector:
+    """The impulse on the friction cone, leaning along `grip`, that gives `lift`."""
+    size = length(grip)
+    edge = add_scaled(scaled(size, up), friction, grip)
+    return scaled(lift / maximum(dot(edge, lifting), _LEAST_RESPONSE * size), edge)
+
+
+@stage
+def _resisted(dynamics: Dynamics, spin: Vector, most: Lanes) -> Vector:
+    """Spin after an angular impulse of up to `most` against it; never enough to reverse it."""
+    yielding = by_axis(dynamics.inverse_inertia, spin)
+    stopping = dot(spin, spin) / (dot(spin, yielding) + TINY)
+    return add_scaled(spin, -minimum(most / length(spin), stopping), yielding)

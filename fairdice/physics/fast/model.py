@@ -1,0 +1,56 @@
+"""What the kernel is told, in engine units and the body frame, and where it keeps each toss."""
+
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+Triple = tuple[float, float, float]
+
+# Rows of the state array, which has a column for each lane. A vector takes three.
+UP, VELOCITY, SPIN = 0, 3, 6
+HEIGHT, HORIZON, TIME, ENDING = 9, 10, 11, 12
+STILL_UP, STILL_SINCE = 13, 16
+STATE_ROWS = 17
+SCRATCH_ROWS = 8
+
+
+class Directory(NamedTuple):
+    """Which points can be lowest for the up directions in each cell of a cube map. Empty: scan them all."""
+
+    cells_across: int
+    first_block: NDArray[Any]  # a cell's blocks run up to the next cell's first
+    blocks: NDArray[Any]  # (n, 4, BLOCK) float32: x, y, z and the point's index
+
+
+class Surface(NamedTuple):
+    corners: NDArray[Any]  # (n, 3)
+    directory: Directory
+    arcs: NDArray[Any]  # a row: centre, axis, middle, radius, cosine of the half angle
+    ball_centre: Triple
+    ball_radius: float
+    ball_cuts: NDArray[Any]  # a row: normal, cosine of the cap's half angle
+    rounding: float
+    curved: bool  # has arcs or a ball
+
+
+class Dynamics(NamedTuple):
+    inertia: Triple
+    inverse_inertia: Triple
+    gyroscopic: Triple  # Euler's equations: the x rate is gyroscopic[0]·spin[1]·spin[2]
+    restitution: float
+    friction: float
+    rolling_friction: float
+    hop: float  # the least speed at which a contact leaves the table
+    max_turn: float  # rad, in one step
+
+
+class Stops(NamedTuple):
+    """`Endings`, as plain numbers."""
+
+    traps: NDArray[Any]
+    directory: Directory  # of the traps' normals
+    side_axis: Triple
+    side_moment: float
+    side_max_lean: float  # 0: no round side
+    side_barrier: float
+    time_limit: float

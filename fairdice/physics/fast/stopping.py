@@ -1,0 +1,76 @@
+"""`Endings.certain` in lanes, with rest and the time limit."""
+
+import numpy as np
+
+from fairdice.physics.endings import AT_REST, MOVING, ROLLING
+from fairdice.physics.fast.directory import FOUND, FOUND_INDEX, look_up
+from fairdice.physics.fast.lanes import Lanes, absolute, fma, like, load, stage, store, where
+from fairdice.physics.fast.model import (
+    ENDING,
+    HEIGHT,
+    SPIN,
+    STILL_SINCE,
+    STILL_UP,
+    TIME,
+    UP,
+    VELOCITY,
+    Dynamics,
+    Stops,
+)
+from fairdice.physics.fast.vectors import (
+    Vector,
+    by_axis,
+    choose,
+    cross,
+    dot,
+    entry,
+    load_vector,
+    store_vector,
+)
+from fairdice.shapes.hull import Floats
+
+# At rest: this little kinetic energy, and turned by less than this, for this long.
+_STILL_ENERGY = 0.01
+_STILL_COSINE = float(np.cos(0.02))
+_STILL_TIME = 15.0
+
+
+@stage
+def judge(stops: Stops, dynamics: Dynamics, state: Floats, scratch: Floats) -> None:
+    """Set each lane's ENDING."""
+    up, velocity, spin = load_vector(state, UP), load_vector(state, VELOCITY), load_vector(state, SPIN)
+    kinetic = 0.5 * (dot(velocity, velocity) + dot(spin, by_axis(dynamics.inertia, spin)))
+    energy = load(state, HEIGHT) + kinetic
+    ending = where(_time_still(state, up, kinetic) > _STILL_TIME, AT_REST, MOVING)
+    if stops.side_max_lean > 0:
+        travel, roll = dot(velocity, cross(stops.side_axis, up)), dot(spin, stops.side_axis)
+        wobble = energy - 0.5 * fma(stops.side_moment * roll, roll, travel * travel)
+        upright = absolute(dot(up, stops.side_axis)) < stops.side_max_lean
+        ending = where(upright & (wobble < stops.side_barrier), ROLLING, ending)
+    store(state, ENDING, _trapped(stops, up, energy, ending, scratch))
+
+
+@stage
+def _trapped(stops: Stops, up: Vector, energy: Lanes, otherwise: Lanes, scratch: Floats) -> Lanes:
+    traps, ending = stops.traps, otherwise
+    if stops.directory.cells_across:
+        look_up(stops.directory, up, scratch)
+        for lane in range(scratch.shape[1]):
+            row = np.uint32(scratch[FOUND_INDEX, lane])
+            scratch[0, lane], scratch[1, lane] = traps[row, 3], traps[row, 4]
+        held = (-dot(up, load_vector(scratch, FOUND)) > load(scratch, 0)) & (energy < load(scratch, 1))
+        return where(held, load(scratch, FOUND_INDEX), ending)
+    for index in range(len(traps)):
+        held = (dot(up, entry(traps, index, 0)) < -traps[index, 3]) & (energy < traps[index, 4])
+        ending = where(held, like(energy, index), ending)
+    return ending
+
+
+@stage
+def _time_still(state: Floats, up: Vector, kinetic: Lanes) -> Lanes:
+    still_up, time = load_vector(state, STILL_UP), load(state, TIME)
+    still = (kinetic < _STILL_ENERGY) & (dot(up, still_up) > _STILL_COSINE)
+    since = where(still, load(state, STILL_SINCE), time)
+    store_vector(state, STILL_UP, choose(still, still_up, up))
+    store(state, STILL_SINCE, since)
+    return time - since

@@ -1,0 +1,132 @@
+"""The fast engine behind the engine interface."""
+
+import math
+
+import numpy as np
+
+from fairdice.physics.body import TIME_LIMIT, Body
+from fairdice.physics.conditions import Table, Throw
+from fairdice.physics.endings import Endings
+from fairdice.physics.fast.directory import NO_DIRECTORY, build_directory
+from fairdice.physics.fast.kernel import toss_all
+from fairdice.physics.fast.lanes import WIDTH
+from fairdice.physics.fast.model import (
+    SCRATCH_ROWS,
+    STATE_ROWS,
+    Directory,
+    Dynamics,
+    Stops,
+    Surface,
+    Triple,
+)
+from fairdice.physics.starts import Starts
+from fairdice.shapes.die import Die
+from fairdice.shapes.hull import Floats
+from fairdice.stats.tally import Tally
+
+# The step. Smaller is more exact and slower; experiments/step_size.py measures how much.
+_HOP = 0.03  # speed of the hops that stand for lasting contact; each takes about twice this long
+_MAX_TURN = 0.35  # rad
+_STEPS_A_ROUND = 8  # between two checks for finished tosses
+
+_MOST_SCANNED = 48  # points; beyond this a directory is quicker
+_SLICE = 16_384  # tosses in memory at once
+NO_TRACE = np.empty((0, STATE_ROWS))
+
+
+class FastTosser:
+    """`plain` tosses one die at a time in float64 and scans every corner: the path to compare with."""
+
+    def __init__(
+        self, die: Die, table: Table, throw: Throw, step_scale: float = 1.0, plain: bool = False
+    ) -> None:
+        self.body = body = Body.of(die)
+        self.starts = Starts.of(body, throw)
+        self.endings = Endings.of(body, table)
+        self._plain = plain
+        self._number = np.float64 if plain else np.float32
+        self.surface = self._surface()
+        self.dynamics = self._dynamics(table, step_scale)
+        self.stops = self._stops()
+        self.toss(0, 0, 0)  # compile now, so that tossing can be timed alone
+
+    def toss(self, seed: int, first: int, count: int) -> Tally:
+        total = Tally((0,) * len(self.body.die.faces))
+        for done in range(0, max(count, 1), _SLICE):
+            motions = self.starts.draw(seed, first + done, min(_SLICE, count - done))
+            endings, steps = self.run(motions)
+            total += self.endings.tally(endings, motions[:, 0], motions[:, 1], motions[:, 2], steps)
+        return total
+
+    def run(self, motions: Floats, trace: Floats = NO_TRACE) -> tuple[np.ndarray, int]:
+        """Toss from each start (n, 3, 3), leaving its last up, velocity and spin there: endings and steps."""
+        rows = _aligned_zeros(STATE_ROWS + SCRATCH_ROWS, 1 if self._plain else WIDTH, self._number)
+        steps_a_round = 1 if len(trace) else _STEPS_A_ROUND
+        model, starts = (self.surface, self.dynamics, self.stops), self.starts
+        state, scratch = rows[:STATE_ROWS], rows[STATE_ROWS:]
+        return toss_all(*model, motions, starts.height, starts.speed, state, scratch, steps_a_round, trace)
+
+    def _table(self, rows: Floats | list[list[float]], columns: int) -> Floats:
+        return np.array(rows, self._number, order="C").reshape(-1, columns)
+
+    def _directory(self, points: Floats) -> Directory:
+        return NO_DIRECTORY if self._plain or len(points) <= _MOST_SCANNED else build_directory(points)
+
+    def _surface(self) -> Surface:
+        body, hull, reach = self.body, self.body.die.hull, self.body.reach_mm
+        corners = body.points(hull.corners)
+        arcs = [
+            [
+                *body.points(arc.centre),
+                *body.directions(arc.axis),
+                *body.directions(arc.middle),
+                arc.radius / reach,
+                math.cos(arc.half_angle) if arc.half_angle < math.pi - 1e-9 else -2.0,
+            ]
+            for arc in hull.arcs
+        ]
+        cuts = [[*body.directions(cut[:3]), cut[3] / hull.ball_radius] for cut in hull.ball_cuts]
+        return Surface(
+            corners=self._table(corners, 3),
+            directory=self._directory(corners),
+            arcs=self._table(arcs, 11),
+            ball_centre=_triple(body.points(np.zeros(3))),
+            ball_radius=hull.ball_radius / reach,
+            ball_cuts=self._table(cuts, 4),
+            rounding=hull.rounding / reach,
+            curved=bool(hull.arcs or hull.ball_radius),
+        )
+
+    def _dynamics(self, table: Table, step_scale: float) -> Dynamics:
+        inertia = self.body.inertia
+        return Dynamics(
+            inertia=_triple(inertia),
+            inverse_inertia=_triple(1 / inertia),
+            gyroscopic=_triple((np.roll(inertia, -1) - np.roll(inertia, -2)) / inertia),
+            restitution=table.restitution,
+            friction=table.friction,
+            rolling_friction=table.rolling_friction,
+            hop=_HOP * step_scale,
+            max_turn=_MAX_TURN * step_scale,
+        )
+
+    def _stops(self) -> Stops:
+        traps, side = self.endings.traps, self.endings.side
+        return Stops(
+            self._table(traps, 5),
+            self._directory(traps[:, :3]),
+            _triple(side.axis if side else np.zeros(3)),
+            *((side.moment, side.max_lean, side.barrier) if side else (0.0, 0.0, 0.0)),
+            TIME_LIMIT,
+        )
+
+
+def _triple(vector: Floats) -> Triple:
+    return float(vector[0]), float(vector[1]), float(vector[2])
+
+
+def _aligned_zeros(rows: int, columns: int, number: type) -> Floats:
+    """Starts on a cache line, so that no vector straddles two."""
+    spare = np.zeros(rows * columns + 16, number)
+    skip = -spare.ctypes.data % 64 // spare.itemsize
+    return spare[skip : skip + rows * columns].reshape(rows, columns)
