@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -11,16 +12,21 @@ from fairdice.shapes.coin import coin
 from fairdice.shapes.cuboid import cuboid
 from fairdice.shapes.die import Die
 from fairdice.shapes.isohedra import LISTED_FACES, bipyramid, isohedron, trapezohedron
+from fairdice.shapes.planed import planed
 from fairdice.shapes.prism import prism
+from fairdice.shapes.redundancy import with_outcomes
+from fairdice.shapes.voronoi import voronoi
 
 _BUILDERS: dict[str, Callable[..., Die]] = {
     "prism": prism,
     "coin": coin,
     "cuboid": cuboid,
+    "voronoi": voronoi,
     "barrel": barrel,
     "bipyramid": bipyramid,
     "trapezohedron": trapezohedron,
     **{f"d{faces}": partial(isohedron, faces) for faces in LISTED_FACES},
+    "planed": planed,
 }
 
 # The others hold arrays, and come from files.
@@ -42,7 +48,11 @@ def build(shape: str, parameters: Mapping[str, Any]) -> Die:
     if missing:
         wanted = ",".join(f"{name}=…" for name in known if name in missing or name in parameters)
         raise InputError(f"A {shape} needs {' and '.join(missing)}. Write {shape}:{wanted}")
-    return _BUILDERS[shape](**parameters)
+    die = _BUILDERS[shape](**{name: value for name, value in parameters.items() if name != "outcomes"})
+    if parameters.get("outcomes") is None:
+        return die
+    die = with_outcomes(die, parameters["outcomes"])
+    return replace(die, parameters={**die.parameters, "outcomes": len(die.target)})
 
 
 def parameter_names(shape: str) -> tuple[str, ...]:
@@ -55,7 +65,7 @@ def describe(die: Die) -> str:
         return str(die.parameters["name"])
     if die.shape not in TYPED_SHAPES:
         return f"{die.shape} sphere with {len(die.faces)} faces"
-    values = ((name, die.parameters[name], default) for name, default in _defaults(die.shape).items())
+    values = ((name, die.parameters.get(name), default) for name, default in _defaults(die.shape).items())
     shown = [
         f"{name}={value:.10g}" for name, value, default in values if value != default or name == "radius"
     ]
@@ -66,4 +76,5 @@ def describe(die: Die) -> str:
 def _defaults(shape: str) -> dict[str, Any]:
     if shape not in _BUILDERS:
         raise unknown_name("shape", shape, TYPED_SHAPES)
-    return {name: p.default for name, p in inspect.signature(_BUILDERS[shape]).parameters.items()}
+    own = inspect.signature(_BUILDERS[shape]).parameters
+    return {name: parameter.default for name, parameter in own.items()} | {"outcomes": None}

@@ -1,7 +1,7 @@
 """A die: what touches the table, how its mass lies, and the faces that it rests on."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -48,6 +48,11 @@ class Flat:
     outline: Floats  # (k, 3), convex, anticlockwise from outside; a round flat's is inscribed in it
     face: int  # index into Die.faces, or NO_FACE
 
+    def holds(self, point: Floats) -> bool:
+        """Whether `point` is straight above the flat's interior."""
+        sides = np.roll(self.outline, -1, axis=0) - self.outline
+        return bool((np.cross(sides, point - self.outline) @ self.normal > 0).all())
+
 
 @dataclass(frozen=True, eq=False)
 class Die:
@@ -81,6 +86,11 @@ class Die:
             return {label: Fraction(weight) / total for label, weight in self.weights.items()}
         outcomes = dict.fromkeys(label for label in self.labels if label != ROLL_AGAIN)
         return {label: Fraction(1, len(outcomes)) for label in outcomes}
+
+    def relabelled(self, labels: Sequence[str]) -> "Die":
+        """The same die with these labels, one a face."""
+        faces = tuple(replace(face, label=label) for face, label in zip(self.faces, labels, strict=True))
+        return replace(self, faces=faces)
 
     def face_under(self, down: Floats) -> NDArray[np.int64]:
         """The face that the die lies on, or NO_FACE, for each resting unit down direction (n, 3).

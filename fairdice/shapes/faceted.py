@@ -12,7 +12,7 @@ from fairdice.shapes.hull import Floats, Hull
 from fairdice.shapes.labels import numbered_faces
 from fairdice.shapes.limits import checked_rounding
 from fairdice.shapes.mass import polytope_mass
-from fairdice.shapes.polytope import intersect
+from fairdice.shapes.polytope import Polytope, intersect
 from fairdice.shapes.surface import polytope_mesh
 
 
@@ -28,15 +28,26 @@ def faceted_die(
     Planes past the last of `kinds` are no faces: the die must be unable to rest on them.
     """
     rounding = checked_rounding(parameters.get("round", 0), offsets.min())
-    core = intersect(normals, offsets - rounding)
+    if "round" in parameters:
+        parameters = {**parameters, "round": rounding}
+    return polytope_die(shape, parameters, intersect(normals, offsets - rounding), len(normals), kinds)
+
+
+def polytope_die(
+    shape: str,
+    parameters: Mapping[str, Any],
+    core: Polytope,
+    planes: int,
+    kinds: Sequence[Kind] | None = None,
+) -> Die:
+    """As `faceted_die`, from the core that its first `planes` planes bound."""
+    rounding, normals = parameters.get("round", 0.0), core.normals[:planes]
     mass = polytope_mass(core, rounding)
     faces = numbered_faces(normals[: len(kinds)] if kinds else normals, kinds)
-    wrong = core.holds(mass.centre) != (np.arange(len(normals)) < len(faces))
+    wrong = core.holds(mass.centre)[:planes] != (np.arange(planes) < len(faces))
     if wrong.any():
         raise unstable_face(shape, int(wrong.argmax()), vanished=not core.loops[wrong.argmax()])
     flats = tuple(Flat(f.normal, core.outline(i) + rounding * f.normal, i) for i, f in enumerate(faces))
-    if "round" in parameters:
-        parameters = {**parameters, "round": rounding}
     hull = Hull(core.corners, rounding=rounding)
     return Die(shape, parameters, hull, mass, faces, flats, partial(polytope_mesh, core, rounding))
 

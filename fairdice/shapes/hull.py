@@ -18,6 +18,12 @@ class Arc:
     middle: Floats  # unit, in the circle's plane
     half_angle: float = np.pi
 
+    def points(self, shares: Floats) -> Floats:
+        """The points at these shares (0 to 1) of the way along, anticlockwise about `axis`."""
+        angle = self.half_angle * (2 * shares[:, None] - 1)
+        across = np.cross(self.axis, self.middle)
+        return self.centre + self.radius * (np.cos(angle) * self.middle + np.sin(angle) * across)
+
 
 @dataclass(frozen=True, eq=False)
 class Hull:
@@ -38,6 +44,10 @@ class Hull:
     @property
     def is_polytope(self) -> bool:
         return not (self.arcs or self.ball_radius or self.rounding)
+
+    def reach(self, directions: Floats, origin: Floats) -> Floats:
+        """How far the hull extends from `origin` along each unit direction (n, 3)."""
+        return ((self.support(directions) - origin) * directions).sum(axis=1)
 
     def support(self, directions: Floats) -> Floats:
         """The farthest point (n, 3) along each unit direction (n, 3)."""

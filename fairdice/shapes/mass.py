@@ -56,8 +56,7 @@ def _slabs(triangles: Floats, normals: Floats, depth: float) -> Moments:
 
 def _wedges_and_corners(core: Polytope, r: float) -> Moments:
     face, start, end = core.half_edges.T
-    owner = {(a, b): f for f, a, b in core.half_edges.tolist()}
-    near, far = core.normals[face], core.normals[[owner[b, a] for _, a, b in core.half_edges.tolist()]]
+    near, far = core.normals[face], core.normals[core.beyond]
     corner, edge = core.corners[start], core.corners[end] - core.corners[start]
     length, along = np.linalg.norm(edge, axis=1), unit_vectors(edge)
     middle, sideways = unit_vectors(near + far), unit_vectors(far - near)

@@ -36,6 +36,13 @@ class Polytope:
         rows = [(face, *ends) for face, loop in enumerate(self.loops) for ends in pairwise(loop + loop[:1])]
         return np.array(rows)
 
+    @cached_property
+    def beyond(self) -> Ints:
+        """The face on the other side of each half edge."""
+        rows = self.half_edges.tolist()
+        owner = {(start, end): face for face, start, end in rows}
+        return np.array([owner.get((end, start), face) for face, start, end in rows])
+
     def fans(self) -> Floats:
         """A triangle (3, 3) from each half edge to its face's first corner."""
         face, start, end = self.half_edges.T

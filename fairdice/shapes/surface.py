@@ -39,17 +39,11 @@ def polytope_mesh(core: Polytope, rounding: float) -> "Trimesh":
     """`core` grown by `rounding`, with its faces exactly in their planes."""
     if not rounding:
         return convex_mesh(core.corners)
-    owner = {(a, b): face for face, a, b in core.half_edges.tolist()}
-    rims, clearance = [], np.full(len(_BALL), np.inf)
-    nearest = (_BALL @ core.corners.T).argmax(axis=1)
-    for (start, end), face in owner.items():
-        normals = _arc(core.normals[face], core.normals[owner[end, start]])
-        rims.append(core.corners[start] + rounding * normals[:-1])
-        own = nearest == start
-        back = unit_vectors(core.corners[start] - core.corners[end])
-        clearance[own] = np.minimum(clearance[own], _BALL[own] @ back)
-    clear = clearance > ROUNDING_STEP / 3  # nearer a rim, a point would only make slivers
-    return convex_mesh(np.vstack([*rims, core.corners[nearest[clear]] + rounding * _BALL[clear]]))
+    sides: list[list[Floats]] = [[] for _ in core.corners]
+    for (face, start, _), other in zip(core.half_edges, core.beyond, strict=True):
+        sides[start].append(core.normals[[face, other]])
+    patches = (c + rounding * _patch(np.array(own)) for c, own in zip(core.corners, sides, strict=True))
+    return convex_mesh(np.vstack(list(patches)))
 
 
 def spiral_points(count: int) -> Floats:
@@ -64,11 +58,23 @@ def on_sphere(longitudes: Floats, z: Floats | float = 0.0) -> Floats:
     return np.column_stack(np.broadcast_arrays(across * np.cos(longitudes), across * np.sin(longitudes), z))
 
 
-def _arc(start: Floats, end: Floats) -> Floats:
-    angle = np.arccos(np.clip(start @ end, -1, 1))
-    # An even count leaves an edge in the middle, not a facet on which the die could balance.
-    share = np.linspace(0, 1, 2 * int(np.ceil(angle / ROUNDING_STEP / 2 - 1e-9)) + 1)[:, None]
-    return unit_vectors(np.sin((1 - share) * angle) * start + np.sin(share * angle) * end)
+def _patch(sides: Floats) -> Floats:
+    """Directions that fill a spherical polygon (sides, 2, 3) in rings, so as to keep its symmetry."""
+    hub = unit_vectors(sides.sum(axis=(0, 1)))
+    rings = _steps(hub, sides.reshape(-1, 3))
+    points = [hub[None]]
+    for ring in range(1, rings + 1):
+        for start, end in _towards(hub, sides, ring / rings):
+            # An even count leaves an edge in the middle, not a facet on which the die could balance.
+            steps = 2 * ((_steps(start, end) + 1) // 2)
+            points.append(_towards(start, end, np.arange(steps)[:, None] / steps))
+    return np.vstack(points)
 
 
-_BALL = spiral_points(900)
+def _steps(start: Floats, ends: Floats) -> int:
+    return max(1, int(np.ceil(np.arccos((ends @ start).clip(-1, 1)).max() / ROUNDING_STEP - 1e-6)))
+
+
+def _towards(start: Floats, ends: Floats, share: Floats | float) -> Floats:
+    angle = np.arccos((ends @ start).clip(-1, 1))[..., None].clip(1e-9)
+    return unit_vectors(np.sin((1 - share) * angle) * start + np.sin(share * angle) * ends)
