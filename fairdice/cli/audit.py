@@ -1,0 +1,44 @@
+from typing import Annotated, Any
+
+import typer
+
+from fairdice.cli.options import Json, Unit, show, simulates
+
+Column = Annotated[str | None, typer.Option(help="The log's column of rolls: its name or its number.")]
+
+
+@simulates
+def command(
+    file: Annotated[str, typer.Argument(help="One roll a line, a column of a table, or face,count rows.")],
+    simulation: dict[str, Any],
+    faces: Annotated[int | None, typer.Option(help="Default: the highest roll.")] = None,
+    die: Annotated[str | None, typer.Option(help="Test against this shape's simulated chances.")] = None,
+    max_bias: Annotated[float, typer.Option(help="The most that a fair die's face may be off.")] = 0.1,
+    column: Column = None,
+    unit: Unit = None,
+    tosses: Annotated[int | None, typer.Option(help="To simulate for --die. Default: 100 a roll.")] = None,
+    out: Annotated[str | None, typer.Option(help="Save the audit as .json, which odds can roll.")] = None,
+    plot: Annotated[str | None, typer.Option(help="Draw each face's bias: .png, .svg or .pdf.")] = None,
+    report: Annotated[str | None, typer.Option(help="Write a page to share: .html.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Test a log of real rolls for bias.
+
+    Example: fairdice audit rolls.txt --faces 20
+    """
+    from fairdice.tasks.audit import audit
+
+    result = audit(
+        file,
+        faces=faces,
+        die=die,
+        max_bias=max_bias,
+        column=column,
+        unit=unit,
+        tosses=tosses,
+        out=out,
+        plot=plot,
+        report=report,
+        **simulation,
+    )
+    show(result, as_json)
