@@ -1,6 +1,8 @@
 """The one way in for a file that someone brings: any usual encoding and line ending."""
 
 import codecs
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 
 from fairdice.errors import InputError
@@ -51,6 +53,15 @@ def decode(data: bytes, path: PathLike) -> str:
 def bad_line(path: PathLike, line: int, problem: object) -> InputError:
     """The error for one line of a file."""
     return InputError(f"{path}, line {line}: {problem}")
+
+
+@contextlib.contextmanager
+def at_line(path: PathLike, line: int) -> Iterator[None]:
+    """Add the file and the line to any InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise bad_line(path, line, error) from error
 
 
 def _decoded(data: bytes, path: PathLike) -> str:

@@ -23,7 +23,7 @@ def p_value(counts: ArrayLike, probabilities: ArrayLike) -> float:
     if total == 0 or len(seen) < 2:
         return 1.0
     if len(seen) == 2:
-        return _binomial_p_value(int(seen[0]), total, wanted[0])
+        return binomial_p_value(int(seen[0]), total, wanted[0])
     statistic = chi_square(seen, wanted)
     if total >= _ENOUGH_TOTAL and total * wanted.min() >= _ENOUGH_EXPECTED:
         return float(special.chdtrc(len(seen) - 1, statistic))
@@ -38,7 +38,8 @@ def chi_square(counts: NDArray[np.int64], probabilities: NDArray[np.float64]) ->
     return ((counts - expected) ** 2 / expected).sum(axis=-1)
 
 
-def _binomial_p_value(count: int, total: int, chance: float) -> float:
+def binomial_p_value(count: int, total: int, chance: float) -> float:
+    """The exact chance of a count at least this far from its mean, on either side."""
     mean = total * chance
     gap = abs(count - mean) - 1e-7
     below, above = np.floor(mean - gap), np.ceil(mean + gap)

@@ -1,0 +1,54 @@
+"""Real tosses of one die, as counts of the outcomes that were told apart."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fairdice.shapes.die import Die
+from fairdice.shapes.hull import Floats
+
+ENDS_AND_SIDES = ("ends", "sides")
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    die: Die
+    outcomes: tuple[str, ...]  # the die's labels, or ENDS_AND_SIDES
+    counts: tuple[int, ...]
+
+    @classmethod
+    def of_ends(cls, die: Die, ends: int, tosses: int) -> "Observed":
+        return cls(die, ENDS_AND_SIDES, (ends, tosses - ends))
+
+    @classmethod
+    def of_labels(cls, die: Die, counts: Mapping[str, int]) -> "Observed":
+        """A prism's or a coin's labels pool into ends and sides: nothing else depends on the table."""
+        ends = {face.label for face in die.faces if face.kind == "end"}
+        sides = {face.label for face in die.faces if face.kind != "end"}
+        kept = {label: counts[label] for label in die.target}
+        if ends and not ends & sides and ends | sides == kept.keys():
+            return cls.of_ends(die, sum(kept[label] for label in ends), sum(kept.values()))
+        return cls(die, tuple(kept), tuple(kept.values()))
+
+    @property
+    def by_ends(self) -> bool:
+        return self.outcomes == ENDS_AND_SIDES
+
+    @property
+    def tosses(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def shares(self) -> Floats:
+        return np.array(self.counts) / self.tosses
+
+    def pooled(self, by_face: ArrayLike) -> Floats:
+        """A count or a probability for each face, summed into the outcomes. "Roll again" drops out."""
+        keys = [ENDS_AND_SIDES[f.kind != "end"] if self.by_ends else f.label for f in self.die.faces]
+        sums = dict.fromkeys(self.outcomes, 0.0)
+        for key, value in zip(keys, np.asarray(by_face), strict=True):
+            if key in sums:
+                sums[key] += value
+        return np.array(list(sums.values()))
