@@ -1,7 +1,8 @@
 """A die's hull as a pybullet collision shape, in the body frame and engine units.
 
-Polytopes and cylinders are exact, rounded or not, because pybullet's collision margin is a
-rounding. It has no planed sphere, so that becomes the hull of points on its surface.
+Cylinders are exact, and so is rounding, which is pybullet's collision margin. pybullet snaps a
+polytope's corners to a grid, by up to 0.0003 of the reach. It has no planed sphere, so that
+becomes the hull of points on its surface.
 """
 
 import math

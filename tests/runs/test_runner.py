@@ -1,0 +1,131 @@
+import io
+import itertools
+import sys
+import threading
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import fairdice as fd
+from fairdice.physics.conditions import TABLES, THROWS
+from fairdice.physics.engine import is_installed, prepare
+from fairdice.runs import backend, progress
+from fairdice.runs.chunks import Cutter
+from fairdice.runs.clock import BusyClock
+from fairdice.runs.job import Batch, Job
+from fairdice.runs.runner import Runner
+from fairdice.stats.tally import Tally
+
+
+def job(engine="fast", seed=3, length=15.8):
+    return Job(fd.prism(5, 10, length), TABLES["felt"], THROWS["roll"], engine, seed)
+
+
+def unbroken(batch):
+    job = batch.job
+    return prepare(job.engine, job.die, job.table, job.throw).toss(job.seed, batch.first, batch.tosses)
+
+
+@pytest.mark.parametrize("workers", [1, 2, 5])
+@pytest.mark.parametrize(("engine", "tosses"), [("fast", 40_000), ("bullet", 50)])
+def test_counts_do_not_depend_on_the_workers(engine, tosses, workers):
+    if not is_installed(engine) or (engine, workers) == ("bullet", 5):
+        pytest.skip("needs pybullet, and two processes are enough")
+    batches = [Batch(job(engine), tosses, 7), Batch(job(engine, 4, 12), tosses // 3), Batch(job(engine), 1)]
+    with Runner(workers) as runner:
+        assert runner.toss(batches) == [unbroken(batch) for batch in batches]
+
+
+def test_an_empty_batch_has_an_empty_tally():
+    with Runner(2) as runner:
+        assert runner.toss([]) == []
+        assert runner.toss([Batch(job(), 0)]) == [Tally((0,) * 7)]
+
+
+@given(st.lists(st.tuples(st.integers(0, 10**6), st.integers(0, 10**12)), max_size=4), st.floats(0, 10))
+def test_chunks_cover_each_batch_once(spans, seconds):
+    batches = [Batch(JOB, tosses, first) for tosses, first in spans]
+    cutter = Cutter(list(enumerate(batches)), slots=3, chunk_seconds=0.2)
+    reached = [batch.first for batch in batches]
+    for index, chunk in cutter:
+        assert chunk.first == reached[index]
+        assert chunk.tosses > 0
+        reached[index] += chunk.tosses
+        cutter.took(index, chunk.tosses, seconds)
+    assert reached == [batch.first + batch.tosses for batch in batches]
+
+
+JOB = job()
+
+
+class Instant:
+    """An engine that takes no time, and puts every toss on the first face."""
+
+    def toss(self, seed, first, count):
+        return Tally((count, 0, 0, 0, 0, 0, 0))
+
+
+def test_a_trillion_tosses_add_up_and_each_job_is_prepared_once(monkeypatch):
+    prepared = []
+    monkeypatch.setattr(backend, "prepare", lambda *arguments: prepared.append(arguments) or Instant())
+    one = job()
+    with Runner(4) as runner:
+        tallies = runner.toss([Batch(one, 10**12), Batch(one.reseeded("again"), 10**5)])
+    assert [tally.tosses for tally in tallies] == [10**12, 10**5]
+    assert len(prepared) == 1
+
+
+def test_seconds_leave_out_preparing(monkeypatch):
+    monkeypatch.setattr(backend, "prepare", lambda *_: time.sleep(0.2) or Instant())
+    with Runner(1) as runner:
+        start = time.perf_counter()
+        runner.toss([Batch(job(), 10)])
+        assert 0 < runner.seconds < time.perf_counter() - start - 0.2
+
+
+def test_the_clock_counts_overlaps_once_and_gaps_not_at_all():
+    clock = BusyClock()
+    for span in [(1, 2), (3, 4), (0.5, 4.5), (4, 5), (7, 8)]:
+        clock.add(*span)
+    assert clock.seconds == 5.5
+
+
+def test_map_keeps_order_when_later_items_finish_first():
+    second_done = threading.Event()
+
+    def work(item):
+        second_done.wait() if item == 0 else second_done.set()
+        return item * item
+
+    with Runner(2) as runner:
+        assert list(runner.map(work, range(20))) == [item * item for item in range(20)]
+
+
+def test_map_draws_items_only_as_needed():
+    numbers = itertools.count()
+    with Runner(1) as runner:
+        assert list(itertools.islice(runner.map(abs, numbers), 5)) == [0, 1, 2, 3, 4]
+    assert next(numbers) < 10
+
+
+def test_map_passes_on_errors():
+    with Runner(2) as runner, pytest.raises(ValueError, match="seven"):
+        list(runner.map(int, ["1", "seven"]))
+
+
+@pytest.mark.parametrize(
+    ("terminal", "wanted", "quiet_seconds", "shown"),
+    [(True, True, 0, True), (False, True, 0, False), (True, False, 0, False), (True, True, 1000, False)],
+)
+def test_a_bar_shows_only_for_long_work_on_a_terminal(monkeypatch, terminal, wanted, quiet_seconds, shown):
+    screen = io.StringIO()
+    screen.isatty = lambda: terminal
+    monkeypatch.setattr(sys, "stderr", screen)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", quiet_seconds)
+    monkeypatch.setenv("TERM", "xterm")
+    with Runner(1, progress=wanted) as runner:
+        list(runner.map(abs, range(3), "[red]Searching"))
+    assert ("[red]Searching" in screen.getvalue()) == shown
+    assert shown or not screen.getvalue()
