@@ -1,4 +1,4 @@
-"""One die on one table in pybullet, in engine units. Most settings here undo a default that shifts results."""
+"""One die on one table in pybullet, in engine units. Most settings undo a default that shifts results."""
 
 import weakref
 from typing import NamedTuple

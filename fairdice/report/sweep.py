@@ -1,0 +1,139 @@
+"""A sweep as rows and as terminal text."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from fairdice.report.decimals import estimate_parts
+from fairdice.report.text import table
+from fairdice.runs.job import Job
+from fairdice.shapes.catalogue import describe
+from fairdice.stats.intervals import Estimate, measure_bias, wilson
+from fairdice.stats.tally import Tally
+
+_MAX_SHOWN = 100  # points, on a terminal, when a file holds them all
+_TABLE_UNITS = {"restitution": "", "friction": "", "rolling_friction": ""}
+_THROW_UNITS = {"height": " mm", "speed": " m/s", "spin": " rad/s"}
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """One combination of the varied values, and how its tosses ended."""
+
+    values: Mapping[str, float]
+    job: Job
+    tally: Tally
+
+    @property
+    def ends(self) -> list[int]:
+        """The faces that are ends of a prism or a coin."""
+        return [index for index, face in enumerate(self.job.die.faces) if face.kind == "end"]
+
+    def share(self, faces: Sequence[int]) -> Estimate:
+        return wilson(sum(self.tally.counts[face] for face in faces), self.tally.tosses)
+
+    @cached_property
+    def worst_bias(self) -> Estimate:
+        return measure_bias(self.job.die.labels, self.tally.counts, self.job.die.target).worst
+
+
+def face_rows(point: Point) -> list[dict[str, Any]]:
+    rows = []
+    for index, face in enumerate(point.job.die.faces):
+        share = point.share([index])
+        rows.append(
+            {
+                **point.values,
+                "face": index,
+                "label": face.label,
+                "kind": face.kind,
+                "count": point.tally.counts[index],
+                "tosses": point.tally.tosses,
+                "p": share.value,
+                "low": share.low,
+                "high": share.high,
+                "unsettled": point.tally.unsettled,
+                "on_round": point.tally.on_round,
+            }
+        )
+    return rows
+
+
+def conditions(job: Job) -> dict[str, Any]:
+    """The columns that let a row stand alone."""
+    return {
+        "die": describe(job.die),
+        "table": job.table.name,
+        **{name: getattr(job.table, name) for name in _TABLE_UNITS},
+        "throw": job.throw.name,
+        **{name: getattr(job.throw, name) for name in _THROW_UNITS},
+        "engine": job.engine,
+        "seed": job.seed,
+    }
+
+
+def conditions_text(point: Point) -> str:
+    """The table, throw and engine that all of a sweep's points share."""
+
+    def settings(source: Any, units: Mapping[str, str]) -> str:
+        values = {
+            n: "varies" if n in point.values else f"{getattr(source, n):g}{unit}" for n, unit in units.items()
+        }
+        return f"{source.name} ({', '.join(f'{name} {value}' for name, value in values.items())})".replace(
+            "rolling_friction", "rolling friction"
+        )
+
+    job = point.job
+    return (
+        f"Table: {settings(job.table, _TABLE_UNITS)}\nThrow: {settings(job.throw, _THROW_UNITS)}\n"
+        f"Engine: {job.engine}, seed {job.seed}"
+    )
+
+
+def values_text(values: Mapping[str, float]) -> str:
+    return ", ".join(f"{name}={value:g}" for name, value in values.items())
+
+
+def sweep_text(points: Sequence[Point], tossed: int, notes: Sequence[str], files: Mapping[str, Path]) -> str:
+    each = points[0].tally.tosses
+    kept = f" ({tossed:,} made now, the rest reused)" if tossed < each * len(points) else ""
+    lines = [_verdict(points), ""]
+    if len(points) <= _MAX_SHOWN or "csv" not in files:
+        lines += [_points_table(points), ""]
+    lines += [
+        f"{each:,} tosses a point{kept}. Intervals are 95%, point by point.",
+        conditions_text(points[0]),
+    ]
+    lines += [f"Note: {note}" for note in notes]
+    if files:
+        lines.append(f"Wrote {', '.join(map(str, files.values()))}")
+    return "\n".join(lines)
+
+
+def _verdict(points: Sequence[Point]) -> str:
+    if not any(point.tally.settled for point in points):
+        return "No toss ended on a face."
+    best = min((point for point in points if point.tally.settled), key=lambda point: point.worst_bias.value)
+    rivals = sum(point.worst_bias.low <= best.worst_bias.high for point in points if point is not best)
+    value, interval = estimate_parts(best.worst_bias)
+    doubt = f" These tosses cannot tell it from {rivals:,} of the other points." if rivals else ""
+    return f"Least biased: {values_text(best.values)}, with a worst bias of {value} ({interval}).{doubt}"
+
+
+def _points_table(points: Sequence[Point]) -> str:
+    columns: dict[str, list[object]] = {
+        name: [point.values[name] for point in points] for name in points[0].values
+    }
+    if all(point.ends for point in points):
+        columns["both ends"] = [_shown(point.share(point.ends)) for point in points]
+    columns["worst bias"] = [_shown(point.worst_bias) if point.tally.settled else "-" for point in points]
+    for heading, name in (("unsettled", "unsettled"), ("on no face", "on_round")):
+        if any(counts := [getattr(point.tally, name) for point in points]):
+            columns[heading] = counts
+    return table(list(columns), zip(*columns.values(), strict=True))
+
+
+def _shown(estimate: Estimate) -> str:
+    return "{} ({})".format(*estimate_parts(estimate))
