@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from fairdice.shapes.hull import Floats, Hull
+from fairdice.shapes.hull import Floats, Hull, farthest
 
 if TYPE_CHECKING:
     from trimesh import Trimesh
@@ -98,11 +98,12 @@ class Die:
         This is the only map from an orientation to a face.
         """
         down = np.atleast_2d(down)
-        alignment = down @ np.array([flat.normal for flat in self.flats]).T
-        nearest = np.array([flat.face for flat in self.flats])[alignment.argmax(axis=1)]
-        faces = np.where(alignment.max(axis=1) > np.cos(_FLAT_TOLERANCE), nearest, NO_FACE)
+        normals = np.array([flat.normal for flat in self.flats])
+        flats = farthest(normals, down)
+        level = np.einsum("ij,ij->i", down, normals[flats]) > np.cos(_FLAT_TOLERANCE)
+        faces = np.where(level, np.array([flat.face for flat in self.flats])[flats], NO_FACE)
         if self.sectors:
             sectors = np.array(self.sectors)
-            nearest = sectors[(down @ self.normals[sectors].T).argmax(axis=1)]
+            nearest = sectors[farthest(self.normals[sectors], down)]
             faces = np.where(np.abs(down[:, 2]) < np.sqrt(0.5), nearest, faces)
         return faces

@@ -61,9 +61,7 @@ class Hull:
             best[better], best_reach[better] = points[better], reach[better]
 
         if len(self.corners):
-            # In blocks, so that a large hull and many directions need little memory.
-            blocks = np.array_split(directions, 1 + len(directions) * len(self.corners) // 2_000_000)
-            offer(self.corners[np.concatenate([(b @ self.corners.T).argmax(axis=1) for b in blocks])], True)
+            offer(self.corners[farthest(self.corners, directions)], True)
         for arc in self.arcs:
             across = np.cross(arc.axis, arc.middle)
             angle = np.arctan2(directions @ across, directions @ arc.middle)[:, None]
@@ -73,3 +71,9 @@ class Hull:
             points = self.ball_radius * directions
             offer(points, (points @ self.ball_cuts[:, :3].T <= self.ball_cuts[:, 3]).all(axis=1))
         return best + self.rounding * directions
+
+
+def farthest(points: Floats, directions: Floats) -> NDArray[np.int64]:
+    """The index of the farthest point along each direction; in blocks, so as to need little memory."""
+    blocks = np.array_split(directions, 1 + len(directions) * len(points) // 2_000_000)
+    return np.concatenate([(block @ points.T).argmax(axis=1) for block in blocks])

@@ -56,14 +56,14 @@ def isohedron(faces: int, size: float | None = None, skew: float = 0, round: flo
 
 
 def bipyramid(faces: int, size: float | None = None, skew: float = 0, round: float = 0) -> Die:
-    """Two pyramids base to base, about z. `skew` (0 to 1) makes the equator zigzag."""
+    """Two pyramids base to base. `skew` (0 to 1) makes the equator zigzag."""
     faces, skew = _checked_even(faces), checked_number("skew", skew, 0, 1)
     parameters = {"faces": faces, "skew": skew, "round": round}
     return _sized("bipyramid", parameters, _bipyramid_normals(faces, skew), size, _usual_size(faces))
 
 
 def trapezohedron(faces: int, size: float | None = None, skew: float = 0, round: float = 0) -> Die:
-    """A solid of kites like the d10, about z. `skew` (0 to 1) twists one half against the other."""
+    """A solid of kites like the d10. `skew` (0 to 1) twists one half against the other."""
     faces, skew = _checked_even(faces), checked_number("skew", skew, 0, 1)
     parameters = {"faces": faces, "skew": skew, "round": round}
     return _sized("trapezohedron", parameters, _trapezohedron_normals(faces, skew), size, _usual_size(faces))
@@ -71,9 +71,16 @@ def trapezohedron(faces: int, size: float | None = None, skew: float = 0, round:
 
 def _sized(shape: str, parameters: dict, normals: Floats, size: float | None, default_size: float) -> Die:
     size = checked_length("size", default_size if size is None else size)
-    ones = np.ones(len(normals))
+    normals, ones = _face_down(normals), np.ones(len(normals))
     height = 1 - (intersect(normals, ones).corners @ normals[0]).min()
     return faceted_die(shape, {**parameters, "size": size}, normals, ones * size / height)
+
+
+def _face_down(normals: Floats) -> Floats:
+    """Turned the shortest way to lie on the last face, ready for a printer's bed."""
+    halfway = unit_vectors(normals[-1] - [0, 0, 1])
+    mirrored = normals - 2 * np.outer(normals @ halfway, halfway)
+    return mirrored * [1, 1, -1]
 
 
 def _checked_even(faces: int) -> int:

@@ -133,6 +133,6 @@ def _side_moment(start: Floats, end: Floats) -> Floats:
 
 
 def _upright(points: Floats) -> Floats:
-    """Turned so that the first point is on the z axis, and the second in the xz plane."""
+    """Turned so that the first point is straight down, and another in the xz plane."""
     across = unit_vectors(np.cross(points[0], points[1:][np.abs(points[1:] @ points[0]) < 0.9999][0]))
-    return points @ np.column_stack([np.cross(across, points[0]), across, points[0]])
+    return points @ np.column_stack([np.cross(points[0], across), across, -points[0]])
