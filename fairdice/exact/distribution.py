@@ -1,0 +1,161 @@
+"""Distributions over whole numbers, held as counts of equally likely ways."""
+
+import math
+import operator
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate
+
+from flint import fmpz_poly
+
+from fairdice.exact.limits import Budget, TooLarge, check_size, product_work
+
+_MAX_PAIRS = 2_000_000  # bounds the memory of a step whose number of results is not known beforehand
+
+
+@dataclass(frozen=True)
+class Distribution:
+    values: tuple[int, ...]  # rising
+    ways: tuple[int, ...]  # each above 0
+
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[int, int]]) -> "Distribution":
+        """From (value, ways), in any order and with repeats."""
+        pooled: dict[int, int] = defaultdict(int)
+        for value, ways in pairs:
+            pooled[value] += ways
+        values = tuple(sorted(value for value, ways in pooled.items() if ways))
+        return cls(values, tuple(pooled[value] for value in values))
+
+    @classmethod
+    def constant(cls, value: int) -> "Distribution":
+        return cls((value,), (1,))
+
+    @classmethod
+    def from_polynomial(cls, polynomial: fmpz_poly, low: int, step: int) -> "Distribution":
+        """The coefficient of xⁱ is the ways to make `low + i * step`."""
+        ways = list(map(int, polynomial.coeffs()))
+        return cls(tuple(low + i * step for i, w in enumerate(ways) if w), tuple(filter(None, ways)))
+
+    def polynomial(self, step: int) -> fmpz_poly:
+        coefficients = [0] * (self.span // step + 1)
+        for value, ways in self.items():
+            coefficients[(value - self.values[0]) // step] = ways
+        return fmpz_poly(coefficients)
+
+    def items(self) -> Iterable[tuple[int, int]]:
+        return zip(self.values, self.ways, strict=True)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def total(self) -> int:
+        return sum(self.ways)
+
+    @property
+    def bits(self) -> float:
+        return math.log2(self.total)
+
+    @property
+    def span(self) -> int:
+        return self.values[-1] - self.values[0]
+
+    @property
+    def largest(self) -> int:
+        return max(-self.values[0], self.values[-1])
+
+    @cached_property
+    def step(self) -> int:
+        """The spacing of the coarsest even grid that holds every value; 0 for a constant."""
+        return math.gcd(*(value - self.values[0] for value in self.values))
+
+    @cached_property
+    def mean(self) -> Fraction:
+        return Fraction(sum(value * ways for value, ways in self.items()), self.total)
+
+    @cached_property
+    def variance(self) -> Fraction:
+        return Fraction(sum(value * value * ways for value, ways in self.items()), self.total) - self.mean**2
+
+    @cached_property
+    def ways_at_least(self) -> tuple[int, ...]:
+        return tuple(accumulate(reversed(self.ways)))[::-1]
+
+
+def combine(
+    left: Distribution, right: Distribution, operation: Callable[[int, int], int], budget: Budget
+) -> Distribution:
+    """Any operation on two independent results, by trying every pair."""
+    pairs, bits = len(left) * len(right), left.bits + right.bits
+    check_size(0, bits)
+    if pairs > _MAX_PAIRS:
+        raise TooLarge(f"it would try {pairs:,} pairs of results; the limit is {_MAX_PAIRS:,}")
+    budget.spend(_pairs_work(left, right))
+    result = Distribution.of((operation(a, b), m * n) for a, m in left.items() for b, n in right.items())
+    check_size(len(result), bits, result.largest)
+    return result
+
+
+def negate(distribution: Distribution, budget: Budget) -> Distribution:
+    budget.spend(100 * len(distribution))
+    return Distribution(tuple(-value for value in reversed(distribution.values)), distribution.ways[::-1])
+
+
+def add(left: Distribution, right: Distribution, budget: Budget) -> Distribution:
+    """The sum of two independent results: a product of polynomials, unless they are mostly gaps."""
+    step = math.gcd(left.step, right.step) or 1
+    length, bits = (left.span + right.span) // step + 1, left.bits + right.bits
+    work = polynomial_work(length, bits)
+    if length > len(left) * len(right) or (_pairs_work(left, right) < work and len(left) * len(right) < 1e6):
+        return combine(left, right, operator.add, budget)
+    low = left.values[0] + right.values[0]
+    check_size(length, bits, max(-low, left.values[-1] + right.values[-1]))
+    budget.spend(work)
+    return Distribution.from_polynomial(left.polynomial(step) * right.polynomial(step), low, step)
+
+
+def repeat(die: Distribution, count: int, budget: Budget) -> Distribution:
+    """The sum of `count` independent rolls."""
+    if count <= 1:
+        return die if count else Distribution.constant(0)
+    step = die.step or 1
+    length, bits = count * die.span // step + 1, count * die.bits
+    check_size(0, bits, count * die.largest)
+    if 20 * math.comb(count + len(die) - 1, min(count, len(die) - 1)) < length:  # mostly gaps
+        result = die
+        for _ in range(count - 1):
+            result = combine(result, die, operator.add, budget)
+        return result
+    check_size(length, bits)
+    budget.spend(polynomial_work(length, bits))
+    return Distribution.from_polynomial(die.polynomial(step) ** count, count * die.values[0], step)
+
+
+def duel(left: Distribution, right: Distribution, budget: Budget) -> tuple[int, int, int]:
+    """The ways in which `left` is higher than, equal to and lower than `right`."""
+    check_size(0, left.bits + right.bits)
+    budget.spend(
+        2 * len(left) * product_work(left.bits, right.bits) + len(right) * product_work(right.bits, 0)
+    )
+    wins = draws = below = index = 0
+    for value, ways in left.items():
+        while index < len(right) and right.values[index] < value:
+            below += right.ways[index]
+            index += 1
+        wins += ways * below
+        if index < len(right) and right.values[index] == value:
+            draws += ways * right.ways[index]
+    return wins, draws, left.total * right.total - wins - draws
+
+
+def polynomial_work(length: int, bits: float) -> float:
+    """The work of a product or power of polynomials, with the conversions around it."""
+    return 10_000 + length * (800 + 4 * bits)
+
+
+def _pairs_work(left: Distribution, right: Distribution) -> float:
+    return 5_000 + len(left) * len(right) * (400 + product_work(left.bits, right.bits))

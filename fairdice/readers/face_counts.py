@@ -1,0 +1,47 @@
+"""How often each label came up, from the JSON that `toss` or `audit` wrote."""
+
+import json
+from collections import Counter
+from typing import Any
+
+from fairdice.errors import InputError, checked_count
+from fairdice.files import PathLike
+from fairdice.readers.text import read_text
+
+_NEWEST_VERSION = 1
+_MAX_BYTES = 50_000_000
+_MAX_COUNT = 10**13
+
+
+def read_face_counts(path: PathLike) -> tuple[dict[str, int], str] | None:
+    """Label → count, and where the counts came from; None if the file holds something else."""
+    try:
+        saved = json.loads(read_text(path, _MAX_BYTES))
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not JSON ({error}). Save it again from toss, audit or design.") from None
+    if not isinstance(saved, dict):
+        return None
+    faces = saved.get("faces")
+    if isinstance(faces, list) and faces and all(isinstance(f, dict) and "count" in f for f in faces):
+        pairs, source = [(face.get("label"), face["count"]) for face in faces], _simulation(saved)
+    elif isinstance(saved.get("counts"), dict):
+        pairs, source = list(saved["counts"].items()), "recorded rolls"
+    else:
+        return None
+    version = saved.get("version", _NEWEST_VERSION)
+    if version != _NEWEST_VERSION:
+        raise InputError(
+            f"{path} has version {version!r:.20}, but this fairdice reads version 1. Upgrade it."
+        )
+    counts: Counter[str] = Counter()
+    for label, count in pairs:
+        counts[str(label)] += checked_count(f"In {path}, the count of {label!r:.40}", count, 0, _MAX_COUNT)
+    return dict(counts), source
+
+
+def _simulation(saved: dict[str, Any]) -> str:
+    settings = {kind: saved.get(kind) for kind in ("table", "throw")}
+    named = [f"{kind} {s.get('name')!s:.60}" for kind, s in settings.items() if isinstance(s, dict)]
+    return "simulated tosses" + (f" ({', '.join(named)})" if named else "")

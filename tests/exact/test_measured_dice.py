@@ -1,0 +1,78 @@
+import json
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import fairdice as fd
+from fairdice.exact.notation import parse
+from fairdice.exact.uncertain import estimate
+from fairdice.stats.intervals import wilson
+
+
+def save(path, content):
+    path.write_text(json.dumps(content))
+    return path.name
+
+
+@pytest.mark.parametrize(
+    ("text", "shares", "rolls", "truth"),
+    [
+        ("3@a.json >= 8", (0.5, 0.3, 0.2), 300, 0.2**3 + 3 * 0.2**2 * 0.3),
+        ("@a.json > @a.json", (1 / 3, 1 / 3, 1 / 3), 300, 1 / 3),  # no die does better: an extreme
+        ("2@a.json = 6", (0.6, 0.37, 0.03), 60, 0.03**2),  # the 3 is often never seen
+    ],
+)
+def test_intervals_cover_the_truth(text, shares, rolls, truth):
+    expression, samples = parse(text), np.random.default_rng(1).multinomial(rolls, shares, 100).tolist()
+    chances = [
+        estimate(expression, {"a.json": dict(enumerate(counts, 1))}, seed=seed, draws=100).chances[0]
+        for seed, counts in enumerate(samples)
+    ]
+    assert sum(chance.low <= truth <= chance.high for chance in chances) >= 90
+
+
+def test_intervals_are_as_wide_as_the_textbooks(cli, tmp_path):
+    name = save(tmp_path / "my-coin.json", {"counts": {"0": 7000, "1": 3000}})
+    one, expected = fd.odds(f"@{name} = 1").probability, wilson(3000, 10_000)
+    assert one.value == 0.3
+    assert one.high - one.low == pytest.approx(expected.high - expected.low, rel=0.15)
+    # Ten rolls of one die share its error, however they are written.
+    copy = save(tmp_path / "copy.json", {"counts": {"1": 3000, "0": 7000}})
+    low, high = cli("odds", f"5@{name}+5@'{copy}'-1", "--json").json["mean_interval"]
+    assert (low, high) == pytest.approx((10 * expected.low - 1, 10 * expected.high - 1), abs=0.015)
+
+
+def test_tossed_faces_pool_by_label_and_are_never_shown_as_exact(cli, tmp_path):
+    faces = [("1", 10), ("2", 20), ("2", 10), ("roll again", 60)]
+    saved = {"faces": [{"label": label, "count": count} for label, count in faces], "table": {"name": "felt"}}
+    name = save(tmp_path / "tossed.json", saved)
+    answer = cli("odds", f"2@{name}kh1", "--json", "--plot", "plot.svg").json
+    assert answer["exact"] is False
+    assert answer["distribution"] == {"1": 1 / 16, "2": 15 / 16}
+    text = cli("odds", f"@{name} > 1").out
+    assert "about 75%" in text
+    assert "40 simulated tosses (table felt), leaving out 60" in text
+    assert not isinstance(fd.odds(f"@{name} > 1"), Fraction)
+    assert fd.odds(f"@{name}").to_frame()["at_least"].tolist() == [1, 0.75]
+
+
+@pytest.mark.parametrize(
+    ("content", "says"),
+    [
+        ({"counts": {"heads": 5}}, "'heads'"),
+        ({"counts": {"1": -5}}, "whole number"),
+        ({"counts": {"1": 0}}, "no roll"),
+        ({"counts": {"1": 5}, "version": 2}, "version 2"),
+        ([1, 2], "bad.json"),
+    ],
+)
+def test_a_file_that_cannot_be_a_die(cli, tmp_path, content, says):
+    ran = cli("odds", "2@" + save(tmp_path / "bad.json", content))
+    assert ran.status == 2
+    assert says in ran.err
+
+
+def test_too_many_measured_dice_are_refused_before_the_draws(cli, tmp_path):
+    name = save(tmp_path / "d6.json", {"counts": dict.fromkeys("123456", 10**5)})
+    assert "too large" in cli("odds", f"400@{name}").err

@@ -1,0 +1,104 @@
+import random
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import fairdice as fd
+from fairdice.exact.evaluate import evaluate
+from fairdice.exact.limits import Budget
+from fairdice.exact.notation import parse
+
+
+@pytest.mark.parametrize(
+    ("text", "marked", "says"),
+    [
+        ("3d", "", "number of sides"),
+        ("3d6 +", "", "a number or dice"),
+        ("3d6 + * 2", "*", "a number or dice"),
+        ("2d6 d4", "d", "an operator"),
+        ("(3d6", "", "to close the '(' at character 1"),
+        ("3d6)", ")", "an operator"),
+        ("d0", "0", "from 1 to"),
+        ("d{}", "}", "a face"),
+        ("1.5*d6", "1.5", "whole"),
+        ("2d6kh3", "kh3", "cannot keep 3 of 2"),
+        ("4d6high3", "high", "kh, kl"),
+        ("1 < d6 < 4", "<", "one comparison"),
+        ("d6!>4", "!>4", "e>4"),
+        ("4d6!kh3", "4d6!kh3", "!!"),
+        ("2 + d6r<7", "d6r<7", "for ever"),
+        ("d1!", "d1!", "for ever"),
+        ("d6e>6", "d6e>6", "nothing would explode"),
+        ("6/dF", "/dF", "zero"),
+        ("3@", "", "a file"),
+        ("__import__('os')", "_", "a number or dice"),
+        ("99999999d99999999", "99999999", "limit for a pool is 10,000"),
+        ("10001d1", "10001", "limit for a pool is 10,000"),
+        ("d1000001", "1000001", "1,000,000"),
+        ("1 + 5141d6", "5141d6", "4,001 digits"),
+        ("4000d6", "4000d6", "50,000,000"),
+        ("2000d10cs>1 + 2001d10cs>1", "+ 2001d10cs>1", "limit is 4,000"),
+        ("21d50000", "21d50000", "different results"),
+        ("d1415*d1415", "*d1415", "pairs"),
+        ("900d6dl1", "900d6dl1", "work"),
+        ("1000000000000001", "1000000000000001", "too large"),
+        ("d2*999999999999999", "*999999999999999", "could reach"),
+        ("(" * 51 + "1" + ")" * 51, "(", "limit of 50"),
+        ("1+" * 5000 + "1", "1", "limit is 10,000"),
+        ("+".join(f"@{n}.json" for n in range(21)), "@20.json", "limit of 20"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_fault_is_named_and_pointed_at(text, marked, says):
+    with pytest.raises(fd.InputError, match=re.escape(says)) as error:
+        fd.odds(text)
+    _, shown, marks = str(error.value).splitlines()
+    assert shown[marks.index("^") : len(marks)] == marked
+
+
+@pytest.mark.parametrize(
+    "text", ["0d6", "0d6!", "(" * 50 + "0" + ")" * 50, "-" * 9999 + "0", "0+" * 4999 + "0"], ids=len
+)
+def test_odd_but_sound_expressions_are_answered(text):
+    assert fd.odds(text).distribution == {0: 1}
+
+
+@pytest.mark.parametrize("text", ["", "  ", None, 6])
+def test_no_expression(text):
+    with pytest.raises(fd.InputError, match="must be dice notation"):
+        fd.odds(text)
+
+
+PIECES = [*"d{},0127()+-*/x><=!er.%@²٣\0 ", "d6", "2d4", "dF", "999", "10000", "ro", "kh", "dl", "cs"]
+NUMBERS = ["0", "1", "2", "3", "6", "6", "40", "9999"]
+RULES = ["kh", "dl", "r", "ro<", "cs>", "e>", "!!", "!"]
+
+
+def is_answered(text):
+    """Any exception but InputError fails the test."""
+    try:
+        expression = parse(text)
+        sides = () if expression.files else evaluate(expression, budget=Budget(1e7)).sides
+    except fd.InputError:
+        return False
+    assert all(list(side.values) == sorted(set(side.values)) and min(side.ways) > 0 for side in sides)
+    return True
+
+
+@given(st.text())
+def test_any_text_gets_an_answer_or_a_message(text):
+    is_answered(text)
+
+
+def test_nearly_sound_notation_gets_an_answer_or_a_message():
+    chance = random.Random(0)
+
+    def pool():
+        rules = (chance.choice(RULES) + chance.choice(NUMBERS) for _ in range(chance.randrange(3)))
+        return "d".join(chance.choices(NUMBERS, k=2)) + "".join(rules)
+
+    texts = ["".join(chance.choices(PIECES, k=chance.randrange(1, 9))) for _ in range(3000)]
+    texts += [pool() + chance.choice(["+", "-", "*", "/", " > "]) + pool() for _ in range(600)]
+    assert 100 < sum(map(is_answered, texts)) < 3000
