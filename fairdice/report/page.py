@@ -42,7 +42,7 @@ class Grid:
 class IntervalRow:
     label: str
     estimate: Estimate
-    target: float | None = None  # drawn as a tick
+    target: float | None = None  # drawn as an upright line
     note: str = ""  # small print under the label, such as a count
 
 

@@ -1,0 +1,42 @@
+"""Ready-made blocks for a Page."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from fairdice.report.page import IntervalRow, Intervals
+from fairdice.stats.intervals import Bias, wilson
+
+
+def probabilities(
+    labels: Sequence[str], counts: Sequence[int], target: Mapping[str, Fraction | float] | None = None
+) -> Intervals:
+    """Each label's share of the counts. Equal labels pool; `target` is among the labels that it names."""
+    pooled: Counter[str] = Counter()
+    for label, count in zip(labels, counts, strict=True):
+        pooled[label] += count
+    total = pooled.total()
+    counting = sum(pooled[label] for label in target or ()) / total if total else 1
+    wanted = {label: float(share) * counting for label, share in (target or {}).items()}
+    rows = [
+        IntervalRow(label, wilson(pooled[label], total), wanted.get(label), f"{pooled[label]:,}")
+        for label in sorted(pooled, key=_reading_order)
+    ]
+    line = " The strong line is the share wanted." if wanted else ""
+    return Intervals(rows, f"Each result's count and share of {total:,}, with its own 95% interval.{line}")
+
+
+def biases(bias: Bias, max_bias: float | None = None) -> Intervals:
+    """How much more or less often each outcome comes up than it should."""
+    rows = [
+        IntervalRow(label, bias.outcomes[label], 0.0) for label in sorted(bias.outcomes, key=_reading_order)
+    ]
+    caption = "How much more or less often each comes up than it should. The 95% intervals hold all at once."
+    if max_bias is None:
+        return Intervals(rows, caption, signed=True)
+    return Intervals(rows, f"{caption} The band is ±{100 * max_bias:g}%.", (-max_bias, max_bias), signed=True)
+
+
+def _reading_order(label: str) -> tuple[int, int]:
+    """Numbers rise; words follow, as they came."""
+    return (0, int(label)) if len(label) < 20 and label.removeprefix("-").isdecimal() else (1, 0)
