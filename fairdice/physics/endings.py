@@ -19,6 +19,7 @@ MOVING = -3
 
 # A rolling coin stays on its side once all its other motion is below this share of the barrier.
 _WOBBLE_SHARE = 0.25
+_MOST_TRAPS = 256  # on a finely faceted mesh, the shallower flats are left to AT_REST
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,17 +39,23 @@ class Endings:
     body: Body
     table: Table
     # A row a flat: its normal, the cosine of the lean at which the die would tip off it, and the
-    # energy needed for that. Friction and impacts only take energy away.
+    # energy needed for that.
     traps: Floats
     trap_faces: NDArray[np.int64]
+    least_climb: float  # the energy that tips the die off its least stable face
     side: Side | None
 
     @classmethod
     def of(cls, body: Body, table: Table) -> "Endings":
         die = body.die
         traps = np.array([_trap(body, flat) for flat in die.flats])
-        faces = die.face_under(np.array([flat.normal for flat in die.flats]))
-        return cls(body, table, traps, faces, _side(body, table))
+        climbs = traps[:, 4] - [
+            (body.points(flat.outline) @ trap[:3]).min() for flat, trap in zip(die.flats, traps, strict=True)
+        ]
+        deepest = np.sort(np.argsort(-climbs, kind="stable")[:_MOST_TRAPS])
+        faces = die.face_under(body.die_directions(traps[deepest, :3]))
+        least_climb = min(climbs[deepest][faces == face].max() for face in set(faces))
+        return cls(body, table, traps[deepest], faces, max(float(least_climb), 0.0), _side(body, table))
 
     def certain(self, up: Floats, velocity: Floats, spin: Floats, height: Floats) -> NDArray[np.int64]:
         """The ending, or MOVING, of each state: vectors (n, 3) in the body frame, and heights (n,)."""

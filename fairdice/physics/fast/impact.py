@@ -1,7 +1,5 @@
 """One impulse at one point: Newton restitution, Coulomb friction with a round cone, rolling resistance."""
 
-import os
-
 from fairdice.physics.body import BOUNCE_THRESHOLD
 from fairdice.physics.fast.lanes import Lanes, Mask, fma, maximum, minimum, stage, where
 from fairdice.physics.fast.model import Dynamics
@@ -19,15 +17,16 @@ from fairdice.physics.fast.vectors import (
     scaled,
 )
 
-_SLIP_PASSES = int(os.environ.get("FD_S", 2))
+_SLIP_PASSES = 2
 _LEAST_RESPONSE = 0.1  # keeps a trial slip direction that would jam from giving a huge impulse
+_FADE = 0.3  # the most rolling friction on an edge, over the spin
 
 Matrix = tuple[Vector, Vector, Vector]
 
 
 @stage
 def strike(
-    dynamics: Dynamics, up: Vector, velocity: Vector, spin: Vector, arm: Vector, touching: Mask
+    dynamics: Dynamics, up: Vector, velocity: Vector, spin: Vector, arm: Vector, touching: Mask, rolls: Mask
 ) -> tuple[Vector, Vector, Lanes]:
     """Velocity and spin after the contact at `arm` is sent back up, and the speed at which it leaves.
 
@@ -41,7 +40,7 @@ def strike(
     impulse = _impulse(dynamics.friction, _response(dynamics, arm), up, across(motion, up), lift)
     spin = add(spin, by_axis(dynamics.inverse_inertia, cross(arm, impulse)))
     if dynamics.rolling_friction > 0:
-        spin = _resisted(dynamics, spin, dynamics.rolling_friction * dot(up, impulse))
+        spin = _resisted(dynamics, spin, dot(up, impulse), rolls)
     return add(velocity, impulse), spin, lift - approach
 
 
@@ -94,8 +93,13 @@ def _on_cone(friction: float, up: Vector, lifting: Vector, grip: Vector, lift: L
 
 
 @stage
-def _resisted(dynamics: Dynamics, spin: Vector, most: Lanes) -> Vector:
-    """Spin after an angular impulse of up to `most` against it; never enough to reverse it."""
+def _resisted(dynamics: Dynamics, spin: Vector, load: Lanes, rolls: Mask) -> Vector:
+    """Spin after rolling resistance, which never reverses it.
+
+    On an edge or a corner the resistance fades with the spin; otherwise it would balance dice there.
+    """
+    rate = length(spin)
+    arm = minimum(where(rolls, 1, _FADE * rate), dynamics.rolling_friction)
     yielding = by_axis(dynamics.inverse_inertia, spin)
     stopping = dot(spin, spin) / (dot(spin, yielding) + TINY)
-    return add_scaled(spin, -minimum(most / length(spin), stopping), yielding)
+    return add_scaled(spin, -minimum(arm * load / rate, stopping), yielding)

@@ -9,9 +9,10 @@ from numba import njit
 
 from fairdice.physics.endings import MOVING
 from fairdice.physics.fast.flight import fly
+from fairdice.physics.fast.gaps import path_ahead
 from fairdice.physics.fast.impact import strike
 from fairdice.physics.fast.landing import next_landing
-from fairdice.physics.fast.lanes import fma, like, load, maximum, minimum, stage, store, where
+from fairdice.physics.fast.lanes import Lanes, fma, like, load, maximum, minimum, sqrt, stage, store, where
 from fairdice.physics.fast.model import (
     ENDING,
     HEIGHT,
@@ -27,12 +28,21 @@ from fairdice.physics.fast.model import (
     Surface,
 )
 from fairdice.physics.fast.stopping import judge
-from fairdice.physics.fast.support import lowest_point
-from fairdice.physics.fast.vectors import add_scaled, dot, length, load_vector, scaled, store_vector
+from fairdice.physics.fast.support import can_roll, lowest_point
+from fairdice.physics.fast.vectors import Vector, add_scaled, dot, length, load_vector, scaled, store_vector
 from fairdice.shapes.hull import Floats
 
 _LONGEST_STEP = 2.0
 _IDLE = -1
+
+
+@stage
+def _longest_step(dynamics: Dynamics, up: Vector, velocity: Vector, spin: Vector, height: Lanes) -> Lanes:
+    """Near the table a step turns little, so that no graze is missed; out of reach it may turn more."""
+    climb, radian = dot(up, velocity), 1 / length(spin)
+    out_of_reach = where(height > 1, climb + sqrt(fma(climb, climb, 2 * maximum(height - 1, 0))), 0)
+    longest = maximum(minimum(out_of_reach, dynamics.free_turn * radian), dynamics.max_turn * radian)
+    return minimum(longest, _LONGEST_STEP)
 
 
 @stage
@@ -43,16 +53,17 @@ def _advance(surface: Surface, dynamics: Dynamics, state: Floats, scratch: Float
     elapsed = like(height, 0)
     hop_height = 0.5 * dynamics.hop**2
     for _ in range(steps):
-        horizon = minimum(minimum(horizon, _LONGEST_STEP), dynamics.max_turn / length(spin))
-        time, feature = next_landing(surface, dynamics, up, velocity, spin, height, horizon, scratch)
-        time = maximum(time, 1e-3 * dynamics.hop)  # so that the time limit is always reached
+        horizon = minimum(horizon, _longest_step(dynamics, up, velocity, spin, height))
+        path = path_ahead(dynamics, up, velocity, spin, height - surface.rounding, horizon)
+        share, feature = next_landing(surface, path, scratch)
+        time = maximum(share * horizon, 1e-3 * dynamics.hop)  # so that the time limit is always reached
         up, velocity, spin, height = fly(dynamics, up, velocity, spin, height, time)
-        arm = add_scaled(lowest_point(surface, feature, up), -surface.rounding, up)
+        arm = add_scaled(lowest_point(feature, up) if surface.curved else feature[0], -surface.rounding, up)
         gap = height + dot(up, arm)
-        height = height - minimum(gap, 0)
-        touching = (time < horizon) & (gap < hop_height)
-        velocity, spin, rebound = strike(dynamics, up, velocity, spin, arm, touching)
-        # Among small hops a near horizon tells best which of several contacts is next.
+        touching = (share < 1) & (gap < hop_height)
+        height = height - where(touching, minimum(gap, 0), 0)
+        velocity, spin, rebound = strike(dynamics, up, velocity, spin, arm, touching, can_roll(feature, up))
+        # A parabola is truest at its far end, so look only a little beyond the next likely touch.
         horizon = where(touching, 3 * rebound, fma(2, time, 3 * dynamics.hop))
         elapsed = elapsed + time
     store_vector(state, UP, scaled(1 / length(up), up))
@@ -113,7 +124,7 @@ def _compile_kernel(sources: str) -> Any:
             if not busy:
                 return endings, steps
             _advance(surface, dynamics, state, scratch, steps_a_round)
-            judge(stops, dynamics, state, scratch)
+            judge(stops, dynamics, state)
             rounds, steps = rounds + 1, steps + busy * steps_a_round
 
     return toss_all
@@ -122,13 +133,9 @@ def _compile_kernel(sources: str) -> Any:
 def _sources_digest() -> str:
     here = Path(__file__).parent
     files = [*sorted(here.glob("*.py")), here.parent / "body.py", here.parent / "endings.py"]
-    import os
-
-    return (
-        hashlib.sha256(b"".join(file.read_bytes() for file in files if file.name != "tosser.py")).hexdigest()
-        + os.environ.get("FD_W", "")
-        + os.environ.get("FD_S", "")
-    )
+    return hashlib.sha256(
+        b"".join(file.read_bytes() for file in files if file.name != "tosser.py")
+    ).hexdigest()
 
 
 toss_all = _compile_kernel(_sources_digest())

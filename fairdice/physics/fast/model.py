@@ -11,15 +11,15 @@ UP, VELOCITY, SPIN = 0, 3, 6
 HEIGHT, HORIZON, TIME, ENDING = 9, 10, 11, 12
 STILL_UP, STILL_SINCE = 13, 16
 STATE_ROWS = 17
-SCRATCH_ROWS = 8
+SCRATCH_ROWS = 17
 
 
 class Directory(NamedTuple):
-    """Which points can be lowest for the up directions in each cell of a cube map. Empty: scan them all."""
+    """The corners to try for the up directions in each cell of a cube map. No cells: try them all."""
 
     cells_across: int
-    first_block: NDArray[Any]  # a cell's blocks run up to the next cell's first
-    blocks: NDArray[Any]  # (n, 4, BLOCK) float32: x, y, z and the point's index
+    first_row: NDArray[Any]  # a cell's rows run up to the next cell's first
+    blocks: NDArray[Any]  # (n, BLOCK) float32: a row of x, one of y and one of z for each block of corners
 
 
 class Surface(NamedTuple):
@@ -41,14 +41,14 @@ class Dynamics(NamedTuple):
     friction: float
     rolling_friction: float
     hop: float  # the least speed at which a contact leaves the table
-    max_turn: float  # rad, in one step
+    max_turn: float  # rad, in one step near the table
+    free_turn: float  # rad, in one step out of its reach
 
 
 class Stops(NamedTuple):
     """`Endings`, as plain numbers."""
 
     traps: NDArray[Any]
-    directory: Directory  # of the traps' normals
     side_axis: Triple
     side_moment: float
     side_max_lean: float  # 0: no round side

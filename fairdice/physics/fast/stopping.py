@@ -3,8 +3,7 @@
 import numpy as np
 
 from fairdice.physics.endings import AT_REST, MOVING, ROLLING
-from fairdice.physics.fast.directory import FOUND, FOUND_INDEX, look_up
-from fairdice.physics.fast.lanes import Lanes, absolute, fma, like, load, stage, store, where
+from fairdice.physics.fast.lanes import Lanes, absolute, fma, load, stage, store, where
 from fairdice.physics.fast.model import (
     ENDING,
     HEIGHT,
@@ -32,11 +31,11 @@ from fairdice.shapes.hull import Floats
 # At rest: this little kinetic energy, and turned by less than this, for this long.
 _STILL_ENERGY = 0.01
 _STILL_COSINE = float(np.cos(0.02))
-_STILL_TIME = 15.0
+_STILL_TIME = 40.0  # long enough to fall off an edge
 
 
 @stage
-def judge(stops: Stops, dynamics: Dynamics, state: Floats, scratch: Floats) -> None:
+def judge(stops: Stops, dynamics: Dynamics, state: Floats) -> None:
     """Set each lane's ENDING."""
     up, velocity, spin = load_vector(state, UP), load_vector(state, VELOCITY), load_vector(state, SPIN)
     kinetic = 0.5 * (dot(velocity, velocity) + dot(spin, by_axis(dynamics.inertia, spin)))
@@ -47,23 +46,11 @@ def judge(stops: Stops, dynamics: Dynamics, state: Floats, scratch: Floats) -> N
         wobble = energy - 0.5 * fma(stops.side_moment * roll, roll, travel * travel)
         upright = absolute(dot(up, stops.side_axis)) < stops.side_max_lean
         ending = where(upright & (wobble < stops.side_barrier), ROLLING, ending)
-    store(state, ENDING, _trapped(stops, up, energy, ending, scratch))
-
-
-@stage
-def _trapped(stops: Stops, up: Vector, energy: Lanes, otherwise: Lanes, scratch: Floats) -> Lanes:
-    traps, ending = stops.traps, otherwise
-    if stops.directory.cells_across:
-        look_up(stops.directory, up, scratch)
-        for lane in range(scratch.shape[1]):
-            row = np.uint32(scratch[FOUND_INDEX, lane])
-            scratch[0, lane], scratch[1, lane] = traps[row, 3], traps[row, 4]
-        held = (-dot(up, load_vector(scratch, FOUND)) > load(scratch, 0)) & (energy < load(scratch, 1))
-        return where(held, load(scratch, FOUND_INDEX), ending)
+    traps = stops.traps
     for index in range(len(traps)):
         held = (dot(up, entry(traps, index, 0)) < -traps[index, 3]) & (energy < traps[index, 4])
-        ending = where(held, like(energy, index), ending)
-    return ending
+        ending = where(held, index, ending)
+    store(state, ENDING, ending)
 
 
 @stage

@@ -13,7 +13,6 @@ from fairdice.physics.fast.lanes import WIDTH
 from fairdice.physics.fast.model import (
     SCRATCH_ROWS,
     STATE_ROWS,
-    Directory,
     Dynamics,
     Stops,
     Surface,
@@ -25,11 +24,13 @@ from fairdice.shapes.hull import Floats
 from fairdice.stats.tally import Tally
 
 # The step. Smaller is more exact and slower; experiments/step_size.py measures how much.
-_HOP = 0.03  # speed of the hops that stand for lasting contact; each takes about twice this long
-_MAX_TURN = 0.35  # rad
+_HOP = 0.04  # speed of the hops that stand for lasting contact; each takes about twice this long
+_LEAST_HOP = 0.01
+_MAX_TURN = 0.3  # rad
+_FREE_TURN = 0.6  # rad
 _STEPS_A_ROUND = 8  # between two checks for finished tosses
 
-_MOST_SCANNED = 48  # points; beyond this a directory is quicker
+_MOST_SCANNED = 64  # corners; beyond this a directory is quicker
 _SLICE = 16_384  # tosses in memory at once
 NO_TRACE = np.empty((0, STATE_ROWS))
 
@@ -45,8 +46,8 @@ class FastTosser:
         self.endings = Endings.of(body, table)
         self._plain = plain
         self._number = np.float64 if plain else np.float32
-        self.surface = self._surface()
         self.dynamics = self._dynamics(table, step_scale)
+        self.surface = self._surface()
         self.stops = self._stops()
         self.toss(0, 0, 0)  # compile now, so that tossing can be timed alone
 
@@ -69,12 +70,10 @@ class FastTosser:
     def _table(self, rows: Floats | list[list[float]], columns: int) -> Floats:
         return np.array(rows, self._number, order="C").reshape(-1, columns)
 
-    def _directory(self, points: Floats) -> Directory:
-        return NO_DIRECTORY if self._plain or len(points) <= _MOST_SCANNED else build_directory(points)
-
     def _surface(self) -> Surface:
         body, hull, reach = self.body, self.body.die.hull, self.body.reach_mm
         corners = body.points(hull.corners)
+        is_large = len(corners) > _MOST_SCANNED and not self._plain
         arcs = [
             [
                 *body.points(arc.centre),
@@ -88,7 +87,7 @@ class FastTosser:
         cuts = [[*body.directions(cut[:3]), cut[3] / hull.ball_radius] for cut in hull.ball_cuts]
         return Surface(
             corners=self._table(corners, 3),
-            directory=self._directory(corners),
+            directory=build_directory(corners, 0.55 * self.dynamics.max_turn) if is_large else NO_DIRECTORY,
             arcs=self._table(arcs, 11),
             ball_centre=_triple(body.points(np.zeros(3))),
             ball_radius=hull.ball_radius / reach,
@@ -99,6 +98,8 @@ class FastTosser:
 
     def _dynamics(self, table: Table, step_scale: float) -> Dynamics:
         inertia = self.body.inertia
+        # A hop must hold far less energy than it takes to tip the die off a face.
+        hop = min(_HOP, max(0.4 * math.sqrt(self.endings.least_climb), _LEAST_HOP))
         return Dynamics(
             inertia=_triple(inertia),
             inverse_inertia=_triple(1 / inertia),
@@ -106,15 +107,15 @@ class FastTosser:
             restitution=table.restitution,
             friction=table.friction,
             rolling_friction=table.rolling_friction,
-            hop=_HOP * step_scale,
+            hop=hop * step_scale,
             max_turn=_MAX_TURN * step_scale,
+            free_turn=_FREE_TURN * step_scale,
         )
 
     def _stops(self) -> Stops:
         traps, side = self.endings.traps, self.endings.side
         return Stops(
             self._table(traps, 5),
-            self._directory(traps[:, :3]),
             _triple(side.axis if side else np.zeros(3)),
             *((side.moment, side.max_lean, side.barrier) if side else (0.0, 0.0, 0.0)),
             TIME_LIMIT,
