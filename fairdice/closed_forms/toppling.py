@@ -1,4 +1,4 @@
-"""Quasi-static settling: solid angle, with each facet that the die cannot rest on passed to where it falls."""
+"""Quasi-static settling: solid angle, with each unstable facet passed on to where the die falls."""
 
 import numpy as np
 

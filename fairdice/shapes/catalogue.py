@@ -12,6 +12,7 @@ from fairdice.shapes.coin import coin
 from fairdice.shapes.cuboid import cuboid
 from fairdice.shapes.die import Die
 from fairdice.shapes.isohedra import LISTED_FACES, bipyramid, isohedron, trapezohedron
+from fairdice.shapes.mesh_die import mesh_die
 from fairdice.shapes.planed import planed
 from fairdice.shapes.prism import prism
 from fairdice.shapes.redundancy import with_outcomes
@@ -27,6 +28,7 @@ _BUILDERS: dict[str, Callable[..., Die]] = {
     "trapezohedron": trapezohedron,
     **{f"d{faces}": partial(isohedron, faces) for faces in LISTED_FACES},
     "planed": planed,
+    "mesh": mesh_die,
 }
 
 # The others hold arrays, and come from files.

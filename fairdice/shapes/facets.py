@@ -47,7 +47,7 @@ class Facets:
         return np.flatnonzero(self.margins.min(axis=1) > -1e-9 * self.heights)
 
     def final_rests(self) -> Ints:
-        """For each triangle, the stable one that the body topples to from there (Goldberg and others 1999)."""
+        """For each triangle, the stable one that the body topples to (Goldberg and others 1999)."""
         centroids = self.triangles.mean(axis=1, keepdims=True)
         # It tips over the side that the line from the centroid to the centre's foot crosses first.
         outward = np.cross(self.sides, self.normals[:, None])
