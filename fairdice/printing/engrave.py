@@ -1,0 +1,138 @@
+"""Cutting a die's labels into it, and the mass that is left."""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from manifold3d import Manifold, OpType
+from trimesh import Trimesh
+
+from fairdice.errors import InputError
+from fairdice.printing import legibility
+from fairdice.printing.cuts import Cut
+from fairdice.printing.depths import evened
+from fairdice.printing.glyphs import Glyph, glyphs_for
+from fairdice.printing.layout import lay_out, written_faces
+from fairdice.printing.lettering import MIN_DEPTH_MM, Lettering
+from fairdice.printing.solids import to_manifold, to_printable
+from fairdice.shapes.die import Die, Mass
+from fairdice.shapes.mass import Moments
+
+DEFAULT_DEPTH_MM = 0.7
+
+
+class NoRoomError(InputError):
+    """The die has no plain surface on which to cut a label."""
+
+
+@dataclass(frozen=True, eq=False)
+class Engraved:
+    """An engraved die. Its meshes are made on first use; its mass needs none."""
+
+    die: Die  # the blank's hull, with the engraved solid's mass
+    cuts: tuple[Cut, ...] = field(repr=False)
+    warnings: tuple[str, ...]
+
+    def checked(self) -> "Engraved":
+        """Itself, once cutting has shown that the die is solid where its labels go."""
+        _ = self._parts
+        return self
+
+    @cached_property
+    def body(self) -> Trimesh:
+        return to_printable(self._parts[1])
+
+    @cached_property
+    def numerals(self) -> Trimesh:
+        """What fills the cuts in a two-colour print."""
+        # Shrunk by microns, so that a reader that merges equal points keeps it apart from the body.
+        centre = self.die.mass.centre
+        return to_printable(self._parts[0].translate(-centre).scale([0.9998] * 3).translate(centre))
+
+    @cached_property
+    def _parts(self) -> tuple[Manifold, Manifold]:
+        blank = to_manifold(self.die.build_mesh())
+        removed, body = blank.split(Manifold.batch_boolean([cut.cutter() for cut in self.cuts], OpType.Add))
+        # The mass was worked out for whole cuts in solid material. The slack is for facets on round parts.
+        whole = math.isclose(removed.volume(), sum(cut.area * cut.depth for cut in self.cuts), rel_tol=0.03)
+        if not whole or len(body.decompose()) > len(blank.decompose()):
+            raise NoRoomError(
+                "The die is not plain and solid where its labels go: it may be engraved already. "
+                "Give --blank to write it as it is, or start from a blank mesh."
+            )
+        return removed, body
+
+
+def engrave(die: Die, lettering: Lettering | None = None) -> Engraved:
+    """The die with its labels cut in, in place of any earlier engraving."""
+    die, lettering = unengraved(die), lettering or Lettering()
+    labels = {face: die.faces[face].label for face in written_faces(die)}
+    drawn = glyphs_for(list(labels.values()), lettering)
+    glyphs = {face: drawn[label] for face, label in labels.items() if label in drawn}
+    if not glyphs:
+        raise InputError("Every label is empty, so there is nothing to engrave. Give --blank instead.")
+    cuts = _cuts(die, glyphs, lettering.depth)
+    if lettering.even:
+        cuts = evened(cuts, die.mass.centre)
+    mass = _less(die.mass, cuts)
+    blank = {name: np.asarray(value).tolist() for name, value in vars(die.mass).items()}
+    finished = replace(die, mass=mass, lettering={**lettering.to_record(), "blank": blank})
+    return Engraved(finished, tuple(cuts), legibility.review(die, mass, cuts, lettering))
+
+
+def unengraved(die: Die) -> Die:
+    """The die with its blank's mass again."""
+    if die.lettering is None:
+        return die
+    try:
+        blank = die.lettering["blank"]
+        centre, inertia = np.array(blank["centre"], float), np.array(blank["inertia"], float)
+        mass = Mass(float(blank["volume"]), centre.reshape(3), inertia.reshape(3, 3))
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError("The saved die's lettering is damaged. Design the die again.") from error
+    return replace(die, mass=mass, lettering=None)
+
+
+def _cuts(die: Die, glyphs: dict[int, Glyph], depth: float | None) -> list[Cut]:
+    thickness = die.hull.reach(die.normals, die.mass.centre) + die.hull.reach(-die.normals, die.mass.centre)
+    usual = min(DEFAULT_DEPTH_MM, 0.1 * float(thickness.min()))
+    cuts = lay_out(die, glyphs, depth or usual)
+    if depth is not None and depth > usual:
+        _check_depth(die, glyphs, cuts, depth, usual)
+    for face in glyphs.keys() - {cut.face for cut in cuts}:
+        raise NoRoomError(
+            f"There is no room on top of the die for the label {die.labels[face]!r}. "
+            "Give --blank, or choose a shape with a flat face opposite each that it rests on."
+        )
+    return cuts
+
+
+def _check_depth(die: Die, glyphs: dict[int, Glyph], cuts: list[Cut], depth: float, usual: float) -> None:
+    """Deep cuts need wide margins. Refuse a depth that leaves a label less than half its usual size."""
+
+    def least_height(cuts: list[Cut]) -> float:
+        heights = dict.fromkeys(glyphs, 0.0)
+        for cut in cuts:
+            if cut.face is not None:
+                heights[cut.face] = max(heights[cut.face], cut.height)
+        return min(heights.values())
+
+    needed = least_height(lay_out(die, glyphs, usual)) / 2
+    if least_height(cuts) >= needed:
+        return
+    fits, fails = usual, min(depth, 2 * die.mass.volume ** (1 / 3))
+    for _ in range(7):
+        trial = (fits + fails) / 2
+        fits, fails = (trial, fails) if least_height(lay_out(die, glyphs, trial)) >= needed else (fits, trial)
+    raise InputError(
+        f"depth is {depth:g} mm, at which the labels would cut through the die or into each other. "
+        f"Use at most {max(math.floor(fits * 20) / 20, MIN_DEPTH_MM):g} mm, or a larger die."
+    )
+
+
+def _less(mass: Mass, cuts: list[Cut]) -> Mass:
+    spread = np.trace(mass.inertia) / 2 * np.eye(3) - mass.inertia + np.outer(mass.centre, mass.centre)
+    removed = sum((cut.moments() for cut in cuts[1:]), cuts[0].moments())
+    first, second = mass.volume * mass.centre - removed.first, mass.volume * spread - removed.second
+    return Moments(mass.volume - removed.volume, first, second).mass()

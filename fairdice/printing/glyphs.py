@@ -1,0 +1,149 @@
+"""The flat figure that stands for each label: text, pips, a symbol or the roll-again arrow."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from manifold3d import CrossSection, OpType, triangulate
+
+from fairdice.errors import InputError
+from fairdice.printing.fonts import Font, load_font
+from fairdice.printing.lettering import Lettering
+from fairdice.shapes.die import ROLL_AGAIN
+from fairdice.shapes.hull import Floats
+
+_DETAIL = 0.003  # outlines are true to this fraction of a digit's height
+_LETTER_SPACING = 0.95
+_UPSIDE_DOWN = str.maketrans("69", "96")
+
+# Pips on a 3 × 3 grid, numbered by rows from the top left.
+_PIPS = ("", "4", "26", "246", "0268", "02468", "023568", "0234568", "01235678", "012345678")
+
+
+@dataclass(frozen=True, eq=False)
+class Glyph:
+    """A figure centred on the origin, in units of a digit's height."""
+
+    shape: CrossSection
+    half_size: Floats  # (2,), of the box that it needs
+    stroke: float  # the width of its thinner strokes
+    # Points (n, 2) and the area that each stands for: they integrate any quadratic over it exactly.
+    points: Floats
+    areas: Floats
+
+
+def glyphs_for(labels: Sequence[str], lettering: Lettering) -> dict[str, Glyph]:
+    """A glyph for each label but an empty one."""
+    for label in lettering.symbols.keys() - set(labels):
+        raise InputError(
+            f"There is a symbol for {label!r}, but the die has no such label. "
+            f"Choose from: {', '.join(dict.fromkeys(labels))}."
+        )
+    font = load_font(lettering.font)
+    highest = max((int(label) for label in labels if label.isdecimal()), default=0)
+
+    def glyph(label: str) -> Glyph:
+        if label in lettering.symbols:
+            from fairdice.printing.svg import read_symbol
+
+            return _symbol(read_symbol(lettering.symbols[label]))
+        if label == ROLL_AGAIN:
+            return _circling_arrow()
+        if lettering.pips:
+            return _pips(label)
+        marked = _reads_two_ways(label, highest) or (lettering.mark and label in ("6", "9"))
+        return _text(font, label, (lettering.mark or "dot") if marked else "none")
+
+    drawn = {label: glyph(label) for label in dict.fromkeys(labels) if label.strip()}
+    return {label: glyph for label, glyph in drawn.items() if len(glyph.points)}
+
+
+def line(width: float) -> Glyph:
+    """An upright line of height 1."""
+    shape = CrossSection.square((width, 1), center=True)
+    return Glyph(shape, np.array([width, 1]) / 2, width, *_quadrature(shape))
+
+
+def _reads_two_ways(label: str, highest: int) -> bool:
+    """Whether, upside down, it is another number that the die might show: 6 and 9, or 68 and 89."""
+    turned = label[::-1].translate(_UPSIDE_DOWN)
+    return set(label) <= set("01689") and turned != label and turned[0] != "0" and int(turned) <= highest
+
+
+@functools.lru_cache(maxsize=1024)
+def _text(font: Font, text: str, mark: str) -> Glyph:
+    pieces, pen = [], 0.0
+    for character in text:
+        shape, advance = font.character(character)
+        pieces.append(shape.translate((pen, 0)))
+        pen += _LETTER_SPACING * advance
+    shape = _union(pieces)
+    stroke = min(_stroke(font.character(character)[0]) for character in text if not character.isspace())
+    left, bottom, right, _ = shape.bounds()
+    weight = max(stroke, 0.1)
+    if mark == "dot":
+        radius = 0.6 * weight
+        shape += CrossSection.circle(radius, 16).translate((right + 0.03 + radius, bottom + radius))
+    elif mark == "bar":
+        shape += CrossSection.square((right - left, weight)).translate((left, bottom - 0.1 - weight))
+    return _finished(shape, stroke)
+
+
+@functools.lru_cache(maxsize=32)
+def _pips(label: str) -> Glyph:
+    if len(label) != 1 or label not in "0123456789":
+        raise InputError(f"Pips can show 0 to 9, but the die has the label {label!r}. Leave out --pips.")
+    # A lone pip is larger, or no depth would let it balance the six opposite.
+    radius = 0.25 if label == "1" else 0.135
+    spots = [((int(spot) % 3 - 1) * 0.4, (1 - int(spot) // 3) * 0.4) for spot in _PIPS[int(label)]]
+    shape = _union([CrossSection.circle(radius, 32).translate(spot) for spot in spots])
+    return Glyph(shape, np.full(2, 0.535), 2 * radius, *_quadrature(shape))
+
+
+@functools.cache
+def _circling_arrow() -> Glyph:
+    ring = CrossSection.circle(0.48, 40) - CrossSection.circle(0.27, 40)
+    gap = CrossSection([[(0, 0), (1, 0.25), (0.03, 1)]])
+    head = CrossSection([[(-0.02, 0.13), (0.33, 0.36), (-0.02, 0.63)]])
+    return _finished(ring - gap + head, 0.21)
+
+
+@functools.lru_cache(maxsize=256)
+def _symbol(shape: CrossSection) -> Glyph:
+    left, bottom, right, top = shape.bounds()
+    shape = shape.translate((-left, -bottom)).scale([1.15 / max(right - left, top - bottom)] * 2)
+    return _finished(shape, _stroke(shape))
+
+
+def _union(shapes: list[CrossSection]) -> CrossSection:
+    return CrossSection.batch_boolean(shapes, OpType.Add)
+
+
+def _finished(shape: CrossSection, stroke: float) -> Glyph:
+    # Growing it a little joins outlines that only touch, which would pinch the solid.
+    shape = shape.offset(_DETAIL, quality=4).simplify(_DETAIL / 2)
+    low, high = np.reshape(shape.bounds(), (2, 2))
+    shape = shape.translate(-(low + high) / 2)
+    return Glyph(shape, (high - low) / 2, stroke, *_quadrature(shape))
+
+
+@functools.lru_cache(maxsize=1024)
+def _stroke(shape: CrossSection) -> float:
+    """The widest pen that could still draw four fifths of the shape."""
+    shape = shape.simplify(_DETAIL)
+    thin, thick = 0.004, 1.0
+    for _ in range(8):
+        width = (thin * thick) ** 0.5
+        drawn = shape.offset(-width / 2, quality=12).offset(width / 2, quality=12)
+        thin, thick = (width, thick) if drawn.area() > 0.8 * shape.area() else (thin, width)
+    return thin
+
+
+def _quadrature(shape: CrossSection) -> tuple[Floats, Floats]:
+    contours = shape.to_polygons()
+    if not contours:
+        return np.empty((0, 2)), np.empty(0)
+    a, b, c = np.concatenate(contours)[triangulate(contours)].transpose(1, 0, 2)
+    areas = ((b - a)[:, 0] * (c - a)[:, 1] - (b - a)[:, 1] * (c - a)[:, 0]) / 2
+    return np.concatenate([a + b, b + c, c + a]) / 2, np.tile(areas / 3, 3)

@@ -1,0 +1,81 @@
+"""Whether an engraved die will print, can be read, and is balanced."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from fairdice.errors import InputError
+from fairdice.printing.cuts import Cut
+from fairdice.printing.lettering import Lettering
+from fairdice.shapes.die import Die, Mass
+from fairdice.shapes.size import size_of
+
+MIN_STROKE_MM = 0.2  # about the finest groove that a resin printer keeps open
+NOZZLE_MM = 0.4
+_SMALL_DIE_MM = 10
+_STURDY_STROKE = 0.1  # of a digit's height: a font this heavy is not to blame for thin strokes
+_NOTABLE_SHIFT = 2e-4  # of the die's size
+
+
+def review(blank: Die, mass: Mass, cuts: Sequence[Cut], lettering: Lettering) -> tuple[str, ...]:
+    """What the maker should be warned of. Refuses a font or symbol that is too fine to print."""
+    warnings = (_thin_strokes(blank, cuts), _misread(blank, cuts), _unbalanced(blank, mass, lettering))
+    return tuple(filter(None, warnings))
+
+
+def check_large_enough(die: Die, cuts: Sequence[Cut]) -> None:
+    """Refuse a die that was made too small for its labels. One of an ordinary size is only warned of."""
+    if size_of(die) < _SMALL_DIE_MM and stroke_of(_finest(cuts)) < MIN_STROKE_MM:
+        raise InputError(f"{_thin_strokes(die, cuts)} Or give --blank.")
+
+
+def _finest(cuts: Sequence[Cut]) -> Cut:
+    """A label is legible if its largest copy is."""
+    largest = {cut.face: cut for cut in sorted(cuts, key=stroke_of) if cut.face is not None}
+    return min(largest.values(), key=stroke_of)
+
+
+def stroke_of(cut: Cut) -> float:
+    return cut.glyph.stroke * cut.height
+
+
+def _thin_strokes(die: Die, cuts: Sequence[Cut]) -> str | None:
+    cut = _finest(cuts)
+    stroke = stroke_of(cut)
+    if stroke >= NOZZLE_MM:
+        return None
+    size = math.ceil(size_of(die) * NOZZLE_MM / stroke)
+    strokes = f"The strokes of {die.labels[cut.face or 0]!r} are {math.floor(stroke * 100) / 100:.2f} mm wide"
+    remedy = f"For {NOZZLE_MM} mm, make the die {size} mm across"
+    if stroke >= MIN_STROKE_MM:
+        return f"{strokes}: too thin for a {NOZZLE_MM} mm nozzle, but not for resin. {remedy}."
+    if cut.glyph.stroke < _STURDY_STROKE:
+        raise InputError(f"{strokes}: too thin to print. {remedy}, or choose a bolder font or symbol.")
+    return f"{strokes}: too thin to print. {remedy}."
+
+
+def misread_faces(die: Die, cuts: Sequence[Cut]) -> list[int]:
+    """The faces that, when down, bring another result's label higher than their own."""
+    owners = np.array([cut.face for cut in cuts if cut.face is not None])
+    heights = -die.normals @ np.array([cut.position for cut in cuts if cut.face is not None]).T
+    highest = owners[heights.argmax(axis=1)]
+    return [face for face in np.unique(owners).tolist() if die.labels[highest[face]] != die.labels[face]]
+
+
+def _misread(die: Die, cuts: Sequence[Cut]) -> str | None:
+    labels = [die.labels[face] for face in misread_faces(die, cuts)]
+    if not labels:
+        return None
+    return (
+        f"When the result is {', '.join(labels[:8])}{' and others' * (len(labels) > 8)}, another label lies "
+        "higher, so the die could be misread. A die with an even number of faces, or a prism, is clearer."
+    )
+
+
+def _unbalanced(blank: Die, mass: Mass, lettering: Lettering) -> str | None:
+    shift = np.linalg.norm(mass.centre - blank.mass.centre)
+    if shift < _NOTABLE_SHIFT * blank.mass.volume ** (1 / 3):
+        return None
+    why = "Even with varied depths, the" if lettering.even else "At one depth, the"
+    return f"{why} engraving moves the centre of mass by {shift:.3f} mm. Toss the mesh to see the bias."

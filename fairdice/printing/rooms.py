@@ -1,0 +1,161 @@
+"""The parts of a die's surface on which a label can be cut."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from fairdice.printing import polygons
+from fairdice.shapes.die import Die, Flat
+from fairdice.shapes.hull import Floats
+from fairdice.shapes.polytope import plane_axes, unit_vectors
+
+_WALL_MM = 0.4  # between two cuts, inside the die
+_WIDEST_ARC = 0.5  # rad either side of a label on a round part
+_COPIES_ROUND_A_COIN = 4
+_SQUARE = np.array([[1.0, -1], [1, 1], [-1, 1], [-1, -1]])
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A plane that touches the die, and how the die curves away below it."""
+
+    origin: Floats
+    axes: Floats  # rows: x, y and the outward normal
+    radius: float = np.inf  # of the cylinder about y or the sphere that it touches
+    is_ball: bool = False
+
+    def flattened(self, points: Floats) -> Floats:
+        return (points - self.origin) @ self.axes[:2].T
+
+    def raised(self, points: Floats, height: Floats | float = 0.0) -> Floats:
+        """The points (n, 3) at this height above the die, for points (n, 2) of the plane."""
+        if np.isfinite(self.radius):
+            across = (points**2).sum(axis=1) if self.is_ball else points[:, 0] ** 2
+            height = height + np.sqrt(self.radius**2 - across) - self.radius
+        return self.origin + np.column_stack([points, np.broadcast_to(height, len(points))]) @ self.axes
+
+    def fences(self, normals: Floats, offsets: Floats) -> Floats:
+        """Where `normals @ x <= offsets` in the plane."""
+        return np.column_stack([normals @ self.axes[:2].T, offsets - normals @ self.origin])
+
+
+@dataclass(frozen=True, eq=False)
+class Room:
+    """Where one copy of a face's label may go."""
+
+    face: int
+    place: Literal["on top", "beside the top", "round"]
+    surface: Surface
+    corners: Floats  # (n, 2), convex; none if there is no room
+    uprights: Floats  # (k, 2): the ways that the label might point
+    preferences: Floats  # (k,): each is worth this many times the size that it allows
+    tallest: float  # mm: a larger digit would look crowded
+    anchor: Floats | None = None  # the label goes as near this as it can; default: the middle
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """A flat, less its margins, for cuts of some depth."""
+
+    surface: Surface
+    outline: Floats
+    inradius: float
+    corners: Floats
+    walls: Floats  # fences that keep a cut clear of the cuts in other flats...
+    rates: Floats  # ...each moving in by this much for each mm of depth
+
+    @property
+    def margin(self) -> float:
+        return margin_for(self.inradius)
+
+
+def margin_for(inradius: float) -> float:
+    return 0.08 * inradius + min(0.15, 0.1 * inradius)
+
+
+def panels(die: Die, depth: float) -> list[Panel]:
+    normals = np.array([flat.normal for flat in die.flats]).reshape(-1, 3)
+    offsets = np.array([flat.outline[0] @ flat.normal for flat in die.flats])
+    return [_panel(die, flat, normals, offsets, depth) for flat in die.flats]
+
+
+def _panel(die: Die, flat: Flat, normals: Floats, offsets: Floats, depth: float) -> Panel:
+    surface = Surface(flat.outline.mean(axis=0), np.vstack([plane_axes(flat.normal), flat.normal]))
+    outline = surface.flattened(flat.outline)
+    inradius = polygons.inradius(outline)
+    wall = min(_WALL_MM, 0.4 * inradius, 0.3 * (surface.origin - die.mass.centre) @ flat.normal)
+    # A cut stays on its own side of the plane halfway between its flat and each other one.
+    apart = np.linalg.norm(normals - flat.normal, axis=1)
+    others = apart > 1e-3
+    walls = surface.fences(normals[others], (offsets - apart * wall / 2)[others])
+    rates = apart[others] ** 2 / 2
+    if not inradius > 0:
+        return Panel(surface, outline, 0, outline[:0], walls, rates)
+    margin = max(margin_for(inradius), depth + wall if die.sectors else 0)
+    fences = [polygons.moved_in(polygons.fences_of(outline), margin), polygons.moved_in(walls, depth * rates)]
+    return Panel(surface, outline, inradius, polygons.clipped(outline, np.vstack(fences)), walls, rates)
+
+
+def top_room(face: int, panel: Panel) -> Room:
+    """The whole of a top face. Its label stands on an edge, or along a line of symmetry."""
+    outline = panel.outline - polygons.centroid(panel.outline)
+    edges = np.roll(outline, -1, axis=0) - outline
+    longest = np.argsort(-np.linalg.norm(edges, axis=1).round(6), kind="stable")[:6]
+    uprights = unit_vectors(edges[longest, ::-1] * [-1, 1])
+    preferences = np.ones(len(uprights))
+    if len(outline) <= 8:
+        preferences += [0.4 * polygons.is_mirrored(outline, axis) for axis in uprights]
+        diagonals = [axis for axis in unit_vectors(outline) if polygons.is_mirrored(outline, axis)]
+        uprights = np.vstack([uprights, *diagonals])
+        preferences = np.append(preferences, [1.25] * len(diagonals))
+    # Other things equal, it points at the farthest corner.
+    preferences *= 1 + 0.01 * (uprights @ outline.T).max(axis=1) / np.abs(outline).max()
+    return Room(face, "on top", panel.surface, panel.corners, uprights, preferences, 1.2 * panel.inradius)
+
+
+def side_room(face: int, panel: Panel, corners: Floats, up: Floats, top: Floats) -> Room:
+    """Part of a flat that slopes down from the top. Its label stands upright, as high as it can."""
+    upright = unit_vectors((panel.surface.axes[:2] @ up + [0, 1e-9])[None])
+    anchor = panel.surface.flattened(top)
+    return Room(face, "beside the top", panel.surface, corners, upright, np.ones(1), panel.inradius, anchor)
+
+
+def ball_room(die: Die, face: int, depth: float) -> Room:
+    """The round patch on top of a planed sphere."""
+    radius, cuts, up = die.hull.ball_radius, die.hull.ball_cuts, -die.faces[face].normal
+    surface = Surface(radius * up, np.vstack([plane_axes(up), up]), radius, is_ball=True)
+    neighbours = np.vstack([cuts[:, :3], -np.delete(die.normals, face, axis=0)])
+    angles = np.arccos((neighbours @ up).clip(-1, 1))
+    clear = np.append(angles[: len(cuts)] - np.arccos(cuts[:, 3] / radius), angles[len(cuts) :] / 2)
+    bearings = unit_vectors(neighbours @ surface.axes[:2].T + [0, 1e-12])
+    reach = (radius - depth) * np.sin(clear.clip(-1, 1)) - 0.02 * radius - depth / 3
+    corners = polygons.clipped(0.8 * _WIDEST_ARC * radius * _SQUARE, np.column_stack([bearings, reach]))
+    x, y = bearings[clear.round(9).argmin()]
+    uprights = np.array([[-x, -y], [y, -x]])
+    return Room(face, "round", surface, corners, uprights, np.array([1, 1.01]), radius / 2, np.zeros(2))
+
+
+def coin_side(die: Die, turn: float) -> tuple[Surface, float]:
+    """The side of a coin at this angle about z, and half the length of its straight part."""
+    rim = die.hull.arcs[0]
+    radius, outward = rim.radius + die.hull.rounding, np.array([np.cos(turn), np.sin(turn), 0])
+    axes = np.array([[-outward[1], outward[0], 0], [0, 0, 1], outward])
+    return Surface(radius * outward, axes, radius), abs(rim.centre[2])
+
+
+def sector_rooms(die: Die, face: int, depth: float, divider: float) -> list[Room]:
+    """Copies spread evenly over the sector opposite, so that the one nearest the top is always right."""
+    copies = -(-_COPIES_ROUND_A_COIN // len(die.sectors))
+    step = 2 * np.pi / (copies * len(die.sectors))
+    middle = np.arctan2(-die.faces[face].normal[1], -die.faces[face].normal[0])
+    half_arc, rooms = min(step / 2, _WIDEST_ARC), []
+    for copy in np.arange(copies) - (copies - 1) / 2:
+        surface, half_length = coin_side(die, middle + copy * step)
+        half_size = np.array([(surface.radius * np.cos(half_arc) - depth) * np.tan(half_arc), half_length])
+        half_size[0] -= divider / 2
+        half_size -= margin_for(half_size.min())
+        corners = half_size * _SQUARE[: 4 if half_size.min() > 0 else 0]
+        tallest = min(1.4 * half_length, 0.65 * surface.radius)
+        rooms.append(Room(face, "round", surface, corners, np.eye(2)[::-1], np.array([1.1, 1]), tallest))
+    return rooms

@@ -1,0 +1,60 @@
+"""What is on top of a die for each face that it can rest on."""
+
+import numpy as np
+
+from fairdice.shapes.die import Die
+from fairdice.shapes.hull import Floats
+from fairdice.shapes.polytope import plane_axes
+
+_LEVEL = np.radians(12)  # a flat that leans more than this never passes for the top face
+_RING = np.linspace(0, 2 * np.pi, 24, endpoint=False) + 0.1
+
+# Below this clearance, two faces put nearly the same place on top.
+MIN_CLEARANCE = 0.02
+
+
+def top_flats(die: Die) -> list[int | None]:
+    """For each face, the flat that a person would call the top face when it is down, if there is one."""
+    if not die.flats:
+        return [None] * len(die.faces)
+    leans = np.arccos((-die.normals @ np.array([flat.normal for flat in die.flats]).T).clip(-1, 1))
+    owners = np.array([flat.face for flat in die.flats])
+    tops: list[int | None] = []
+    for face, lean in enumerate(leans):
+        best = int(lean.argmin())
+        rival = lean[owners != owners[best]].min(initial=np.pi)
+        plain = lean[best] < min(_LEVEL, rival / 3) and leans[:, best].argmin() == face
+        tops.append(best if plain else None)
+    return tops
+
+
+def top_places(die: Die) -> Floats:
+    """The middle (faces, 3) of what looks highest: of a nearly level edge, say, rather than its upper end."""
+    ups, wobble = -die.normals, _spacing(die) / 5
+    ring = np.column_stack([np.cos(_RING), np.sin(_RING)]) * np.sin(wobble)
+    tilted = np.concatenate([up * np.cos(wobble) + ring @ plane_axes(up) for up in ups])
+    return die.hull.support(tilted).reshape(len(ups), -1, 3).mean(axis=1)
+
+
+def top_clearances(die: Die) -> Floats:
+    """How plainly each face has its own place on top: about 1 on a regular die, 0 if another shares it.
+
+    It is how far the next result's place lies below this one's, over what a sphere would give.
+    """
+    ups, places, labels = -die.normals, top_places(die), np.array(die.labels)
+    heights = ups @ places.T
+    drops = heights.diagonal()[:, None] - heights
+    radius = np.linalg.norm(places - die.mass.centre, axis=1).mean()
+    on_sphere = radius * (1 - ups @ ups.T) + 1e-12
+    return np.where(labels[:, None] != labels, drops / on_sphere, np.inf).min(axis=1)
+
+
+def has_own_tops(die: Die) -> bool:
+    """Whether each result has its own place on top, so that the die can be read."""
+    return bool(top_clearances(die).min() > MIN_CLEARANCE)
+
+
+def _spacing(die: Die) -> float:
+    """The typical angle between neighbouring faces."""
+    cosines = die.normals @ die.normals.T - 3 * np.eye(len(die.faces))
+    return float(np.arccos(np.median(cosines.max(axis=1)).clip(0, 1)))

@@ -1,0 +1,119 @@
+"""A picture of a die, drawn without a graphics card."""
+
+import io
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFilter
+
+from fairdice.files import PathLike, write_atomically
+from fairdice.shapes.hull import Floats
+from fairdice.shapes.polytope import plane_axes, unit_vectors
+
+if TYPE_CHECKING:
+    from fairdice.printing.engrave import Engraved
+
+Colour = tuple[int, int, int]
+
+_OVERSAMPLING = 3
+_LAMP = np.array([-0.45, 0.65, 0.61])  # in the picture's axes: right, up, towards the eye
+_INK = (255, 250, 236)
+
+
+def draw_die(
+    engraved: "Engraved",
+    path: PathLike,
+    *,
+    face: int | None = None,
+    colour: Colour = (38, 110, 168),
+    pixels: int = 480,
+    tilt: float = 0.5,
+) -> Path:
+    """Write a PNG of the die at rest on `face` (default: the last result), seen `tilt` rad from above."""
+    stream = io.BytesIO()
+    die_image(engraved, face=face, colour=colour, pixels=pixels, tilt=tilt).save(stream, "PNG", optimize=True)
+    return write_atomically(path, stream.getvalue())
+
+
+def die_image(
+    engraved: "Engraved", *, face: int | None, colour: Colour, pixels: int, tilt: float
+) -> Image.Image:
+    """As `draw_die`, on a clear background."""
+    die, body, size = engraved.die, engraved.body, pixels * _OVERSAMPLING
+    if face is None:
+        face = max(
+            range(len(die.faces)), key=lambda f: (len(die.labels[f].split()) == 1, *_rank(die.labels[f]))
+        )
+    view = _view(engraved, face, tilt)
+    points = (body.vertices - die.mass.centre) @ view.T
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    scale = 0.84 * size / np.ptp(points[:, :2], axis=0).max()
+
+    def on_page(points: Floats) -> Floats:
+        return (points - middle) * [scale, -scale, scale] + size / 2
+
+    normals = body.face_normals @ view.T
+    facing = np.flatnonzero(normals[:, 2] > 1e-6)
+    seen = _nearest_triangles(on_page(points)[body.faces[facing]], size)
+    colours = np.where(_is_inked(engraved)[facing, None], _INK, colour)
+    light = (normals[facing] @ _LAMP).clip(0, 1)[:, None]
+    shaded = (colours * (0.5 + 0.55 * light) + 45 * light**8).clip(0, 255)
+    palette = np.vstack([np.column_stack([shaded, np.full(len(facing), 255)]), [*colour, 0]])
+    solid = Image.fromarray(palette.astype(np.uint8)[seen])
+
+    down = view @ die.faces[face].normal
+    on_table = points + np.outer((points @ down).max() - points @ down, down)
+    page = _shadow(on_page(on_table * [0.9, 1, 1])[:, :2], size)
+    return Image.alpha_composite(page, solid).resize((pixels, pixels), Image.Resampling.LANCZOS)
+
+
+def _rank(label: str) -> tuple[int, str]:
+    return len(label), label
+
+
+def _view(engraved: "Engraved", face: int, tilt: float) -> Floats:
+    """Rows right, up and towards the eye, from where the face's label reads upright."""
+    up = -engraved.die.faces[face].normal
+    own = [cut for cut in engraved.cuts if cut.face == face]
+    cut = max(own, key=lambda cut: round(cut.height * (cut.surface.axes[2] @ up), 6), default=None)
+    away = cut.upright @ cut.surface.axes[:2] if cut else plane_axes(up)[0]
+    right = unit_vectors(np.cross(away, up)[None])[0]
+    eye = unit_vectors((np.cos(tilt) * up + np.sin(tilt) * (np.cross(right, up) + 0.4 * right))[None])[0]
+    right = unit_vectors((right - (right @ eye) * eye)[None])[0]
+    return np.array([right, np.cross(eye, right), eye])
+
+
+def _is_inked(engraved: "Engraved") -> NDArray[np.bool_]:
+    """The body's triangles that lie in a cut."""
+    body, centre = engraved.body, engraved.die.mass.centre
+    sunk = engraved.die.hull.reach(body.face_normals, centre)
+    sunk -= ((body.triangles_center - centre) * body.face_normals).sum(axis=1)
+    return sunk > 0.3 * min(cut.depth for cut in engraved.cuts)
+
+
+def _nearest_triangles(triangles: Floats, size: int) -> NDArray[np.int64]:
+    """A depth buffer: for each pixel, the triangle (n, 3, 3) that is seen there, or -1."""
+    seen, nearest = np.full((size, size), -1), np.full((size, size), -np.inf)
+    corners = np.concatenate([triangles[:, :, :2], np.ones((len(triangles), 3, 1))], axis=2)
+    lows = np.ceil(triangles.min(axis=1)[:, :2]).clip(0, size).astype(int)
+    highs = np.ceil(triangles.max(axis=1)[:, :2]).clip(0, size).astype(int)
+    for index in np.flatnonzero((highs > lows).all(axis=1) & (np.abs(np.linalg.det(corners)) > 1e-6)):
+        window = np.s_[lows[index, 1] : highs[index, 1], lows[index, 0] : highs[index, 0]]
+        (y, x), (by_x, by_y, constant) = np.ogrid[window], np.linalg.inv(corners[index])
+        weights = x[..., None] * by_x + y[..., None] * by_y + constant
+        depth = weights @ triangles[index, :, 2]
+        wins = (weights.min(axis=2) > -1e-9) & (depth > nearest[window])
+        seen[window][wins], nearest[window][wins] = index, depth[wins]
+    return seen
+
+
+def _shadow(points: Floats, size: int) -> Image.Image:
+    from scipy.spatial import ConvexHull
+
+    mask = Image.new("L", (size, size))
+    ImageDraw.Draw(mask).polygon(points[ConvexHull(points).vertices].ravel().tolist(), fill=70)
+    shadow = Image.new("RGBA", (size, size))
+    shadow.putalpha(mask.filter(ImageFilter.GaussianBlur(size / 60)))
+    return shadow
