@@ -36,7 +36,11 @@ def _group(prefix: str, names: tuple[str, ...]) -> typer.Typer:
     group = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
     for name in names:
         if find_spec(f"fairdice.cli.{prefix}{name}"):
-            group.command(name)(import_module(f"fairdice.cli.{prefix}{name}").command)
+            # An expression may start with a minus sign.
+            settings = {"ignore_unknown_options": name == "odds"}
+            group.command(name, context_settings=settings)(
+                import_module(f"fairdice.cli.{prefix}{name}").command
+            )
     return group
 
 

@@ -10,7 +10,8 @@ from fairdice.physics.engine import check_engine
 from fairdice.readers.conditions import read_table, read_throw
 from fairdice.runs.job import Job
 from fairdice.runs.runner import Runner
-from fairdice.shapes.die import Die
+from fairdice.shapes.die import ROLL_AGAIN, Die
+from fairdice.shapes.symmetry import is_fair_by_symmetry
 
 TABLE_OVERRIDES = ("restitution", "friction", "rolling_friction")
 THROW_OVERRIDES = ("height", "speed", "spin")
@@ -70,6 +71,11 @@ class Simulation:
 
     def runner(self) -> Runner:
         return Runner(self.workers, self.scheduler, self.progress)
+
+    def keeps_symmetry(self, die: Die) -> bool:
+        """Whether the die is fair by symmetry under this throw. A flip tells a prism's ends from its sides."""
+        on_ends = {face.kind == "end" for face in die.faces if face.label != ROLL_AGAIN}
+        return not (self.throw.style == "flip" and len(on_ends) > 1) and is_fair_by_symmetry(die)
 
     def to_json(self) -> dict[str, Any]:
         """What every simulated figure must carry."""

@@ -1,6 +1,7 @@
 """The fast engine behind the engine interface."""
 
 import math
+from typing import Self
 
 import numpy as np
 
@@ -30,7 +31,7 @@ _MAX_TURN = 0.3  # rad
 _FREE_TURN = 0.6  # rad
 _STEPS_A_ROUND = 8  # between two checks for finished tosses
 
-_MOST_SCANNED = 64  # corners; beyond this a directory is quicker
+_MOST_SCANNED = 48  # corners; beyond this a directory is quicker
 _SLICE = 16_384  # tosses in memory at once
 NO_TRACE = np.empty((0, STATE_ROWS))
 
@@ -58,6 +59,11 @@ class FastTosser:
             endings, steps = self.run(motions)
             total += self.endings.tally(endings, motions[:, 0], motions[:, 1], motions[:, 2], steps)
         return total
+
+    def without_early_stops(self) -> Self:
+        """From now on a toss ends only at rest."""
+        self.stops = self.stops._replace(traps=self.stops.traps[:0], side_max_lean=0.0)
+        return self
 
     def run(self, motions: Floats, trace: Floats = NO_TRACE) -> tuple[np.ndarray, int]:
         """Toss from each start (n, 3, 3), leaving its last up, velocity and spin there: endings and steps."""

@@ -1,0 +1,41 @@
+"""Phrases and page parts about one die's tosses, shared by `toss` and `design`."""
+
+from fairdice.fit.findings import Measurement
+from fairdice.physics.conditions import Table, Throw
+from fairdice.report.decimals import estimate_parts
+from fairdice.report.page import Motion
+from fairdice.shapes.die import Die
+from fairdice.stats.intervals import Estimate
+
+
+def with_interval(estimate: Estimate, signed: bool = False) -> str:
+    """`1.2% (0.4% to 2.0%)`."""
+    return "{} ({})".format(*estimate_parts(estimate, signed=signed))
+
+
+def millimetres(length: Estimate) -> str:
+    """`15.79 mm (15.77 to 15.81)`."""
+    return "{} mm ({})".format(*estimate_parts(length, as_percent=False))
+
+
+def worst_bias(measured: Measurement) -> str:
+    return with_interval(measured.bias.worst) if measured.tally.settled else "unknown"
+
+
+def faceless(measured: Measurement) -> list[str]:
+    """Sentences on the tosses that gave no face, if there were any."""
+    tally = measured.tally
+    kinds = ((tally.unsettled, "did not settle"), (tally.on_round, "stopped on no face"))
+    return [
+        f"On {measured.table.name}, {count:,} of {tally.tosses:,} tosses {what}. They are counted apart."
+        for count, what in kinds
+        if count
+    ]
+
+
+def motion(die: Die, table: Table, throw: Throw, seed: int) -> Motion:
+    from fairdice.physics.fast.replay import replay
+
+    toss = replay(die, table, throw, seed)
+    caption = f"One toss by the fast engine: table {table.name}, throw {throw.name}."
+    return Motion(toss.times, toss.positions, toss.rotations, die.mass.centre, caption)

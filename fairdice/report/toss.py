@@ -1,0 +1,73 @@
+"""What `toss` shows, in the terminal and as a page."""
+
+from collections.abc import Sequence
+
+from fairdice.fit.findings import Measurement
+from fairdice.report.decimals import estimate_parts
+from fairdice.report.measurement import faceless, motion, with_interval, worst_bias
+from fairdice.report.page import Bullets, Facts, Page, Section, Solid
+from fairdice.report.page_parts import biases, probabilities
+from fairdice.report.text import table
+from fairdice.shapes.catalogue import describe
+from fairdice.stats.intervals import wilson
+
+
+def toss_text(measured: Measurement, by_symmetry: bool) -> str:
+    die, tally = measured.die, measured.tally
+    rows = [
+        (index, face.label, face.kind, f"{count:,}", *estimate_parts(wilson(count, tally.tosses)))
+        for index, (face, count) in enumerate(zip(die.faces, tally.counts, strict=True))
+    ]
+    return "\n".join(
+        [
+            f"{describe(die)}, tossed {tally.tosses:,} times",
+            _verdict(measured, by_symmetry),
+            "",
+            table(("Face down", "Shows", "Kind", "Count", "Share", "95% interval"), rows),
+            "",
+            *_remarks(measured),
+            *(f"{name}: {value}" for name, value in _conditions(measured)),
+        ]
+    )
+
+
+def toss_page(measured: Measurement, by_symmetry: bool, solid: Solid, command: Sequence[str]) -> Page:
+    die, tally = measured.die, measured.tally
+    return Page(
+        title=describe(die),
+        verdict=_verdict(measured, by_symmetry),
+        tone="good" if by_symmetry else "bad" if measured.bias.worst.low > 0 else "plain",
+        headlines=[("Worst bias", worst_bias(measured)), ("Tosses", f"{tally.tosses:,}")],
+        solid=solid,
+        motion=motion(die, measured.table, measured.throw, measured.seed),
+        sections=[
+            Section("How often each result comes up", [probabilities(die.labels, tally.counts, die.target)]),
+            Section("Bias", [biases(measured.bias)]),
+            Section("How it was tossed", [Facts(_conditions(measured)), Bullets(_remarks(measured))]),
+        ],
+        command=command,
+    )
+
+
+def _verdict(measured: Measurement, by_symmetry: bool) -> str:
+    if not measured.tally.settled:
+        return "No toss ended on a face. Use a table with more friction and less restitution."
+    if by_symmetry:
+        return "It is fair by symmetry, on every table."
+    worst, where = measured.bias.worst, f"on the table {measured.table.name}"
+    if worst.low > 0:
+        label, bias = max(measured.bias.outcomes.items(), key=lambda item: abs(item[1].value))
+        return f"It is biased {where}. Worst is {label}, at {with_interval(bias, signed=True)}."
+    return f"No bias shows {where}, and any is under {worst.high:.1%}."
+
+
+def _remarks(measured: Measurement) -> list[str]:
+    die, tally = measured.die, measured.tally
+    ends = [count for face, count in zip(die.faces, tally.counts, strict=True) if face.kind == "end"]
+    on_ends = [f"Either end: {with_interval(wilson(sum(ends), tally.tosses))}."] if ends else []
+    return [*on_ends, *faceless(measured), *die.notes]
+
+
+def _conditions(measured: Measurement) -> list[tuple[str, str]]:
+    engine = f"{measured.engine}, seed {measured.seed}"
+    return [("Table", str(measured.table)), ("Throw", str(measured.throw)), ("Engine", engine)]

@@ -1,0 +1,131 @@
+"""Estimating how often each face comes down."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Unpack
+
+from fairdice.errors import checked_count
+from fairdice.files import PathLike, write_atomically
+from fairdice.fit.findings import Measurement
+from fairdice.readers.die_text import read_die
+from fairdice.report.page import Solid, check_report_path
+from fairdice.report.toss import toss_page, toss_text
+from fairdice.runs.job import Batch
+from fairdice.shapes.catalogue import describe
+from fairdice.shapes.die import Die
+from fairdice.stats.intervals import wilson
+from fairdice.tasks.reproduce import command_words
+from fairdice.tasks.simulation import MAX_TOSSES, Simulation, SimulationOptions
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_USUAL_TOSSES = {"fast": 100_000, "bullet": 2_000}
+
+
+@dataclass(frozen=True)
+class FaceShare:
+    """How often one face was on the table, out of all tosses, with Wilson's 95% interval."""
+
+    face: int
+    label: str
+    kind: str
+    normal: tuple[float, ...]
+    count: int
+    p: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Tossed(Measurement):
+    seconds: float  # tossing alone
+    fair_by_symmetry: bool
+    _simulation: Simulation
+
+    @property
+    def tosses(self) -> int:
+        return self.tally.tosses
+
+    @property
+    def unsettled(self) -> int:
+        return self.tally.unsettled
+
+    @property
+    def faces(self) -> tuple[FaceShare, ...]:
+        return tuple(
+            FaceShare(
+                index,
+                face.label,
+                face.kind,
+                tuple((face.normal + 0.0).tolist()),
+                count,
+                *vars(wilson(count, self.tosses)).values(),
+            )
+            for index, (face, count) in enumerate(zip(self.die.faces, self.tally.counts, strict=True))
+        )
+
+    def to_frame(self) -> "DataFrame":
+        import pandas as pd
+
+        frame = pd.DataFrame(map(vars, self.faces))
+        frame.attrs.update(self._simulation.to_json(), tosses=self.tosses, unsettled=self.unsettled)
+        return frame
+
+    def to_json(self) -> dict[str, Any]:
+        worst = self.bias.worst if self.tally.settled else None
+        return {
+            "die": describe(self.die),
+            "tosses": self.tosses,
+            "unsettled": self.unsettled,
+            "on_round": self.tally.on_round,
+            "seconds": self.seconds,
+            "faces": [{**vars(face), "normal": list(face.normal)} for face in self.faces],
+            "worst_bias": worst and worst.value,
+            "worst_bias_interval": worst and [worst.low, worst.high],
+            "fair_by_symmetry": self.fair_by_symmetry,
+            "notes": list(self.die.notes),
+            **self._simulation.to_json(),
+        }
+
+    def __str__(self) -> str:
+        return toss_text(self, self.fair_by_symmetry)
+
+
+def toss(
+    die: Die | PathLike,
+    tosses: int | None = None,
+    *,
+    unit: str | None = None,
+    report: PathLike | None = None,
+    **options: Unpack[SimulationOptions],
+) -> Tossed:
+    """Toss a die, by default 100,000 times (2,000 on bullet). `report` names an HTML file to write."""
+    simulation = Simulation.from_options(**options)
+    count = checked_count(
+        "tosses", _USUAL_TOSSES[simulation.engine] if tosses is None else tosses, 1, MAX_TOSSES
+    )
+    page_path = None if report is None else check_report_path(report)
+    solid = read_die(die, unit)
+    with simulation.runner() as runner:
+        (tally,) = runner.toss([Batch(simulation.job(solid), count)])
+    conditions = simulation.table, simulation.throw, simulation.engine, simulation.seed
+    result = Tossed(solid, *conditions, tally, runner.seconds, simulation.keeps_symmetry(solid), simulation)
+    if page_path:
+        from fairdice.report.page_html import render
+
+        flags = {"tosses": count, "unit": unit, "report": page_path, **options}
+        command = command_words(["toss", describe(die) if isinstance(die, Die) else die], flags)
+        write_atomically(
+            page_path, render(toss_page(result, result.fair_by_symmetry, _shown(solid), command))
+        )
+    return result
+
+
+def _shown(die: Die) -> Solid:
+    if die.lettering is None:
+        return Solid(die.build_mesh())
+    from fairdice.printing.engrave import engrave
+    from fairdice.printing.lettering import Lettering
+
+    engraved = engrave(die, Lettering.from_record(die.lettering))
+    return Solid(engraved.body, engraved.numerals)
