@@ -10,11 +10,16 @@ from fairdice.shapes.polytope import solid_angles
 
 
 def toppling(die: Die) -> Floats:
-    """A die with rounded edges topples as its sharp core does. Rests on no face are left out."""
+    """A rounded die topples as its sharp core does. A stop on a mesh's bevel goes to the nearest face."""
     if die.hull.arcs:  # a coin or a planed sphere, which has no unstable facet
         return solid_angle(die)
     facets = Facets.of(die.hull.corners, die.mass.centre)
-    faces = die.face_under(facets.normals)[facets.final_rests()]
-    counted = faces != NO_FACE
-    shares = np.bincount(faces[counted], solid_angles(facets.triangles)[counted], len(die.faces))
+    rests, landing = np.unique(facets.final_rests(), return_inverse=True)
+    angles, downs = np.bincount(landing, solid_angles(facets.triangles)), facets.normals[rests]
+    faces = die.face_under(downs)
+    on_face = faces != NO_FACE
+    alignment = downs[~on_face] @ die.normals.T
+    nearest = alignment > alignment.max(axis=1, keepdims=True) - 1e-3  # a bevel between two is shared
+    shares = np.bincount(faces[on_face], angles[on_face], len(die.faces))
+    shares = shares + angles[~on_face] / nearest.sum(axis=1) @ nearest
     return shares / shares.sum()

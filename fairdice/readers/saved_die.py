@@ -30,8 +30,8 @@ def die_to_json(die: Die, extra: Mapping[str, Any] | None = None) -> str:
         "version": VERSION,
         **_geometry(die),
         "labels": die.labels,
-        "weights": die.weights and {label: str(Fraction(weight)) for label, weight in die.weights.items()},
-        "mass": vars(die.mass) if die.lettering else None,  # a blank's follows from its shape
+        "weights": {label: str(Fraction(weight)) for label, weight in (die.weights or {}).items()} or None,
+        "mass": _engraved_mass(die) if die.lettering else None,  # a blank's follows from its shape
         "lettering": die.lettering,
         "extra": extra,
     }
@@ -63,6 +63,11 @@ def _geometry(die: Die) -> dict[str, Any]:
     # Its points come from a search, which another version or machine could end elsewhere.
     kept = {name: die.parameters[name] for name in ("radius", "round")}
     return {"shape": "planed", "parameters": {"normals": die.normals, "offsets": face_offsets(die), **kept}}
+
+
+def _engraved_mass(die: Die) -> dict[str, Any]:
+    """With the blank's volume, which shows on loading whether someone has edited the shape."""
+    return {**vars(die.mass), "blank_volume": build(die.shape, die.parameters).mass.volume}
 
 
 def _plain(value: Any) -> Any:
@@ -118,9 +123,9 @@ def _weights(saved: Mapping[str, Any], die: Die) -> dict[str, Fraction]:
 def _mass(saved: Mapping[str, Any], blank: Die) -> Mass:
     centre, inertia = np.array(saved["centre"], dtype=float), np.array(saved["inertia"], dtype=float)
     mass, usual = Mass(float(saved["volume"]), centre.reshape(3), inertia.reshape(3, 3)), blank.mass
-    # Engraving takes a little off the blank. Anything else means that the shape was edited and the mass not.
     if not (
-        0.5 * usual.volume < mass.volume <= 1.0001 * usual.volume
+        abs(saved["blank_volume"] / usual.volume - 1) < 1e-6
+        and 0 < mass.volume <= 1.0001 * usual.volume
         and np.abs(mass.centre - usual.centre).max() < 0.1 * np.cbrt(usual.volume)
         and np.abs(np.linalg.solve(usual.inertia, mass.inertia) - np.eye(3)).max() < 0.3
     ):

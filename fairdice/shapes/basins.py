@@ -22,7 +22,8 @@ class Basin:
     outline: Floats
     area: float
     depth: float  # how far the centre of mass must rise to reach a lower or equal rest
-    curved: bool
+    curved: bool  # a facet in the middle of a curved surface
+    beside_curve: bool  # or at its edge
 
 
 def find_basins(facets: Facets, flatness: float) -> list[Basin]:
@@ -35,10 +36,12 @@ def find_basins(facets: Facets, flatness: float) -> list[Basin]:
             patch, rim = _patch(facets, seed, flatness)
             taken.update(patch)
             normal, area = unit_vectors(areas[patch] @ facets.normals[patch]), areas[patch].sum()
-            gentle = (facets.normals[rim] @ normal).min() > _GENTLE
-            curved = bool(gentle and area < _MUCH_LARGER * areas[rim].max())
+            gentle = facets.normals[rim] @ normal > _GENTLE
+            beside_curve = bool(area < _MUCH_LARGER * areas[rim][gentle].max(initial=0))
+            curved = beside_curve and bool(gentle.all())
             outline = _outline(facets.triangles[patch].reshape(-1, 3), normal)
-            basins.append(Basin(normal, (outline @ normal).max(), outline, area, depths[seed], curved))
+            height = (outline @ normal).max()
+            basins.append(Basin(normal, height, outline, area, depths[seed], curved, beside_curve))
     return basins
 
 
@@ -77,7 +80,8 @@ def _depths(facets: Facets) -> dict[int, float]:
 def _patch(facets: Facets, seed: int, flatness: float) -> tuple[list[int], list[int]]:
     """The triangles that lie in the seed's plane and join it, and those round them."""
     normal, floor = facets.normals[seed], facets.heights[seed] - flatness
-    patch, rim, seen = [seed], [], {seed}
+    patch, seen = [seed], {seed}
+    rim: list[int] = []
     for triangle in patch:  # which grows
         for other in set(facets.neighbours[triangle].tolist()) - seen:
             seen.add(other)

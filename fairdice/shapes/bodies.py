@@ -5,7 +5,7 @@ from itertools import groupby
 import numpy as np
 
 from fairdice.errors import InputError
-from fairdice.shapes.closing import connected_groups, directed_edges
+from fairdice.shapes.closing import body_of_each, connected_groups
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import Ints, solid_angles
 
@@ -42,7 +42,7 @@ def one_solid(vertices: Floats, triangles: Ints) -> tuple[Floats, Ints, list[str
 
 def _bodies(vertices: Floats, triangles: Ints) -> list[Ints]:
     """Those that enclose something, the largest first."""
-    body = connected_groups(len(vertices), directed_edges(triangles))[triangles[:, 0]]
+    body = body_of_each(triangles)
     volumes = np.abs(np.bincount(body, np.linalg.det(vertices[triangles]) / 6))
     real = np.flatnonzero(volumes > _NO_VOLUME * np.ptp(vertices, axis=0).max() ** 3)
     if not len(real):
@@ -98,5 +98,7 @@ def _united(vertices: Floats, bodies: list[Ints], hollow: list[bool]) -> tuple[F
             solid = Manifold.batch_boolean(parts, OpType.Subtract if empty else OpType.Add)
     except ManifoldError:
         return None
+    if solid.is_empty():
+        raise InputError("each of its surfaces faces both ways, so it has no inside. Export it single-sided.")
     mesh = solid.to_mesh64()
     return np.array(mesh.vert_properties)[:, :3], np.array(mesh.tri_verts, dtype=np.int64)

@@ -13,13 +13,20 @@ _MOST_MISSING = 0.3  # of the surface
 
 def closed_surface(vertices: Floats, triangles: Ints) -> tuple[Floats, Ints, list[str]]:
     """The mesh with no cracks or holes and each body facing one way, and notes of the repairs."""
+    given, notes = len(triangles), []
     vertices, triangles = _merged(vertices, triangles)
-    size = np.ptp(vertices, axis=0).max()
+    if len(_open_edges(triangles)):  # if it is closed, a repeat belongs to another body
+        triangles = _without_repeats(triangles)
+    if spare := given - len(triangles):
+        notes.append(
+            f"The mesh is not watertight as saved. Collapsed or repeated triangles left out: {spare:,}."
+        )
+    if not (cracks := len(_open_edges(triangles))):
+        return vertices, triangles, notes
     for crack in _CRACKS:
-        if not len(_open_edges(triangles)):
-            return vertices, triangles, []
-        triangles = _welded(vertices, triangles, crack * size)
-    notes = []
+        triangles = _welded(vertices, triangles, crack * np.ptp(vertices, axis=0).max())
+    if len(_open_edges(triangles)) < cracks:
+        notes.append("The mesh is not closed as saved: its hairline cracks were joined.")
     turned = _against_their_neighbours(triangles)
     if turned.any():
         triangles = np.where(turned[:, None], triangles[:, ::-1], triangles)
@@ -40,7 +47,18 @@ def connected_groups(count: int, pairs: Ints) -> Ints:
     return connected_components(links, directed=False)[1].astype(np.int64)
 
 
-def directed_edges(triangles: Ints) -> Ints:
+def body_of_each(triangles: Ints) -> Ints:
+    """For each triangle of a closed mesh, the number of its body.
+
+    Where several bodies meet at an edge, the triangles there pair off in the order of the file.
+    """
+    edges = _directed_edges(triangles)
+    order = _edge_keys(edges).argsort(kind="stable")
+    rising = (edges[:, 0] < edges[:, 1])[order]
+    return connected_groups(len(triangles), np.column_stack([order[rising], order[~rising]]) // 3)
+
+
+def _directed_edges(triangles: Ints) -> Ints:
     return np.stack([triangles, np.roll(triangles, -1, axis=1)], axis=2).reshape(-1, 2)
 
 
@@ -48,7 +66,7 @@ def _merged(vertices: Floats, triangles: Ints) -> tuple[Floats, Ints]:
     """With equal points as one, and unused ones left out."""
     used, triangles = np.unique(triangles, return_inverse=True)
     firsts, renumbered = _distinct_rows(vertices[used])
-    return vertices[used[firsts]], _tidied(renumbered[triangles.reshape(-1, 3)])
+    return vertices[used[firsts]], _without_collapsed(renumbered[triangles.reshape(-1, 3)])
 
 
 def _distinct_rows(rows: np.ndarray) -> tuple[Ints, Ints]:
@@ -60,11 +78,14 @@ def _distinct_rows(rows: np.ndarray) -> tuple[Ints, Ints]:
     return order[fresh], inverse
 
 
-def _tidied(triangles: Ints) -> Ints:
-    """Without triangles that have collapsed, or that repeat another."""
+def _without_collapsed(triangles: Ints) -> Ints:
     triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
     if not len(triangles):
         raise InputError("every triangle has collapsed to a line. Export the solid again.")
+    return triangles
+
+
+def _without_repeats(triangles: Ints) -> Ints:
     from_lowest = (triangles.argmin(axis=1)[:, None] + np.arange(3)) % 3
     return triangles[np.sort(_distinct_rows(np.take_along_axis(triangles, from_lowest, axis=1))[0])]
 
@@ -75,7 +96,7 @@ def _edge_keys(edges: Ints) -> Ints:
 
 def _open_edges(triangles: Ints) -> Ints:
     """The directed edges that no opposite one matches."""
-    edges = directed_edges(triangles)
+    edges = _directed_edges(triangles)
     _, firsts, which = np.unique(_edge_keys(edges), return_index=True, return_inverse=True)
     excess = np.bincount(which, np.sign(edges[:, 1] - edges[:, 0])).astype(int)
     rising = np.sort(edges[firsts], axis=1)
@@ -86,15 +107,17 @@ def _welded(vertices: Floats, triangles: Ints, gap: float) -> Ints:
     from scipy.spatial import KDTree
 
     loose = np.unique(_open_edges(triangles))
+    if not len(loose):
+        return triangles
     distances, near = KDTree(vertices[loose]).query(vertices[loose], k=8, distance_upper_bound=gap)
     found = np.isfinite(distances)
     groups = connected_groups(len(vertices), np.column_stack([loose[found.nonzero()[0]], loose[near[found]]]))
-    return _tidied(np.unique(groups, return_index=True)[1][groups][triangles])
+    return _without_collapsed(np.unique(groups, return_index=True)[1][groups][triangles])
 
 
 def _against_their_neighbours(triangles: Ints) -> np.ndarray:
     """The fewest triangles to turn, so that those that share an edge run it in opposite directions."""
-    edges, count = directed_edges(triangles), len(triangles)
+    edges, count = _directed_edges(triangles), len(triangles)
     _, which, uses = np.unique(_edge_keys(edges), return_inverse=True, return_counts=True)
     shared = np.flatnonzero(uses[which] == 2)
     one, other = shared[which[shared].argsort()].reshape(-1, 2).T

@@ -28,7 +28,7 @@ class CutBall:
 
     def areas(self) -> Floats:
         face, _, swept = self._boundary()
-        return np.bincount(face, swept.sum(axis=1) / 2, len(self.normals))
+        return np.bincount(face, swept.sum(axis=1) / 2, len(self.normals)).astype(float)
 
     def mass(self) -> Mass:
         """The ball less what lies beyond each flat, by Gauss's rule over the flat."""

@@ -55,7 +55,7 @@ class Hull:
         best = np.zeros_like(directions, dtype=float)
         best_reach = np.full(len(directions), -np.inf)
 
-        def offer(points: Floats, allowed: NDArray[np.bool_] | bool) -> None:
+        def offer(points: Floats, allowed: NDArray[np.bool_] | np.bool_ | bool) -> None:
             reach = np.einsum("ij,ij->i", points, directions)
             better = allowed & (reach > best_reach)
             best[better], best_reach[better] = points[better], reach[better]

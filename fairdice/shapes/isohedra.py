@@ -38,6 +38,9 @@ _SOLIDS = {
 }
 LISTED_FACES = (4, 6, 8, 10, 12, 20, 24, 30, 48, 60, 120)
 
+# The five faces round each corner sum to 52 or 53, so that a flaw in the print moves the mean least.
+_BALANCED_D20 = (16, 17, 15, 3, 1, 11, 2, 7, 12, 13, 8, 9, 14, 19, 10, 20, 18, 6, 4, 5)
+
 # Those whose faces can lean and still be alike: the group that they keep, and a face's normal at skew 1.
 _SKEWED = {
     "d4": ("half turns", (1.5, 1, 0.7)),  # rhombic disphenoid
@@ -52,7 +55,8 @@ def isohedron(faces: int, size: float | None = None, skew: float = 0, round: flo
     name = f"d{faces}"
     skew = checked_number("skew", skew, 0, 1)
     default_size = _SOLIDS[name].size if name in _SOLIDS else 16
-    return _sized(name, {"skew": skew, "round": round}, _normals(name, skew), size, default_size)
+    die = _sized(name, {"skew": skew, "round": round}, _normals(name, skew), size, default_size)
+    return die.relabelled([str(number) for number in _BALANCED_D20]) if faces == 20 else die
 
 
 def bipyramid(faces: int, size: float | None = None, skew: float = 0, round: float = 0) -> Die:
@@ -119,7 +123,7 @@ def _bipyramid_normals(faces: int, skew: float) -> Floats:
     z = apothem / np.hypot(1, apothem)
     # A scalenohedron: faces draw together in pairs, and those below pair up the other way.
     shifts = 0.2 * skew * (-1) ** np.arange(half)
-    upper, lower = (2 * np.pi / half * (np.arange(half) + sign * shifts) for sign in (1, -1))
+    upper, lower = (2 * np.pi / half * (np.arange(half) + sign * shifts).astype(float) for sign in (1, -1))
     return np.vstack([on_sphere(upper, z), on_sphere(lower, -z)])
 
 

@@ -57,7 +57,7 @@ def _die(parameters: dict) -> Die:
     mass = cone_moments(vertices[triangles]).mass()
     size = np.ptp(points, axis=0).max()
     # Text formats often keep only six digits, so a mesh is the rougher the farther out it was saved.
-    roughness = np.clip(1e-5 * np.abs(used).max(), 2e-5 * size, 1e-3 * size)
+    roughness = np.clip(2e-6 * np.abs(used).max(), 2e-5 * size, 1e-3 * size)
     corners = _hull_corners(points, roughness)
     facets = Facets.of(corners, mass.centre)
     _check_solid(facets, mass.volume, mass.inertia)

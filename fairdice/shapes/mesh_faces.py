@@ -16,6 +16,7 @@ from fairdice.shapes.polytope import intersect, plane_axes
 # A rest is slight beside another that is this many times as deep.
 _SLIGHT = 15
 _NEVER_SLIGHT = 0.004  # of the hull's surface, if the other is no larger
+_SPECK = 100  # times smaller than a face
 _SAME_FACE = np.cos(np.radians(10))
 # A bevel is this many times smaller than the faces, and cuts this little off their sharp edge or corner.
 _BEVEL_AREA, _BEVEL_REACH = 3, 1.5
@@ -27,7 +28,7 @@ def count_faces(facets: Facets, basins: list[Basin]) -> tuple[tuple[Face, ...], 
     largest, surface = max(basins, key=lambda basin: basin.area), facets.areas.sum()
     axis = largest.normal
     is_coin = _is_round_about(axis, facets, surface - 2 * largest.area)
-    on_side = [is_coin and abs(basin.normal @ axis) < 0.02 for basin in basins]
+    on_side = [is_coin and bool(abs(basin.normal @ axis) < 0.02) for basin in basins]
     owners = _owners([basin for basin, side in zip(basins, on_side, strict=True) if not side], surface)
     mains = sorted(dict.fromkeys(filter(None, owners.values())), key=_top_to_bottom)
     kinds: list[Kind] = ["end" if is_coin and abs(main.normal @ axis) > 0.99 else "face" for main in mains]
@@ -52,7 +53,7 @@ def _owners(basins: list[Basin], surface: float) -> dict[Basin, Basin | None]:
         nearest = max(greater, key=lambda main: main.normal @ basin.normal, default=None)
         if nearest and nearest.normal @ basin.normal > _SAME_FACE:
             owners[basin] = nearest
-        elif nearest and (basin.curved or _is_bevel(basin, greater, sharp_corners(greater))):
+        elif nearest and (_is_curve(basin, greater) or _is_bevel(basin, greater, sharp_corners(greater))):
             owners[basin] = None
         else:
             owners[basin] = basin
@@ -69,7 +70,11 @@ def _outweighs(main: Basin, basin: Basin, surface: float) -> bool:
     # In a ring of like faces, only one has the depth of the whole ring.
     if basin.area > max(_NEVER_SLIGHT * surface, 0.8 * main.area):
         return False
-    return main.depth > _SLIGHT * basin.depth or (basin.curved and main.area > _SLIGHT * basin.area)
+    return main.depth > _SLIGHT * basin.depth
+
+
+def _is_curve(basin: Basin, faces: tuple[Basin, ...]) -> bool:
+    return basin.curved or (basin.beside_curve and _SPECK * basin.area < max(face.area for face in faces))
 
 
 def _is_bevel(basin: Basin, faces: tuple[Basin, ...], sharp_corners: Floats) -> bool:

@@ -52,7 +52,9 @@ def _checked_planes(normals: ArrayLike, offsets: ArrayLike) -> tuple[Floats, Flo
         raise InputError("A plane's normal is zero or not a number. Give each plane a unit normal.")
     for distance in (distances.min(), distances.max()):
         checked_length("A plane's offset", distance)
-    return unit_vectors(directions), distances
+    # Scaling a unit vector again would change its last bit, and so the tosses of a saved die.
+    is_unit = np.abs(np.linalg.norm(directions, axis=1) - 1).max() < 1e-14
+    return directions if is_unit else unit_vectors(directions), distances
 
 
 def _partly_round(ball: CutBall, parameters: dict) -> Die:

@@ -1,0 +1,103 @@
+import json
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import fairdice as fd
+from fairdice.printing.engrave import engrave
+from fairdice.readers.saved_die import die_to_json, load_extra
+from fairdice.shapes.mesh_die import mesh_die
+
+VERSION_1 = Path(__file__).with_name("saved_die_v1.json")
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    return tmp_path_factory.mktemp("saved") / "die.json"
+
+
+def changed(path, **changes):
+    path.write_text(json.dumps(json.loads(VERSION_1.read_text()) | changes))
+    return fd.read_die(path)
+
+
+def test_a_version_1_file_still_loads():
+    die = fd.read_die(VERSION_1)
+    assert die.labels == ("1", "2", "3", "3", "roll again")
+    assert die.target == {"1": Fraction(1, 4), "2": Fraction(1, 4), "3": Fraction(1, 2)}
+    assert die.mass.volume == 1280
+    assert die.hull.corners.max(axis=0) == pytest.approx([10, 5 * 3**0.5, 5])
+    assert load_extra(VERSION_1) == {"table": "hard"}
+
+
+@pytest.mark.parametrize(
+    "text", ["d8:outcomes=7", "barrel:faces=5", "voronoi:faces=9,round=1", "voronoi:faces=3", "mesh"]
+)
+def test_a_die_comes_back_as_it_was_saved(path, text):
+    mesh = fd.read_die("d12").build_mesh()
+    die = mesh_die(mesh.vertices, mesh.faces) if text == "mesh" else fd.read_die(text)
+    die = die.relabelled(['"[\n1]', "α", *die.labels[2:]])
+    die = replace(die, weights={label: Fraction(n + 1, 7) for n, label in enumerate(die.target)})
+    path.write_text(die_to_json(die), encoding="utf-16")
+    loaded = fd.read_die(path)
+    assert (loaded.labels, loaded.target) == (die.labels, die.target)
+    assert loaded.normals == pytest.approx(die.normals, abs=1e-12)
+    assert loaded.mass.inertia == pytest.approx(die.mass.inertia, abs=1e-10)
+    assert die_to_json(loaded) == die_to_json(fd.read_die(path))
+
+
+def test_planes_come_back_to_the_last_bit(path):
+    path.write_text(die_to_json(fd.read_die("voronoi:faces=13")))
+    die = fd.read_die(path)
+    assert die_to_json(die) == path.read_text()
+
+
+def test_the_engraved_mass_is_kept_exactly(path):
+    die = engrave(fd.read_die("d6")).die
+    path.write_text(die_to_json(die))
+    loaded = fd.read_die(path)
+    assert loaded.mass.volume == die.mass.volume < 16**3
+    assert np.array_equal(loaded.mass.inertia, die.mass.inertia)
+    assert die_to_json(loaded) == die_to_json(die)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"version": 2}, "version 2.*Upgrade"),
+        ({"format": "other"}, "not a saved die"),
+        ({"labels": ["1"]}, "5 labels"),
+        ({"weights": {"1": 1, "2": 0, "3": 1}}, "above 0"),
+        ({"parameters": {"sides": 3, "radius": 10, "length": 9}}, "does not fit the shape"),
+        ({"parameters": {"sides": 3, "radius": 10, "length": 10.3}}, "does not fit the shape"),
+        ({"parameters": {"sides": 3, "radius": "ten", "length": 9}}, "radius is 'ten'"),
+        ({"mass": {}}, "has no 'centre'"),
+    ],
+)
+def test_a_faulty_file_is_refused(path, changes, message):
+    with pytest.raises(fd.InputError, match=message):
+        changed(path, **changes)
+
+
+def test_a_truncated_file_is_refused_with_its_line(path):
+    path.write_text(VERSION_1.read_text()[:50])
+    with pytest.raises(fd.InputError, match="line 4: this is not JSON"):
+        fd.read_die(path)
+
+
+LEAVES = st.none() | st.integers() | st.floats() | st.text(max_size=3)
+
+
+@given(
+    st.sampled_from(list(json.loads(VERSION_1.read_text()))),
+    LEAVES | st.lists(LEAVES) | st.dictionaries(st.sampled_from(["1", "sides", "volume"]), LEAVES),
+)
+def test_any_value_gives_a_die_or_a_message(path, key, value):
+    with suppress(fd.InputError):
+        assert sum(changed(path, **{key: value}).target.values()) == 1
