@@ -74,7 +74,7 @@ def _polished(sums: Ints, values: Ints, paired: NDArray[np.bool_]) -> Ints:
         for value in ((values[slot], -values[slot]) if paired[unit] else (values[slot],))
         if abs(value - now) <= 2 * _WINDOW or len(values) <= 12
     ]
-    unit, slot, value = np.transpose(options)
+    unit, slot, value = np.array(options).T
     ones, columns, worst = np.ones(len(options)), np.arange(len(options)), np.ones((len(sums), 1))
     once_each = [coo_array((ones, (rows, columns)), (len(values), len(options) + 1)) for rows in (unit, slot)]
     faults = sums[:, unit] * value

@@ -11,6 +11,7 @@ SHALLOWEST, DEEPEST = 0.55, 1.7  # times the depth asked for
 
 # What a fault costs, beside unequal depths: in the centre of mass, the total volume and the inertia.
 _CENTRE_COST, _VOLUME_COST, _INERTIA_COST = 1e4, 30.0, 5.0
+_LEAST_LEVER = 0.1  # of the radius
 
 
 def evened(cuts: list[Cut], centre: Floats) -> list[Cut]:
@@ -27,11 +28,14 @@ def evened(cuts: list[Cut], centre: Floats) -> list[Cut]:
     places = np.array([cut.moments().first for cut in cuts]) / (areas * asked)[:, None] - centre
     inward = np.array([-cut.surface.axes[2] for cut in cuts])
     radius, ratios = np.linalg.norm(places, axis=1).mean(), np.ones(len(cuts))
+    # Depths can move the centre of mass only along the directions in which the cuts are spread.
+    variances, directions = np.linalg.eigh((places.T * shares) @ places / radius**2)
+    levers = directions.T[variances > _LEAST_LEVER**2]
     for _ in range(4):  # a deeper cut has its centroid further in
         x, y, z = arms = (places + inward * (asked * (ratios - 1) / 2)[:, None]).T / radius
         spread = _INERTIA_COST * np.array([x * y, y * z, z * x, (x * x - y * y) / 2, (y * y - z * z) / 2])
-        effects = np.vstack([_CENTRE_COST * arms, np.full(len(cuts), _VOLUME_COST), spread])
-        wanted = np.concatenate([np.zeros(3), [_VOLUME_COST], spread @ equal_shares])
+        effects = np.vstack([_CENTRE_COST * levers @ arms, np.full(len(cuts), _VOLUME_COST), spread])
+        wanted = np.concatenate([np.zeros(len(levers)), [_VOLUME_COST], spread @ equal_shares])
         ratios = _nearest_ones(effects, wanted, shares, most)
     return [replace(cut, depth=cut.depth * ratio) for cut, ratio in zip(cuts, ratios, strict=True)]
 

@@ -13,7 +13,7 @@ from fairdice.printing import legibility
 from fairdice.printing.cuts import Cut
 from fairdice.printing.depths import evened
 from fairdice.printing.glyphs import Glyph, glyphs_for
-from fairdice.printing.layout import lay_out, written_faces
+from fairdice.printing.layout import lay_out, least_height, written_faces
 from fairdice.printing.lettering import MIN_DEPTH_MM, Lettering
 from fairdice.printing.solids import to_manifold, to_printable
 from fairdice.shapes.die import Die, Mass
@@ -96,7 +96,7 @@ def unengraved(die: Die) -> Die:
 
 def _cuts(die: Die, glyphs: dict[int, Glyph], depth: float | None) -> list[Cut]:
     thickness = die.hull.reach(die.normals, die.mass.centre) + die.hull.reach(-die.normals, die.mass.centre)
-    usual = min(DEFAULT_DEPTH_MM, 0.1 * float(thickness.min()))
+    usual = min(DEFAULT_DEPTH_MM, 0.2 * float(thickness.min()), 0.08 * die.mass.volume ** (1 / 3))
     cuts = lay_out(die, glyphs, depth or usual)
     if depth is not None and depth > usual:
         _check_depth(die, glyphs, cuts, depth, usual)
@@ -110,21 +110,14 @@ def _cuts(die: Die, glyphs: dict[int, Glyph], depth: float | None) -> list[Cut]:
 
 def _check_depth(die: Die, glyphs: dict[int, Glyph], cuts: list[Cut], depth: float, usual: float) -> None:
     """Deep cuts need wide margins. Refuse a depth that leaves a label less than half its usual size."""
-
-    def least_height(cuts: list[Cut]) -> float:
-        heights = dict.fromkeys(glyphs, 0.0)
-        for cut in cuts:
-            if cut.face is not None:
-                heights[cut.face] = max(heights[cut.face], cut.height)
-        return min(heights.values())
-
-    needed = least_height(lay_out(die, glyphs, usual)) / 2
-    if least_height(cuts) >= needed:
+    needed = least_height(lay_out(die, glyphs, usual), glyphs) / 2
+    if least_height(cuts, glyphs) >= needed:
         return
     fits, fails = usual, min(depth, 2 * die.mass.volume ** (1 / 3))
     for _ in range(7):
         trial = (fits + fails) / 2
-        fits, fails = (trial, fails) if least_height(lay_out(die, glyphs, trial)) >= needed else (fits, trial)
+        roomy = least_height(lay_out(die, glyphs, trial), glyphs) >= needed
+        fits, fails = (trial, fails) if roomy else (fits, trial)
     raise InputError(
         f"depth is {depth:g} mm, at which the labels would cut through the die or into each other. "
         f"Use at most {max(math.floor(fits * 20) / 20, MIN_DEPTH_MM):g} mm, or a larger die."

@@ -11,13 +11,17 @@ from fairdice.printing.rooms import Room
 from fairdice.shapes.hull import Floats
 
 
-def best_uprights(rooms: Sequence[Room], half_size: Floats) -> list[Floats]:
-    """The way that a label of this shape should point in each room."""
-    trials = [(room, upright, half_size) for room in rooms for upright in room.uprights]
-    heights = np.split(largest_heights(trials), np.cumsum([len(room.uprights) for room in rooms])[:-1])
-    scores = (height * room.preferences for room, height in zip(rooms, heights, strict=True))
-    # The first of those that tie, so that rounding errors do not choose.
-    return [room.uprights[(s >= s.max() * 0.9999).argmax()] for room, s in zip(rooms, scores, strict=True)]
+def best_uprights(rooms: Sequence[Room], half_size: Floats) -> tuple[list[Floats], list[float]]:
+    """The way that a label of this shape should point in each room, and how large it can then be."""
+    trials = iter(largest_heights([(room, up, half_size) for room in rooms for up in room.uprights]))
+    uprights, heights = [], []
+    for room in rooms:
+        own = np.array([next(trials) for _ in room.uprights])
+        scores = own * room.preferences
+        best = (scores >= 0.9999 * scores.max()).argmax()  # the first that ties: rounding must not choose
+        uprights.append(room.uprights[best])
+        heights.append(own[best])
+    return uprights, heights
 
 
 def largest_heights(trials: Sequence[tuple[Room, Floats, Floats]]) -> Floats:
@@ -34,13 +38,11 @@ def largest_heights(trials: Sequence[tuple[Room, Floats, Floats]]) -> Floats:
     return np.minimum(solution.x[2::3], [room.tallest for room, _, _ in trials])
 
 
-def centre_in(room: Room, upright: Floats, half_size: Floats) -> Floats:
-    """Where the centre of a box that fits, with this half size in mm, goes."""
+def centre_in(room: Room, upright: Floats, half_size: Floats, anchor: Floats) -> Floats:
+    """The centre nearest `anchor` for a box that fits, with this half size in mm."""
     fences = polygons.fences_of(room.corners)
     centres = polygons.clipped(room.corners, polygons.moved_in(fences, box_reach(fences, upright, half_size)))
-    # On a top face the anchor is the face's own middle, so that a label leaves it only if it must.
-    anchor = polygons.centroid(room.corners) if room.anchor is None else room.anchor
-    return polygons.nearest_point(centres, anchor) if len(centres) else anchor
+    return polygons.nearest_point(centres, anchor) if len(centres) else polygons.centroid(room.corners)
 
 
 def box_reach(fences: Floats, upright: Floats, half_size: Floats) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 
 from fairdice.errors import InputError
 from fairdice.printing.cuts import Cut
+from fairdice.printing.layout import misread_faces
 from fairdice.printing.lettering import Lettering
 from fairdice.shapes.die import Die, Mass
 from fairdice.shapes.size import size_of
@@ -53,14 +54,6 @@ def _thin_strokes(die: Die, cuts: Sequence[Cut]) -> str | None:
     if cut.glyph.stroke < _STURDY_STROKE:
         raise InputError(f"{strokes}: too thin to print. {remedy}, or choose a bolder font or symbol.")
     return f"{strokes}: too thin to print. {remedy}."
-
-
-def misread_faces(die: Die, cuts: Sequence[Cut]) -> list[int]:
-    """The faces that, when down, bring another result's label higher than their own."""
-    owners = np.array([cut.face for cut in cuts if cut.face is not None])
-    heights = -die.normals @ np.array([cut.position for cut in cuts if cut.face is not None]).T
-    highest = owners[heights.argmax(axis=1)]
-    return [face for face in np.unique(owners).tolist() if die.labels[highest[face]] != die.labels[face]]
 
 
 def _misread(die: Die, cuts: Sequence[Cut]) -> str | None:

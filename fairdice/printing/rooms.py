@@ -53,6 +53,10 @@ class Room:
     tallest: float  # mm: a larger digit would look crowded
     anchor: Floats | None = None  # the label goes as near this as it can; default: the middle
 
+    @property
+    def is_usable(self) -> bool:
+        return len(self.corners) > 0 and polygons.inradius(self.corners) > 1e-3 * self.tallest
+
 
 @dataclass(frozen=True, eq=False)
 class Panel:
@@ -84,7 +88,7 @@ def _panel(die: Die, flat: Flat, normals: Floats, offsets: Floats, depth: float)
     surface = Surface(flat.outline.mean(axis=0), np.vstack([plane_axes(flat.normal), flat.normal]))
     outline = surface.flattened(flat.outline)
     inradius = polygons.inradius(outline)
-    wall = min(_WALL_MM, 0.4 * inradius, 0.3 * (surface.origin - die.mass.centre) @ flat.normal)
+    wall = min(_WALL_MM, 0.4 * inradius, 0.3 * float((surface.origin - die.mass.centre) @ flat.normal))
     # A cut stays on its own side of the plane halfway between its flat and each other one.
     apart = np.linalg.norm(normals - flat.normal, axis=1)
     others = apart > 1e-3
@@ -97,7 +101,7 @@ def _panel(die: Die, flat: Flat, normals: Floats, offsets: Floats, depth: float)
     return Panel(surface, outline, inradius, polygons.clipped(outline, np.vstack(fences)), walls, rates)
 
 
-def top_room(face: int, panel: Panel) -> Room:
+def top_room(die: Die, face: int, panel: Panel) -> Room:
     """The whole of a top face. Its label stands on an edge, or along a line of symmetry."""
     outline = panel.outline - polygons.centroid(panel.outline)
     edges = np.roll(outline, -1, axis=0) - outline
@@ -111,14 +115,17 @@ def top_room(face: int, panel: Panel) -> Room:
         preferences = np.append(preferences, [1.25] * len(diagonals))
     # Other things equal, it points at the farthest corner.
     preferences *= 1 + 0.01 * (uprights @ outline.T).max(axis=1) / np.abs(outline).max()
-    return Room(face, "on top", panel.surface, panel.corners, uprights, preferences, 1.2 * panel.inradius)
+    tallest = 1.2 * panel.inradius + 0.6 * die.hull.rounding
+    return Room(face, "on top", panel.surface, panel.corners, uprights, preferences, tallest)
 
 
-def side_room(face: int, panel: Panel, corners: Floats, up: Floats, top: Floats) -> Room:
-    """Part of a flat that slopes down from the top. Its label stands upright, as high as it can."""
-    upright = unit_vectors((panel.surface.axes[:2] @ up + [0, 1e-9])[None])
-    anchor = panel.surface.flattened(top)
-    return Room(face, "beside the top", panel.surface, corners, upright, np.ones(1), panel.inradius, anchor)
+def side_room(die: Die, face: int, panel: Panel, corners: Floats) -> Room:
+    """Part of a flat that slopes down from the top. Its label stands upright, and draws near the middle."""
+    surface, up, centre = panel.surface, -die.faces[face].normal, die.mass.centre
+    upright = unit_vectors((surface.axes[:2] @ up + [0, 1e-9])[None])
+    overhead = centre + up * ((surface.origin - centre) @ surface.axes[2]) / (up @ surface.axes[2])
+    anchor = surface.flattened(overhead)
+    return Room(face, "beside the top", surface, corners, upright, np.ones(1), panel.inradius, anchor)
 
 
 def ball_room(die: Die, face: int, depth: float) -> Room:

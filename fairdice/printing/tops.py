@@ -1,31 +1,33 @@
 """What is on top of a die for each face that it can rest on."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import plane_axes
 
-_LEVEL = np.radians(12)  # a flat that leans more than this never passes for the top face
+_TOP_FACE_LEANS = np.radians([12, 6, 0.5])
+_SKEWED_LEAN = np.radians(30)  # allowed if every face has a top face, as on a skewed die
 _RING = np.linspace(0, 2 * np.pi, 24, endpoint=False) + 0.1
 
 # Below this clearance, two faces put nearly the same place on top.
 MIN_CLEARANCE = 0.02
 
 
-def top_flats(die: Die) -> list[int | None]:
-    """For each face, the flat that a person would call the top face when it is down, if there is one."""
-    if not die.flats:
-        return [None] * len(die.faces)
+def top_flat_choices(die: Die) -> Iterator[list[int | None]]:
+    """For each face, the flat that counts as on top when it is down, if any: by ever stricter rules."""
     leans = np.arccos((-die.normals @ np.array([flat.normal for flat in die.flats]).T).clip(-1, 1))
     owners = np.array([flat.face for flat in die.flats])
-    tops: list[int | None] = []
-    for face, lean in enumerate(leans):
-        best = int(lean.argmin())
-        rival = lean[owners != owners[best]].min(initial=np.pi)
-        plain = lean[best] < min(_LEVEL, rival / 3) and leans[:, best].argmin() == face
-        tops.append(best if plain else None)
-    return tops
+    levellest, lean = leans.argmin(axis=1), leans.min(axis=1)
+    next_lean = np.where(owners == owners[levellest, None], np.pi, leans).min(axis=1)
+    mutual = leans.argmin(axis=0)[levellest] == np.arange(len(leans))
+    if (mutual & (lean < np.minimum(_SKEWED_LEAN, next_lean / 1.3))).all() and not die.hull.ball_radius:
+        yield levellest.tolist()
+    for most in _TOP_FACE_LEANS:
+        plain = mutual & (lean < np.minimum(most, next_lean / 3))
+        yield [int(flat) if on_top else None for flat, on_top in zip(levellest, plain, strict=True)]
 
 
 def top_places(die: Die) -> Floats:

@@ -1,12 +1,17 @@
 """What `export` and `sets export` print."""
 
+import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 
 from fairdice.printing.engrave import Engraved
+from fairdice.printing.numbering import rising
+from fairdice.report.text import table
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import Die
 from fairdice.shapes.size import size_of
 
+_SOLID = "Print with 100% infill: a hollow die rolls differently."
 _READINGS = {
     "on top": "on the top face",
     "beside the top": "beside the top edge or point",
@@ -19,7 +24,7 @@ def export_text(path: Path, die: Die, engraved: Engraved | None) -> str:
     lines = [f"Wrote {path}: {describe(die)}, {size_of(die):.4g} mm across, {state}."]
     if engraved:
         lines += [_engraving(engraved), how_to_read(engraved)]
-    return "\n".join([*lines, *die.notes, "Print it solid (100% infill): a hollow die rolls differently."])
+    return "\n".join([*lines, *die.notes, _SOLID])
 
 
 def how_to_read(engraved: Engraved) -> str:
@@ -36,3 +41,14 @@ def _engraving(engraved: Engraved) -> str:
 
 def _span(values: list[float], digits: int) -> str:
     return " to ".join(dict.fromkeys(f"{value:.{digits}f}" for value in (min(values), max(values))))
+
+
+def set_export_text(rows: Sequence[tuple[str, Die, Path]], notes: Sequence[str]) -> str:
+    """A row is a player, one of that player's dice, and its file."""
+    cells = [(player, describe(die), _labels(die), str(path)) for player, die, path in rows]
+    listing = table(["Player", "Shape", "Labels", "File"], cells)
+    return "\n".join([f"Wrote {len(rows)} engraved dice.", listing, *notes, _SOLID])
+
+
+def _labels(die: Die) -> str:
+    return textwrap.shorten(", ".join(sorted(die.target, key=rising)), 50, placeholder=" …")

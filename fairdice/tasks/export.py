@@ -56,7 +56,7 @@ def export(
     source = read_die(die, unit)
     labelled, lettering = apply(source, **options)
     if size is not None:
-        labelled = scaled(labelled, checked_length("size", size) / size_of(labelled))
+        labelled = resized(labelled, size)
     engraved, warnings = None, tuple[str, ...]()
     if lettering is not None:
         try:
@@ -74,6 +74,11 @@ def export(
             "The saved die was fitted at its own size and with its own engraving. Toss this one too.",
         )
     return Exported(write_solid(engraved or labelled, path), finished, engraved, warnings)
+
+
+def resized(die: Die, size: float) -> Die:
+    """The blank die at this size from face to face, in mm."""
+    return scaled(die, checked_length("size", size) / size_of(die))
 
 
 def _differs(saved: Die, written: Die) -> bool:

@@ -71,7 +71,7 @@ def parse_labels(labels: str | Sequence[object]) -> list[str]:
 
 
 def _settings(given: dict[str, Any]) -> dict[str, Any]:
-    settings = {name: given[name] for name in ("depth", "pips") if name in given}
+    settings: dict[str, Any] = {name: given[name] for name in ("depth", "pips") if name in given}
     if "mark" in given:
         settings["mark"] = str(given["mark"]).strip().lower()
     if "uneven" in given:
@@ -92,4 +92,4 @@ def _symbols(given: Mapping[str, PathLike] | Sequence[str]) -> dict[str, str]:
         given = {label.strip(): path.strip() for label, _, path in pairs}
         if len(given) < len(pairs):
             raise InputError("Two symbols are for the same label. Give each label one.")
-    return {str(label): str(Path(os.path.expanduser(path)).absolute()) for label, path in given.items()}  # noqa: PTH111
+    return {str(label): str(Path(path).expanduser().absolute()) for label, path in given.items()}
