@@ -49,7 +49,7 @@ def _faces(scanner: Scanner) -> Sequence[int]:
     if scanner.take("f"):
         return (-1, 0, 1)
     if scanner.take(r"\{"):
-        faces = []
+        faces: list[int] = []
         while not faces or scanner.take(","):
             faces.append(scanner.signed_number("a face, as in d{1,2,2,3}"))
         if not scanner.take(r"\}"):

@@ -24,10 +24,10 @@ def read_face_counts(path: PathLike) -> tuple[dict[str, int], str] | None:
     if not isinstance(saved, dict):
         return None
     faces = saved.get("faces")
-    if isinstance(faces, list) and faces and all(isinstance(f, dict) and "count" in f for f in faces):
-        pairs, source = [(face.get("label"), face["count"]) for face in faces], _simulation(saved)
-    elif isinstance(saved.get("counts"), dict):
+    if isinstance(saved.get("counts"), dict):
         pairs, source = list(saved["counts"].items()), "recorded rolls"
+    elif isinstance(faces, list) and faces and all(isinstance(f, dict) and "count" in f for f in faces):
+        pairs, source = [(face.get("label"), face["count"]) for face in faces], _simulation(saved)
     else:
         return None
     version = saved.get("version", _NEWEST_VERSION)

@@ -55,7 +55,7 @@ def _draw(
     at_least.plot(values, tails[0], drawstyle="steps-pre", marker="." * few, color=colour, label=label)
     if uncertain:
         exactly.vlines(values, *chances[1:], color="black" if few else colour, linewidth=1)
-        at_least.fill_between(values, *tails[1:], step="pre", color=colour, alpha=0.25, linewidth=0)
+        at_least.fill_between(values, tails[1], tails[2], step="pre", color=colour, alpha=0.25, linewidth=0)
 
 
 def _columns(side: "Distribution | EstimatedDistribution") -> list[Floats]:

@@ -97,6 +97,7 @@ class Solid:
     body: "Trimesh"
     numerals: "Trimesh | None" = None
     caption: str = ""
+    tags: Sequence[tuple[str, "Floats"]] = ()  # text to pin on it, each in a unit direction from its centre
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,9 +3,21 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
-from fairdice.report.page import IntervalRow, Intervals
+from fairdice.report.page import IntervalRow, Intervals, Solid
 from fairdice.stats.intervals import Bias, wilson
+
+if TYPE_CHECKING:
+    from fairdice.shapes.die import Die
+
+
+def tagged_solid(die: "Die") -> Solid:
+    """A die that is not engraved here, with each label pinned where it would be read."""
+    tags = [(face.label, -face.normal) for face in die.faces]
+    return Solid(
+        die.build_mesh(), None, "The tags are not part of the die: the one on top is the result.", tags
+    )
 
 
 def probabilities(

@@ -23,8 +23,15 @@ def scene(solid: Solid, motion: Motion | None) -> dict[str, Any]:
     return {
         "radius": float(np.linalg.norm(solid.body.vertices - centre, axis=1).max()),
         "parts": {name: _part(mesh, centre) for name, mesh in meshes.items() if mesh is not None},
+        "tags": [(text, _pin(solid.body, centre, direction)) for text, direction in solid.tags],
         "frames": _frames(motion) if motion else None,
     }
+
+
+def _pin(body: "Trimesh", centre: Floats, direction: Floats) -> list[float]:
+    """The point in this direction that is level with the top of the die."""
+    reach = (np.asarray(body.vertices) @ direction).max() - centre @ direction
+    return (reach * direction).round(4).tolist()
 
 
 def _part(mesh: "Trimesh", centre: Floats) -> dict[str, str]:

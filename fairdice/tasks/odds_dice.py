@@ -38,9 +38,9 @@ class NamedDie:
 
         if self.shape is not None:
             simulation = Simulation.from_options(**options)
-            faces = toss(self.shape, tosses, **options).to_json()["faces"]
+            counts = toss(self.shape, tosses, **options).tally.counts
             source = f"tosses simulated with table {simulation.table} and throw {simulation.throw}"
-            self._count(self.shape.labels, [face["count"] for face in faces], source)
+            self._count(self.shape.labels, counts, source)
 
     def _count(self, labels: Sequence[str], counts: Sequence[int], source: str) -> None:
         self.counts: Counter[int] = Counter()

@@ -7,6 +7,7 @@ import pytest
 import fairdice as fd
 from fairdice.exact.notation import parse
 from fairdice.exact.uncertain import estimate
+from fairdice.readers.saved_die import die_to_json
 from fairdice.stats.intervals import wilson
 
 
@@ -76,3 +77,24 @@ def test_a_file_that_cannot_be_a_die(cli, tmp_path, content, says):
 def test_too_many_measured_dice_are_refused_before_the_draws(cli, tmp_path):
     name = save(tmp_path / "d6.json", {"counts": dict.fromkeys("123456", 10**5)})
     assert "too large" in cli("odds", f"400@{name}").err
+
+
+def test_an_audit_and_its_log_give_one_answer(cli, tmp_path):
+    (tmp_path / "rolls.txt").write_text("1\n2\n3\n4\n4\n" * 20)
+    assert cli("audit", "rolls.txt", "--out", "audit.json").status == 0
+    saved, log = (cli("odds", f"2@{name} = 8", "--json").json for name in ("audit.json", "rolls.txt"))
+    assert saved["probability"] == log["probability"] == 0.16
+    assert saved["probability_interval"] == log["probability_interval"]
+    assert "100 recorded rolls" in saved["notes"][0]
+
+
+def test_a_saved_die_is_tossed_as_toss_would(cli, tmp_path):
+    (tmp_path / "die.json").write_text(die_to_json(fd.cuboid(x=13, y=20, z=23)))
+    settings = ("--tosses", 2000, "--table", "felt", "--seed", 3, "--json")
+    tossed = cli("toss", "die.json", *settings).json
+    settled = sum(face["count"] for face in tossed["faces"])
+    expected = {face["label"]: face["count"] / settled for face in tossed["faces"]}
+    assert cli("odds", "@die.json", *settings).json["distribution"] == expected
+    assert (
+        cli("odds", "@" + save(tmp_path / "tossed.json", tossed), "--json").json["distribution"] == expected
+    )

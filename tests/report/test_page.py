@@ -11,6 +11,7 @@ import trimesh
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
+import fairdice as fd
 from fairdice.errors import InputError
 from fairdice.report import page_parts, page_scene
 from fairdice.report.page import (
@@ -57,7 +58,7 @@ def sample_page():
             3,
         ),
     ]
-    solid = Solid(trimesh.creation.box([16, 16, 16]), mark, MARKUP)
+    solid = Solid(trimesh.creation.box([16, 16, 16]), mark, MARKUP, [(MARKUP, np.array([0, 0, 1]))])
     motion = Motion(times, positions, rotations, np.zeros(3), MARKUP)
     return Page(MARKUP, MARKUP, "bad", [(MARKUP, MARKUP)], solid, motion, [Section(MARKUP, blocks)], COMMAND)
 
@@ -182,6 +183,13 @@ def test_probabilities_pool_labels_and_allow_for_rolling_again():
     block = page_parts.probabilities(["10", "roll again", "9", "10"], [10, 20, 40, 30], {"9": 0.5, "10": 0.5})
     found = [(row.label, row.estimate.value, row.target) for row in block.rows]
     assert found == [("9", 0.4, 0.4), ("10", 0.4, 0.4), ("roll again", 0.2, None)]
+
+
+def test_a_tag_is_pinned_opposite_the_face_that_gives_it():
+    die = fd.cuboid(x=10, y=20, z=30)
+    tags = page_scene.scene(page_parts.tagged_solid(die), None)["tags"]
+    for (label, pin), face in zip(tags, die.faces, strict=True):
+        assert (label, pin) == (face.label, pytest.approx(-face.normal * [5, 10, 15]))
 
 
 def test_a_fine_mesh_is_coarsened_but_keeps_its_shape(monkeypatch):

@@ -62,6 +62,24 @@ class Painter {
     }
     this.layer.getContext("2d").putImageData(this.image, 0, 0);
     this.context.drawImage(this.layer, 0, 0);
+    for (const [text, pin] of scene.tags) this.drawTag(text, turned(turn, pin), position);
+  }
+
+  drawTag(text, pin, position) {
+    const context = this.context, scale = this.focal / this.distance;
+    const size = scene.radius * scale * Math.min(0.17, 0.9 / Math.sqrt(scene.tags.length));
+    const [x, y] = this.project(pin.map((part, i) => part + position[i]));
+    context.save();
+    context.globalAlpha = Math.min(Math.max(5 * (unit(pin)[2] - 0.25), 0), 1); // it fades towards the rim
+    Object.assign(context, { font: `600 ${size}px system-ui, sans-serif`, textAlign: "center" });
+    const width = Math.min(context.measureText(text).width, 6 * size), half = width / 2 + 0.35 * size;
+    context.beginPath();
+    context.roundRect(x - half, y - 0.62 * size, 2 * half, 1.24 * size, 0.4 * size);
+    context.fillStyle = `rgb(${COLOURS.numerals})`;
+    context.fill();
+    context.fillStyle = "#1d2430";
+    context.fillText(text, x, y + 0.36 * size, width);
+    context.restore();
   }
 
   // Sets each vertex's pixel and its scale, which is linear across a triangle and so serves as depth.
