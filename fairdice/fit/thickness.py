@@ -6,7 +6,7 @@ bend; nearly all tosses then go close to the root, where they narrow its interva
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, logit
@@ -39,6 +39,9 @@ class Curve:
     centre: float
     coefficients: Floats
     covariance: Floats
+
+    def covers(self, length: float) -> bool:
+        return abs(math.log(length / self.centre)) < _WINDOW
 
     def share(self, length: float) -> Estimate:
         terms = math.log(length / self.centre) ** np.arange(3)
@@ -74,6 +77,14 @@ class LengthFit:
     target: float
     curve: Curve
     trials: tuple[Trial, ...]
+
+    def scaled(self, factor: float) -> "LengthFit":
+        return LengthFit(
+            Estimate(*(factor * length for length in vars(self.length).values())),
+            self.target,
+            replace(self.curve, centre=factor * self.curve.centre),
+            tuple(replace(trial, length=factor * trial.length) for trial in self.trials),
+        )
 
 
 def fit_length(

@@ -73,7 +73,7 @@ class Simulation:
         return Runner(self.workers, self.scheduler, self.progress)
 
     def keeps_symmetry(self, die: Die) -> bool:
-        """Whether the die is fair by symmetry under this throw. A flip tells a prism's ends from its sides."""
+        """Whether the die is fair by symmetry with this throw. A flip tells a prism's ends from its sides."""
         on_ends = {face.kind == "end" for face in die.faces if face.label != ROLL_AGAIN}
         return not (self.throw.style == "flip" and len(on_ends) > 1) and is_fair_by_symmetry(die)
 

@@ -98,7 +98,7 @@ def _column(scratch: Floats, row: int, lane: int) -> Vector:
 
 @stage
 def _round_closes_at(path: Path, feature: Feature) -> Lanes:
-    """A round feature's lowest point moves, so the parabola is bent to meet the true gap at the step's end."""
+    """A round feature's lowest point moves, so bend the parabola to meet the true gap at the step's end."""
     up_then = up_at(path, 1.0)
     point = lowest_point(feature, path[0])
     gap, slope, bend = gap_of(path, point)

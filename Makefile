@@ -1,0 +1,25 @@
+# Each target makes its own virtual environment, from the versions in constraints.txt.
+PYTHON ?= python3
+
+.PHONY: demo test lint
+
+demo: .venv-demo/ready
+	.venv-demo/bin/fairdice design 7 --out out
+
+# The first line compiles the kernel once, before the test processes each would.
+test: .venv-test/ready
+	.venv-test/bin/fairdice toss d6 --tosses 1 > /dev/null
+	.venv-test/bin/pytest -q -n 2 --dist worksteal
+
+lint: .venv-test/ready
+	.venv-test/bin/ruff check .
+	.venv-test/bin/ruff format --check .
+	.venv-test/bin/mypy
+	.venv-test/bin/lint-imports
+
+.venv-demo/ready: WHAT = .
+.venv-test/ready: WHAT = .[dev]
+.venv-demo/ready .venv-test/ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --constraint constraints.txt --editable "$(WHAT)"
+	touch $@

@@ -1,0 +1,57 @@
+from typing import Annotated, Any
+
+import typer
+
+from fairdice.cli.lettering import letters, warn
+from fairdice.cli.options import Json, show, simulates
+
+
+@letters
+@simulates
+def command(
+    faces: Annotated[int, typer.Argument(metavar="N", help="The number of outcomes, 2 to 200.")],
+    simulation: dict[str, Any],
+    lettering: dict[str, Any],
+    shape: Annotated[str | None, typer.Option(help="prism, coin, voronoi, barrel or isohedron.")] = None,
+    radius: Annotated[float | None, typer.Option(help="To the corners, in mm. Default 10.")] = None,
+    size: Annotated[float | None, typer.Option(help="From face to face, in mm, instead of a radius.")] = None,
+    rounding: Annotated[float, typer.Option("--round", help="Radius of the edges, in mm.")] = 0,
+    tolerance: Annotated[
+        float | None, typer.Option(help="Sampling error of the length, in mm. Default 0.02 at radius 10.")
+    ] = None,
+    max_bias: Annotated[float | None, typer.Option(help="Called fair within this. Default 0.02.")] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="W,W,…", help="Unequal odds: a weight a face.")
+    ] = None,
+    table: Annotated[
+        list[str] | None, typer.Option(help="hard (default), felt, or a .toml file. May repeat.")
+    ] = None,
+    no_cross_check: Annotated[
+        bool, typer.Option("--no-cross-check", help="Skip the check in pybullet.")
+    ] = False,
+    out: Annotated[str, typer.Option(metavar="DIR", help="The folder for the files.")] = "out",
+    as_json: Json = False,
+) -> None:
+    """Find a fair die with N outcomes, and write it for printing.
+
+    Example: fairdice design 7 --table felt --out my-d7
+    """
+    from fairdice.tasks.design import design
+
+    result = design(
+        faces,
+        shape,
+        radius=radius,
+        size=size,
+        round=rounding,
+        tolerance=tolerance,
+        max_bias=max_bias,
+        target=target,
+        table=table,
+        cross_check=not no_cross_check,
+        out=out,
+        **simulation,
+        **lettering,
+    )
+    warn(result.warnings)
+    show(result, as_json)

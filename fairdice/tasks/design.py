@@ -1,0 +1,150 @@
+"""Finding a fair die for N outcomes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any, Unpack
+
+from fairdice.errors import InputError
+from fairdice.files import PathLike
+from fairdice.fit.findings import PRINT_ERROR_MM
+from fairdice.physics.conditions import TABLES, Table
+from fairdice.printing.engrave import engrave
+from fairdice.printing.legibility import check_large_enough
+from fairdice.shapes.die import Die
+from fairdice.shapes.fair_solids import fair_choices
+from fairdice.shapes.redundancy import expected_rolls
+from fairdice.shapes.stretch import stretched
+from fairdice.tasks import design_checks
+from fairdice.tasks.design_brief import Brief, checked_brief, radius_of, starting_die
+from fairdice.tasks.design_length import design_length
+from fairdice.tasks.design_result import Design, check_folder
+from fairdice.tasks.design_workshop import Workshop
+from fairdice.tasks.lettering import LetteringOptions, apply
+from fairdice.tasks.reproduce import command_words
+from fairdice.tasks.simulation import OptionsButTable, Simulation
+
+_MOST_TABLES = 8
+_MOST_FOR_CONTEXT = 1_000_000  # tosses for a figure on which no verdict rests
+_LEAST_ON_BULLET = 4_000
+
+
+class DesignOptions(OptionsButTable, LetteringOptions, total=False):
+    pass
+
+
+def design(
+    faces: int,
+    shape: str | None = None,
+    *,
+    radius: float | None = None,
+    size: float | None = None,
+    round: float = 0,
+    tolerance: float | None = None,
+    max_bias: float | None = None,
+    target: str | Sequence[float | Fraction] | None = None,
+    table: Table | PathLike | Sequence[Table | PathLike] | None = None,
+    cross_check: bool = True,
+    out: PathLike | None = None,
+    **options: Unpack[DesignOptions],
+) -> Design:
+    """Design a die with `faces` outcomes, and write it to the folder `out` if one is given.
+
+    Lengths are in mm. `tolerance` bounds the sampling error of a prism's or coin's length, and
+    `max_bias` (default 0.02) is the bias within which the die must be shown to lie to be called fair.
+    With several tables, the worst bias over them is made least.
+    """
+    brief = checked_brief(faces, shape, radius, size, round, tolerance, max_bias, target)
+    given: dict[str, Any] = dict(options)
+    lettering_options = {name: given.pop(name) for name in LetteringOptions.__annotations__ if name in given}
+    simulations = _simulations(table, given)
+    if out is not None:
+        check_folder(out, brief.outcomes)
+    model, lettering = apply(starting_die(brief), **lettering_options)
+    if lettering is not None:
+        trial = engrave(model, lettering)
+        check_large_enough(trial.die, trial.cuts)
+    flags = {"shape": shape, "radius": radius, "size": size, "round": round or None, "tolerance": tolerance}
+    flags |= {"max_bias": max_bias, "target": target, "table": table, "no_cross_check": not cross_check}
+    command = command_words(["design", brief.outcomes], {**flags, **options})
+    with simulations[0].runner() as runner:
+        shop = Workshop(runner, simulations, _other_presets(simulations), model, lettering)
+        result = _make(brief, shop, cross_check, max_bias is not None, command)
+    return result if out is None else result.save(out)
+
+
+def _simulations(table: Any, options: dict[str, Any]) -> list[Simulation]:
+    tables = table if isinstance(table, list | tuple) else [table]
+    if len(tables) > _MOST_TABLES:
+        raise InputError(
+            f"There are {len(tables)} tables, but the limit is {_MOST_TABLES}. Keep the extremes."
+        )
+    named: dict[str, Simulation] = {}
+    for source in tables or [None]:
+        how = Simulation.from_options(table=source, **options)
+        if how in named.values():
+            continue
+        name = how.table.name
+        if name in named or (name in TABLES and how.table != TABLES[name]):
+            name = f"{name} ({len(named) + 2})"
+        named[name] = replace(how, table=replace(how.table, name=name))
+    return list(named.values())
+
+
+def _other_presets(simulations: Sequence[Simulation]) -> list[Simulation]:
+    used = [how.table for how in simulations]
+    return [replace(simulations[0], table=table) for table in TABLES.values() if table not in used]
+
+
+def _make(brief: Brief, shop: Workshop, cross_check: bool, must_judge: bool, command: list[str]) -> Design:
+    blank, length, untuned = shop.model, None, None
+    if brief.fits_length:
+        blank, length = design_length(brief, shop)
+    elif brief.shape == "voronoi" and not _is_symmetric(shop, blank):
+        from fairdice.tasks.design_voronoi import design_voronoi
+
+        blank, untuned = design_voronoi(brief, shop)
+    blank = shop.labelled(blank)
+    engraved = None if shop.lettering is None else engrave(blank, shop.lettering).checked()
+    die, by_symmetry = engraved.die if engraved else blank, _is_symmetric(shop, blank)
+
+    most = _MOST_FOR_CONTEXT if by_symmetry and not engraved else math.inf
+    if shop.simulations[0].engine == "bullet" and not must_judge:
+        most = max(shop.tosses, _LEAST_ON_BULLET)  # a full verdict could take hours there
+    checks = design_checks.check_bias(shop, die, brief.max_bias, most)
+    context = min(
+        design_checks.tosses_to_judge(die, brief.max_bias), checks[0].tally.tosses, _MOST_FOR_CONTEXT
+    )
+    elsewhere = shop.toss([(die, how, context) for how in shop.others], "Trying other tables")
+    before = shop.toss([(untuned, how, context) for how in shop.simulations if untuned], "Trying it untuned")
+    misprinted = None
+    if length is None and not die.hull.arcs:
+        order = stretched(die, -PRINT_ERROR_MM), shop.simulations[0], context
+        (misprinted,) = shop.toss([order], "Trying a misprint")
+    second = design_checks.cross_check(shop, checks[0]) if cross_check else "The second engine was not asked."
+    return Design(
+        die=die,
+        shape=brief.shape,
+        radius_mm=radius_of(blank),
+        max_bias=brief.max_bias,
+        checks=checks,
+        elsewhere=tuple(elsewhere),
+        tosses=shop.tosses,
+        seed=shop.simulations[0].seed,
+        by_symmetry=by_symmetry,
+        expected_rolls=expected_rolls(blank),
+        choices=() if brief.weights or by_symmetry else tuple(map(str, fair_choices(brief.outcomes))),
+        cross_check=second,
+        length=length,
+        untuned=tuple(before),
+        misprinted=misprinted,
+        _engraved=engraved,
+        _name=f"d{brief.outcomes}",
+        _command=tuple(command),
+        _settings=shop.simulations[0].to_json(),
+    )
+
+
+def _is_symmetric(shop: Workshop, blank: Die) -> bool:
+    return all(how.keeps_symmetry(blank) for how in shop.simulations)
