@@ -17,7 +17,7 @@ def command(
     ],
     simulation: dict[str, Any],
     tosses: Annotated[
-        int | None, typer.Option(help="At each point. Default 100000, or 1000 on bullet.")
+        int | None, typer.Option(help="At each point. Default 100000, or 2000 on bullet.")
     ] = None,
     out: Annotated[
         str | None,

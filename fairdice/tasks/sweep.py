@@ -22,7 +22,7 @@ from fairdice.tasks.sweep_jobs import read_swept_die, sweep_jobs, sweep_notes
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-DEFAULT_TOSSES = {"fast": 100_000, "bullet": 1_000}
+DEFAULT_TOSSES = {"fast": 100_000, "bullet": 2_000}
 
 
 @dataclass(frozen=True)

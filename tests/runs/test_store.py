@@ -1,0 +1,103 @@
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import fairdice as fd
+from fairdice.physics import engine
+from fairdice.physics.conditions import TABLES, THROWS
+from fairdice.runs.fingerprint import fingerprint
+from fairdice.runs.job import Job
+from fairdice.runs.records import Record, decode, encode
+from fairdice.runs.resume import Ledger
+from fairdice.runs.store import Store
+from fairdice.stats.tally import Tally
+
+JOB = Job(fd.coin(10, 11), TABLES["hard"], THROWS["roll"])
+ONE = Record("a" * 32, 0, Tally((5, 6, 7), 1, 2, 900))
+TWO = Record("b" * 32, 10**12, Tally((8, 9, 10)))
+
+
+def stored(path):
+    with Store(path) as store:
+        return list(store.records())
+
+
+def test_version_1_stays_readable(tmp_path):
+    copy = shutil.copy(Path(__file__).parent / "stored" / "version_1.chunks", tmp_path)
+    assert stored(Path(copy)) == [ONE, TWO]
+
+
+def test_a_record_torn_at_any_byte_spoils_no_other(tmp_path):
+    path = tmp_path / "torn.chunks"
+    for sound in ([], [ONE]):
+        for length in range(0, len(encode(TWO)) - 1, 3):
+            path.write_bytes(b"".join(map(encode, sound)) + encode(TWO)[:length])
+            with Store(path) as store:
+                store.add(TWO)
+                assert list(store.records()) == [*sound, TWO]
+
+
+def test_no_change_of_one_byte_changes_a_count():
+    line = encode(ONE)
+    for place in range(len(line)):
+        if not line[:place].endswith(b'"version":'):
+            for byte in (b"7", b"\0", b"\xff", b""):
+                assert decode(line[:place] + byte + line[place + 1 :], "store") in (None, ONE)
+
+
+def test_a_newer_format_and_a_foreign_file_are_refused_untouched(tmp_path):
+    path = tmp_path / "other.chunks"
+    newer = json.dumps({"format": "fairdice-chunk", "version": 2}, separators=(",", ":")) + "\n"
+    for content, message in [(newer, "version 2.*Upgrade"), ("my notes", "not a store")]:
+        path.write_text(content)
+        with pytest.raises(fd.InputError, match=message):
+            stored(path)
+        assert path.read_text() == content
+
+
+@given(st.integers(1, 40), st.lists(st.tuples(st.integers(0, 45), st.integers(1, 15))))
+def test_the_ledger_counts_each_toss_once_whatever_it_is_offered(wanted, chunks):
+    def tally(numbers):
+        """Its steps are a bit for each toss."""
+        return Tally((len(numbers), 0, 0), steps=sum(2**number for number in numbers))
+
+    ledger = Ledger(JOB, wanted)
+    for first, count in chunks:
+        ledger.offer(first, tally(range(first, first + count)))
+    for gap in list(ledger.missing):
+        ledger.offer(gap.start, tally(gap))
+    assert (ledger.tally, ledger.missing) == (tally(range(wanted)), [])
+
+
+def test_all_that_decides_a_toss_changes_the_fingerprint(monkeypatch):
+    die = JOB.die
+    jobs = [
+        JOB,
+        replace(JOB, seed=1),
+        replace(JOB, step_scale=0.5),
+        *(
+            replace(JOB, table=replace(JOB.table, **{n: 0.2}))
+            for n in ("restitution", "friction", "rolling_friction")
+        ),
+        *(replace(JOB, throw=replace(JOB.throw, **{name: 1})) for name in ("height", "speed", "spin")),
+        replace(JOB, throw=replace(JOB.throw, style="flip")),
+        replace(JOB, die=fd.coin(10, 11.000001)),
+        replace(JOB, die=fd.coin(10, 11, sectors=2)),
+        replace(JOB, die=replace(die, hull=replace(die.hull, rounding=0.1))),
+        replace(JOB, die=replace(die, mass=replace(die.mass, centre=die.mass.centre + 1e-6))),
+        replace(JOB, die=replace(die, mass=replace(die.mass, inertia=die.mass.inertia * 1.01))),
+        *([replace(JOB, engine="bullet")] if engine.is_installed("bullet") else []),
+    ]
+    names = set(map(fingerprint, jobs))
+    monkeypatch.setattr(engine, "PHYSICS_VERSION", engine.PHYSICS_VERSION + 1)
+    assert len(names | {fingerprint(JOB)}) == len(jobs) + 1
+
+
+def test_names_and_labels_leave_the_fingerprint_alone():
+    same = Job(fd.coin(10.0, 11.0).relabelled("abc"), replace(JOB.table, name="mine"), JOB.throw)
+    assert fingerprint(same) == fingerprint(JOB)

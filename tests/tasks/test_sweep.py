@@ -1,0 +1,193 @@
+import csv
+import os
+import random
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+import fairdice as fd
+from fairdice.report.sweep_plot import sweep_figure
+from fairdice.runs import chunks
+from fairdice.runs.grid import read_axes
+from fairdice.runs.store import Store
+
+PRISM = "prism:sides=3,radius=10,length=10"
+
+
+@pytest.fixture(autouse=True)
+def small_chunks(monkeypatch):
+    monkeypatch.setitem(chunks._SMALLEST, "fast", 100)
+
+
+def sweep(out=None, vary="length=8,12", tosses=1000, **options):
+    return fd.sweep(PRISM, vary, tosses, out=out, table="felt", **options)
+
+
+def tallies(result):
+    return [point.tally for point in result.points]
+
+
+def test_each_row_is_what_toss_gives_there(cli):
+    flags = ["--tosses", 500, "--table", "felt", "--seed", 4, "--json"]
+    vary = ["--vary", "length=8:12:2", "--vary", "friction=0.2,0.4"]
+    result = cli("sweep", "prism:sides=3,radius=10", *vary, "--out", "new/s.csv", *flags).json
+    tossed = cli("toss", "prism:sides=3,radius=10,length=12", "--friction", 0.2, *flags).json
+    rows = [row for row in result["rows"] if (row["length"], row["friction"]) == (12, 0.2)]
+    shared = ("face", "label", "kind", "count", "p", "low", "high")
+    assert [[row[key] for key in shared] for row in rows] == [
+        [f[key] for key in shared] for f in tossed["faces"]
+    ]
+    assert (len(result["rows"]), result["tossed"], result["table"]["friction"]) == (20, 2000, None)
+
+    written = list(csv.DictReader(Path("new/s.csv").read_text().splitlines()))
+    assert [int(row["count"]) for row in written] == [row["count"] for row in result["rows"]]
+    last = written[-1]
+    interval = binomtest(int(last["count"]), 500).proportion_ci(method="wilson")
+    assert (float(last["low"]), float(last["high"])) == pytest.approx(interval)
+    assert [last[key] for key in ("table", "restitution", "friction", "throw")] == [
+        "felt",
+        "0.3",
+        "0.4",
+        "roll",
+    ]
+
+
+def test_the_text_names_the_least_biased_point_and_the_conditions():
+    text = str(fd.sweep("prism:sides=4,radius=10", ["length=10,14.14,20", "spin=41"], 1000, table="felt"))
+    assert text.startswith("Least biased: length=14.14, spin=41,")
+    assert "Table: felt (restitution 0.3," in text
+    assert "spin varies" in text
+
+
+def test_the_number_of_faces_may_vary():
+    frame = sweep(vary=["sides=3,5", "diameter=2cm"], tosses=50).to_frame()
+    assert frame.groupby("sides")["face"].count().to_dict() == {3: 5, 5: 7}
+    assert frame["die"].iloc[-1] == "prism:sides=5,radius=10,length=10"
+
+
+def test_a_mesh_is_swept_over_tables(tmp_path):
+    fd.cuboid(13, 20, 23).build_mesh().export(tmp_path / "box.stl")
+    result = fd.sweep(tmp_path / "box.stl", "restitution=0.1,0.7", 200, table="felt")
+    assert tallies(result)[1] == fd.toss(tmp_path / "box.stl", 200, table="felt", restitution=0.7).tally
+    with pytest.raises(fd.InputError, match="Unknown setting of a mesh to vary 'length'"):
+        fd.sweep(tmp_path / "box.stl", "length=1,2")
+
+
+def test_only_what_is_missing_is_tossed(tmp_path):
+    out = tmp_path / "s.csv"
+    for settings, new in [
+        ({}, 2000),
+        ({}, 0),
+        ({"tosses": 1500}, 1000),
+        ({"tosses": 1500, "vary": "length=12:8:3"}, 1500),
+        ({"seed": 1}, 2000),
+        ({"friction": 0.3}, 2000),
+        ({}, 0),
+    ]:
+        result = sweep(out, **settings)
+        assert (tallies(result), result.tossed) == (tallies(sweep(**settings)), new)
+
+
+def test_fewer_tosses_give_exactly_the_shorter_run(tmp_path):
+    sweep(tmp_path / "s.csv")
+    fewer = sweep(tmp_path / "s.csv", tosses=777)
+    assert tallies(fewer) == tallies(sweep(tosses=777))
+    assert fewer.tossed < 2 * 777
+    assert sweep(tmp_path / "s.csv", tosses=777).tossed == sweep(tmp_path / "s.csv").tossed == 0
+
+
+def test_a_sweep_cut_off_at_any_byte_resumes_exactly(tmp_path):
+    out, store = tmp_path / "s.csv", tmp_path / "s.csv.chunks"
+    sweep(out)
+    unbroken, chance = out.read_text(), random.Random(0)
+    for _ in range(10):
+        os.truncate(store, chance.randrange(store.stat().st_size - 1))
+        assert sweep(out).tossed > 0
+        assert out.read_text() == unbroken
+        assert sweep(out).tossed == 0
+
+
+def test_a_full_disk_loses_nothing(tmp_path):
+    resource = pytest.importorskip("resource")
+    unbroken = tallies(sweep())
+    limits, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
+    try:
+        with pytest.raises(fd.InputError, match=r"Cannot write .*s\.csv\.chunks.*run the same command again"):
+            sweep(tmp_path / "s.csv")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+    resumed = sweep(tmp_path / "s.csv")
+    assert tallies(resumed) == unbroken
+    assert 0 < resumed.tossed < 2000
+
+
+@pytest.mark.parametrize("locks", [True, False])
+def test_two_runs_on_one_output_double_nothing(tmp_path, monkeypatch, locks):
+    if not locks:
+        monkeypatch.setattr(Store, "_lock", lambda _: None)
+    with ThreadPoolExecutor(2) as threads:
+        both = list(threads.map(lambda workers: sweep(tmp_path / "s.csv", workers=workers), [1, 3]))
+    third = sweep(tmp_path / "s.csv")
+    assert tallies(both[0]) == tallies(both[1]) == tallies(third) == tallies(sweep())
+    if locks and os.name == "posix":
+        assert sorted(run.tossed for run in (*both, third)) == [0, 0, 2000]
+
+
+def test_the_plot_draws_the_tosses_beside_the_closed_forms(tmp_path):
+    result = fd.sweep("coin:radius=10", "length=6,10", 200, table="felt", plot=tmp_path / "s.png")
+    assert (tmp_path / "s.png").read_bytes().startswith(b"\x89PNG")
+    (axes,) = sweep_figure(result.points, read_axes("length=6,10")).axes
+    lines = {line.get_label(): line.get_ydata() for line in axes.lines}
+    ratio = np.array([0.3, 0.5])
+    assert lines["solid-angle model"] == pytest.approx(100 * (1 - ratio / np.hypot(1, ratio)))
+    assert lines["dynamic model"] == pytest.approx(100 * (1 - 2 / np.pi * np.arctan(ratio)))
+    assert lines["fair"] == pytest.approx([200 / 3] * 2)
+    assert list(axes.containers[0][0].get_ydata()) == pytest.approx(
+        [sum(t.counts[:2]) / 2 for t in tallies(result)]
+    )
+
+
+@pytest.mark.parametrize(
+    ("die", "vary", "panels", "shown"),
+    [
+        ("d6", ["friction=0.3:0.5:3", "spin=20,40"], 2, "share of tosses"),
+        ("bipyramid", ["faces=6,10"], 1, "worst bias"),
+        ("d4", ["friction=0.3:0.5:7", "spin=20:40:7"], 2, "spin (rad/s)"),
+    ],
+)
+def test_other_dice_get_faces_worst_bias_or_a_map(die, vary, panels, shown):
+    figure = sweep_figure(fd.sweep(die, vary, 20, table="felt").points, read_axes(vary))
+    assert len(figure.axes) == panels
+    assert shown in figure.axes[0].get_ylabel()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--vary", "lenght=8,9"], "Did you mean 'length'"),
+        (["--vary", "length=8,-1"], "length is -1"),
+        (["--vary", "sides=3:4:3"], "sides is 3.5"),
+        (["--vary", "restitution=0.5,1.5"], "restitution is 1.5"),
+        (["--vary", "radius=8", "--vary", "diameter=8"], "same setting"),
+        (["--vary", "spin=1,2", "--spin", 3], "both set and varied"),
+        (["--vary", "spin=1,2", "--tosses", 0], "tosses is 0"),
+        (["--vary", "spin=1,2", "--plot", "s.bmp"], "must end in .png"),
+        (["--vary", "spin=1,2", "--out", "s.xlsx"], "must end in .csv"),
+        (
+            ["--vary", "spin=1:6:6", "--vary", "speed=1:6:6", "--vary", "height=1:6:6", "--plot", "s.png"],
+            "36 panels",
+        ),
+        (["--vary", "sides=40", "--vary", "spin=1:9:6000"], "limit of 250,000 rows"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(cli, flags, message):
+    ran = cli("sweep", PRISM, "--out", "s.csv", *flags)
+    assert (ran.status, ran.out) == (2, "")
+    assert message in ran.err
+    assert not list(Path().iterdir())
