@@ -19,6 +19,9 @@ from fairdice.physics.fast.vectors import (
 
 _SLIP_PASSES = 2
 _LEAST_RESPONSE = 0.1  # keeps a trial slip direction that would jam from giving a huge impulse
+# A hop sends back this share of the slip that it gathered. Merely stopping it would leave a mean
+# creep, which stands a wobbling coin up as it does a spinning egg. Below 1, so that jitter dies.
+_SLIP_RETURNED = 0.8
 _FADE = 0.3  # the most rolling friction on an edge, over the spin
 
 Matrix = tuple[Vector, Vector, Vector]
@@ -37,7 +40,8 @@ def strike(
     approach = -dot(up, motion)
     rebound = maximum(where(approach > BOUNCE_THRESHOLD, dynamics.restitution * approach, 0), dynamics.hop)
     lift = where(touching, maximum(rebound + approach, 0), 0)
-    impulse = _impulse(dynamics.friction, _response(dynamics, arm), up, across(motion, up), lift)
+    slip = scaled(where(approach < 2 * dynamics.hop, 1 + _SLIP_RETURNED, 1), across(motion, up))
+    impulse = _impulse(dynamics.friction, _response(dynamics, arm), up, slip, lift)
     spin = add(spin, by_axis(dynamics.inverse_inertia, cross(arm, impulse)))
     if dynamics.rolling_friction > 0:
         spin = _resisted(dynamics, spin, dot(up, impulse), rolls)
