@@ -3,6 +3,7 @@
 import base64
 import functools
 import hashlib
+import re
 import shlex
 from importlib.resources import files
 
@@ -46,6 +47,8 @@ def _environment() -> Environment:
     )
     environment.filters.update(
         kind=lambda block: type(block).__name__,
+        split_commands=re.compile(r"`(fairdice [^`]*)`").split,
+        split_interval=re.compile(r"(\([^()]{1,30} to [^()]{1,30}\))$").split,
         chart=lay_out_chart,
         grid=lay_out_grid,
         intervals=lay_out_intervals,

@@ -159,6 +159,13 @@ def test_the_page_is_one_file_with_the_same_bytes_each_time():
     assert "<script" not in render(Page("A title\udce9", "A verdict")).encode().decode()
 
 
+def test_commands_and_intervals_are_set_apart_and_stay_text():
+    section = Section("", ["Run `fairdice audit <b>` or `this`."])
+    html = render(Page("", "", headlines=[("Bias", "1% (<b> to 2%)")], sections=[section]))
+    assert "<p>Run <code>fairdice audit &lt;b&gt;</code> or `this`.</p>" in html
+    assert "<dd>1% <small>(&lt;b&gt; to 2%)</small></dd>" in html
+
+
 def test_marks_lie_where_their_axis_says():
     rows = [IntervalRow("a", Estimate(0.2, 0.1, 0.3), 0.4), IntervalRow("b", Estimate(0.5, 0.5, 0.5))]
     plot = lay_out_intervals(Intervals(rows, band=(0.1, 0.4)))
