@@ -67,6 +67,10 @@ class Engraved:
 def engrave(die: Die, lettering: Lettering | None = None) -> Engraved:
     """The die with its labels cut in, in place of any earlier engraving."""
     die, lettering = unengraved(die), lettering or Lettering()
+    if not die.sectors and die.shape == "mesh" and die.faces[-1].kind == "side":
+        raise NoRoomError(
+            "A mesh's round side cannot be engraved. Give --blank, or use coin:radius=…,length=…"
+        )
     labels = {face: die.faces[face].label for face in written_faces(die)}
     drawn = glyphs_for(list(labels.values()), lettering)
     glyphs = {face: drawn[label] for face, label in labels.items() if label in drawn}

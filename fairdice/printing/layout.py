@@ -19,7 +19,7 @@ from fairdice.printing.rooms import (
     top_room,
 )
 from fairdice.printing.tops import top_flat_choices
-from fairdice.shapes.die import ROLL_AGAIN, Die
+from fairdice.shapes.die import NO_FACE, ROLL_AGAIN, Die
 from fairdice.shapes.hull import Floats
 
 _SPARE_DEPTH = 1.25  # every cut has room to go this many times as deep, for evening
@@ -37,6 +37,7 @@ def written_faces(die: Die) -> list[int]:
 
 def lay_out(die: Die, glyphs: Mapping[int, Glyph], depth: float) -> list[Cut]:
     """The cuts for each face's glyph, all `depth` mm deep. A face for which there is no room gets none."""
+    die = replace(die, flats=tuple(flat for flat in die.flats if flat.face != NO_FACE))
     flats = panels(die, _SPARE_DEPTH * depth)
     # A leaning top face is easiest to read with one label, but not if that squeezes the labels beside it.
     best, best_score = list[Cut](), -1.0

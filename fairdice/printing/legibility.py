@@ -12,7 +12,7 @@ from fairdice.printing.lettering import Lettering
 from fairdice.shapes.die import Die, Mass
 from fairdice.shapes.size import size_of
 
-MIN_STROKE_MM = 0.2  # about the finest groove that a resin printer keeps open
+MIN_STROKE_MM = 0.25  # about the finest groove that a resin printer keeps open
 NOZZLE_MM = 0.4
 _SMALL_DIE_MM = 10
 _STURDY_STROKE = 0.1  # of a digit's height: a font this heavy is not to blame for thin strokes
@@ -49,10 +49,12 @@ def _thin_strokes(die: Die, cuts: Sequence[Cut]) -> str | None:
     size = math.ceil(size_of(die) * NOZZLE_MM / stroke)
     strokes = f"The strokes of {die.labels[cut.face or 0]!r} are {math.floor(stroke * 100) / 100:.2f} mm wide"
     remedy = f"For {NOZZLE_MM} mm, make the die {size} mm across"
+    if cut.glyph.stroke < _STURDY_STROKE:
+        remedy += ", or choose a bolder font or symbol"
     if stroke >= MIN_STROKE_MM:
         return f"{strokes}: too thin for a {NOZZLE_MM} mm nozzle, but not for resin. {remedy}."
     if cut.glyph.stroke < _STURDY_STROKE:
-        raise InputError(f"{strokes}: too thin to print. {remedy}, or choose a bolder font or symbol.")
+        raise InputError(f"{strokes}: too thin to print. {remedy}.")
     return f"{strokes}: too thin to print. {remedy}."
 
 

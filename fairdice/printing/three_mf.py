@@ -4,7 +4,6 @@ import io
 import zipfile
 from collections.abc import Mapping
 
-import numpy as np
 from trimesh import Trimesh
 
 _COLOURS = ("#F2EDE1", "#1F3A5F")
@@ -51,7 +50,6 @@ def _model(parts: Mapping[str, Trimesh]) -> str:
         faces = (mesh.faces + len(vertices)).tolist()
         triangles += [f'<triangle v1="{a}" v2="{b}" v3="{c}"{colour}/>' for a, b, c in faces]
         vertices += [f'<vertex x="{x:.9g}" y="{y:.9g}" z="{z:.9g}"/>' for x, y, z in mesh.vertices.tolist()]
-    x, y, z = -np.min([mesh.bounds[0] for mesh in parts.values()], axis=0)
     return "\n".join(
         [
             '<model unit="millimeter" xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02">',
@@ -61,8 +59,8 @@ def _model(parts: Mapping[str, Trimesh]) -> str:
             "</vertices><triangles>",
             *triangles,
             "</triangles></mesh></object></resources>",
-            # The mesh keeps the die's own frame; the build item lifts it onto the bed.
-            f'<build><item objectid="2" transform="1 0 0 0 1 0 0 0 1 {x:.9g} {y:.9g} {z:.9g}"/></build>',
+            # No transform: PrusaSlicer 2.5 would move only the first part by it.
+            '<build><item objectid="2"/></build>',
             "</model>",
         ]
     )

@@ -65,7 +65,7 @@ def export(
         except NoRoomError:
             if source.shape != "mesh" or any(options.values()):
                 raise
-            warnings = ("The mesh has no plain faces to engrave, so it is written as it is.",)
+            warnings = ("The mesh lacks a plain flat for some label, so it is written with no engraving.",)
     if engraved and (size is not None or source.lettering is None):
         check_large_enough(engraved.die, engraved.cuts)
     finished = engraved.die if engraved else labelled
