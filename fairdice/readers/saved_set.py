@@ -2,12 +2,14 @@
 
 import json
 import numbers
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeGuard
 
 from fairdice.errors import InputError
-from fairdice.files import PathLike
+from fairdice.files import PathLike, check_writable, write_atomically
 from fairdice.readers.set_labels import as_word, checked_label, player_from_cells
 from fairdice.readers.text import bad_line
 from fairdice.sets.labelled import MAX_PLAYERS, LabelledDie, LabelledSet, Player, letter
@@ -16,6 +18,32 @@ FORMAT = "fairdice-set"
 VERSION = 1
 
 _EXAMPLE = "Give a list of labels for each die, as in [[1, 4], [2, 3]]."
+
+
+def check_set_path(path: PathLike) -> Path:
+    """Refuse now, before any long work, a set file that could not be written or read back."""
+    if Path(path).suffix.lower() not in (".json", ".txt", ".csv"):
+        raise InputError(f"Cannot write a set as {path}. End the name in .json, .txt or .csv.")
+    return check_writable(path)
+
+
+def write_set(dice: LabelledSet, path: Path) -> Path:
+    suffix = path.suffix.lower()
+    return write_atomically(
+        path, set_to_json(dice) if suffix == ".json" else _as_lines(dice, suffix == ".csv")
+    )
+
+
+def _as_lines(dice: LabelledSet, cells: bool) -> str:
+    """A die a line, as a person would type it. Names are kept to plain words, so that they read back."""
+    lines = [f"# {' '.join(dice.credit.split())}"] if dice.credit else []
+    names = [" ".join(re.findall(r"\w+", name)) for name in dice.names]
+    if len(set(names)) < len(names) or not all(re.match(r"[^\W\d]", name) for name in names):
+        names = [letter(number) for number in range(len(names))]
+    colon, comma, plus = (",", ",", ",+,") if cells else (": ", ", ", " + ")
+    for name, player in zip(names, dice.players, strict=True):
+        lines.append(name + colon + plus.join(comma.join(map(str, die.labels)) for die in player.dice))
+    return "\n".join(lines) + "\n"
 
 
 def set_to_json(dice: LabelledSet) -> str:
@@ -80,7 +108,7 @@ def _check_version(fields: Mapping[str, Any]) -> None:
         )
 
 
-def _is_list(value: object) -> Any:
+def _is_list(value: object) -> TypeGuard[Any]:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
 

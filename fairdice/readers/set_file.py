@@ -15,7 +15,7 @@ from fairdice.readers.set_table import set_from_rows
 from fairdice.readers.tabular import read_rows
 from fairdice.readers.text import decode, read_bytes
 from fairdice.sets.catalogue import published
-from fairdice.sets.labelled import LabelledSet
+from fairdice.sets.labelled import LabelledDie, LabelledSet
 
 MAX_SET_BYTES = 4_000_000
 
@@ -45,10 +45,16 @@ def _read_file(path: PathLike) -> LabelledSet:
     data = read_bytes(path, MAX_SET_BYTES)
     suffix = Path(path).suffix.lower()
     if suffix == ".json" or _looks_like_json(data):
-        return set_from_json(decode(data, path), path)
+        dice = set_from_json(decode(data, path), path)
+        return dice.with_dice(_beside(die, Path(path).parent) for die in dice.physical_dice)
     if not Path(path).expanduser().is_file():
         raise InputError(f"Cannot read {path}: it is not a plain file. Save the set in one.")
     return set_from_rows(read_rows(path), path)
+
+
+def _beside(die: LabelledDie, folder: Path) -> LabelledDie:
+    """A shape that is a saved die is named from the folder of the set's file."""
+    return replace(die, shape=str(folder / die.shape)) if die.shape and die.shape.endswith(".json") else die
 
 
 def _looks_like_json(data: bytes) -> bool:

@@ -64,9 +64,8 @@ def _split_name(cells: tuple[str, ...]) -> tuple[str, list[str]]:
     words = list(takewhile(lambda cell: not all(map(_is_label, tokens(cell))), cells[:-1] or cells))
     if len(words) > 1 and not any(map(str.isdigit, "".join(words[1:]))):
         return " ".join(words), list(cells[len(words) :])
-    if spaced := re.fullmatch(r"([^\W\d]+) +([-\d{\[(].*)", cells[0]):  # "Red 1, 8" or "Die 1, 1, 8"
-        if len(tokens(spaced[2])) > 1:
-            return spaced[1], [spaced[2], *cells[1:]]
+    if (spaced := re.fullmatch(r"([^\W\d]+) +([-\d{\[(].*)", cells[0])) and len(tokens(spaced[2])) > 1:
+        return spaced[1], [spaced[2], *cells[1:]]
     return (cells[0], list(cells[1:])) if words and cells[0][0].isalpha() else ("", list(cells))
 
 

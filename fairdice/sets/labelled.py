@@ -3,9 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, groupby
+from itertools import combinations, groupby, islice
 from string import ascii_uppercase
 
 from fairdice.errors import InputError, unknown_name
@@ -102,6 +102,17 @@ class LabelledSet:
     def dice(self) -> list[list[int]]:
         """A list of results for each player."""
         return [list(player.totals) for player in self.players]
+
+    @property
+    def physical_dice(self) -> list[LabelledDie]:
+        return [die for player in self.players for die in player.dice]
+
+    def with_dice(self, physical_dice: Iterable[LabelledDie]) -> "LabelledSet":
+        """The same players, with these in place of their dice."""
+        new = iter(physical_dice)
+        return replace(
+            self, players=tuple(replace(p, dice=tuple(islice(new, len(p.dice)))) for p in self.players)
+        )
 
     @cached_property
     def word(self) -> Word | None:

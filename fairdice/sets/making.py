@@ -24,7 +24,10 @@ def with_shape(die: LabelledDie) -> LabelledDie:
         return die
     count = len(die.labels)
     faces = isohedron_for(count) or count * (1 + count % 2)
-    shape = f"d{faces}" if faces in ISOHEDRA else f"bipyramid:faces={faces}"
+    # Of the two families, the one that shows a level face on top.
+    shape = (
+        f"d{faces}" if faces in ISOHEDRA else f"{'trapezohedron' if faces % 4 else 'bipyramid'}:faces={faces}"
+    )
     return LabelledDie(tuple(label for label in die.labels for _ in range(faces // count)), shape)
 
 
@@ -40,5 +43,4 @@ def relabelled(die: "Die", labels: Sequence[object]) -> "Die":
             f"The shape has {len(own)} results, but the die has {len(labels)} labels. Match them."
         )
     new = dict(zip(own, map(str, labels), strict=True))
-    faces = tuple(replace(face, label=new.get(face.label, face.label)) for face in die.faces)
-    return replace(die, faces=faces, weights=None, lettering=None)
+    return replace(die.relabelled([new.get(label, label) for label in die.labels]), weights=None)

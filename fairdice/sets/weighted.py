@@ -1,0 +1,90 @@
+"""Orderings' probabilities on dice whose faces are not equally likely.
+
+`chances` has an array for each physical die, player by player: the probability of each of its labels.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import permutations
+
+import numpy as np
+
+from fairdice.errors import InputError
+from fairdice.sets.labelled import LabelledSet
+from fairdice.sets.orderings import Group
+
+MAX_WEIGHTED_WORK = 1_500_000  # orderings times rolls that differ
+
+Chances = Sequence[np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Ladder:
+    """The set's distinct results, rising, and which of them each roll gives."""
+
+    rungs: int
+    rung_of: list[np.ndarray]  # by player; an axis for each die that they add
+    owned: list[range]  # by player: their physical dice
+
+    @classmethod
+    def of(cls, dice: LabelledSet) -> "Ladder":
+        orderings = math.factorial(len(dice.players))
+        if orderings * sum(dice.sizes) > MAX_WEIGHTED_WORK:
+            raise InputError(
+                f"The set has {orderings:,} orderings and {sum(dice.sizes):,} faces, but with --die their "
+                f"product must be at most {MAX_WEIGHTED_WORK:,}. Check fewer dice at a time."
+            )
+        totals = [reduce(np.add.outer, [np.array(die.labels) for die in p.dice]) for p in dice.players]
+        results = np.unique(np.concatenate([total.ravel() for total in totals]))
+        ends = np.cumsum([len(player.dice) for player in dice.players]).tolist()
+        owned = [range(end - len(player.dice), end) for end, player in zip(ends, dice.players, strict=True)]
+        return cls(len(results), [np.searchsorted(results, total) for total in totals], owned)
+
+    def probabilities(self, chances: Chances, group: Group) -> np.ndarray:
+        """Of each of the group's orderings, winner first."""
+        weights = {player: self._weights(chances, player) for player in group}
+        # By the dice so far, winner first: the chance that they are in order with the winner on each rung.
+        tops: dict[Group, np.ndarray] = {(player,): weights[player] for player in group}
+        for _ in group[1:]:
+            lower = {order: _below(top) for order, top in tops.items()}
+            tops = {
+                (new, *order): weights[new] * lower[order]
+                for new in group
+                for order in lower
+                if new not in order
+            }
+        return np.array([top.sum() for top in tops.values()])
+
+    def gradients(self, chances: Chances, group: Group) -> list[np.ndarray]:
+        """For each physical die, (orderings, labels): how each probability moves with each label's chance."""
+        weights = {player: self._weights(chances, player) for player in group}
+        by_rung = np.ones((len(group), math.factorial(len(group)), self.rungs))
+        for row, order in enumerate(permutations(group)):
+            for players, beyond in ((order, _above), (order[::-1], _below)):
+                in_order = np.ones(self.rungs)
+                for player in players:
+                    by_rung[group.index(player), row] *= in_order
+                    in_order = beyond(in_order * weights[player])
+        gradients = [np.zeros((by_rung.shape[1], len(chance))) for chance in chances]
+        for player, by_roll in zip(group, by_rung, strict=True):
+            for axis, die in enumerate(self.owned[player]):
+                others = [np.ones_like(chances[d]) if d == die else chances[d] for d in self.owned[player]]
+                weighted = by_roll[:, self.rung_of[player]] * reduce(np.multiply.outer, others)
+                gradients[die] = (
+                    np.moveaxis(weighted, axis + 1, 1).reshape(*gradients[die].shape, -1).sum(axis=2)
+                )
+        return gradients
+
+    def _weights(self, chances: Chances, player: int) -> np.ndarray:
+        rolls = reduce(np.multiply.outer, [chances[die] for die in self.owned[player]])
+        return np.bincount(self.rung_of[player].ravel(), rolls.ravel(), self.rungs)
+
+
+def _below(weights: np.ndarray) -> np.ndarray:
+    return weights.cumsum() - weights
+
+
+def _above(weights: np.ndarray) -> np.ndarray:
+    return _below(weights[::-1])[::-1]
