@@ -53,11 +53,11 @@ class Throw:
 
 
 TABLES = {
-    "hard": Table(0.55, 0.1, 0.005, "hard"),
-    "felt": Table(0.3, 0.5, 0.02, "felt"),
+    "hard": Table(0.45, 0.08, 0.005, "hard"),
+    "felt": Table(0.35, 0.6, 0.02, "felt"),
 }
 THROWS = {
-    "roll": Throw(80, 0.63, 41, "tumble", "roll"),
+    "roll": Throw(60, 0.6, 60, "tumble", "roll"),
     "drop": Throw(200, 0, 5, "tumble", "drop"),
     "flip": Throw(200, 0, 100, "flip", "flip"),
 }
