@@ -54,10 +54,15 @@ def test_a_die_that_never_stops_bouncing_is_unsettled():
 
 
 def test_a_stop_on_the_round_part_is_counted_apart():
-    ball = fd.cuboid(20, 20, 20, round=9)
+    ball = fd.read_die("voronoi:faces=4,radius=10,planing=0.05")
     tally = BulletTosser(ball, fd.Table(0.1, 0.5, 0.3), REFERENCE_THROW).toss(0, 0, 20)
     assert tally.on_round > 10
     assert (tally.unsettled, tally.tosses) == (0, 20)
+
+
+def test_rolling_friction_balances_no_die_on_an_edge():
+    tally = BulletTosser(fd.prism(11, 10, 20), fd.Table(0.1, 0.5, 0.2), REFERENCE_THROW).toss(0, 0, 20)
+    assert tally.settled == 20
 
 
 def test_the_import_prints_nothing():

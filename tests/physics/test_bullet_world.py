@@ -12,9 +12,10 @@ from scipy.spatial.transform import Rotation
 import fairdice as fd
 from fairdice.physics.body import Body
 from fairdice.physics.bullet.library import pybullet
+from fairdice.physics.bullet.resistance import resistance
 from fairdice.physics.bullet.rotations import quaternion
 from fairdice.physics.bullet.tosser import safe_step
-from fairdice.physics.bullet.world import STEPS_A_CALL, World
+from fairdice.physics.bullet.world import STEPS_A_CALL, State, World
 
 X, Y, Z = np.eye(3)
 CUBE = Body.of(fd.cuboid(16, 16, 16))
@@ -80,20 +81,36 @@ def test_sliding_friction_is_the_tables_in_every_direction(heading):
     assert np.linalg.norm(run(world, 3).velocity) == pytest.approx(2 - 0.3 * 3, abs=0.02)
 
 
-@pytest.mark.parametrize("resistance", [0, 0.02])
-def test_a_coin_rolls_as_a_true_cylinder_against_its_rolling_friction(resistance):
+@pytest.mark.parametrize("friction", [0, 0.02])
+def test_a_coin_rolls_as_a_true_cylinder_against_its_rolling_friction(friction):
     body = Body.of(fd.coin(8, 12))
     radius = 0.8
-    world = World(body, fd.Table(0, 0.5, resistance))
+    world = World(body, fd.Table(0, 0.5))
+    world.resist(friction, 0)
     world.place(Y, X, -Z / radius, radius, 1)
-    slowing = resistance * radius / (radius**2 + body.inertia[2])
+    slowing = friction * radius / (radius**2 + body.inertia[2])
     assert np.linalg.norm(run(world, 20).velocity) == pytest.approx(1 - 20 * slowing, abs=0.02)
 
 
 def test_rolling_friction_resists_spin_about_the_vertical():
-    world = World(CUBE, fd.Table(0, 0, 0.02))
+    world = World(CUBE, fd.Table(0, 0))
+    world.resist(0, 0.02)
     world.place(Z, X, Z, CUBE_HEIGHT, 0)
     assert run(world, 5).spin[2] == pytest.approx(1 - 5 * 0.02 / CUBE.inertia[2], abs=0.02)
+
+
+def test_the_resisting_torque_opposes_the_spin_and_fades_except_on_a_round_part():
+    coin, ball = Body.of(fd.coin(8, 12)), Body.of(fd.read_die("voronoi:faces=2,radius=10"))
+    assert resistance(CUBE, 0.1, State(Z, X, (3, 0, -4), 1)) == pytest.approx((0.06, 0.08))
+    level = np.cross(ball.directions(ball.die.normals[0]), [0.6, 0.0, 0.8])
+    for body, up, holds in [
+        (coin, X, True),
+        (coin, (0.6, 0, 0.8), False),
+        (CUBE, X, False),
+        (ball, level, True),
+    ]:
+        still = State(up / np.linalg.norm(up), (0, 0, 0), (0, 0, 0), 1)
+        assert resistance(body, 0.1, still) == ((0.1, 0.1) if holds else (0, 0))
 
 
 def loaded(die):

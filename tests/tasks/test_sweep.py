@@ -1,7 +1,9 @@
 import csv
+import multiprocessing
 import os
 import random
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from fairdice.report.sweep_plot import sweep_figure
 from fairdice.runs import chunks
 from fairdice.runs.grid import read_axes
 from fairdice.runs.store import Store
+from fairdice.runs.threads import Threads
 
 PRISM = "prism:sides=3,radius=10,length=10"
 
@@ -109,6 +112,23 @@ def test_a_sweep_cut_off_at_any_byte_resumes_exactly(tmp_path):
         assert sweep(out).tossed > 0
         assert out.read_text() == unbroken
         assert sweep(out).tossed == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks, to spare ten imports")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_sweep_killed_ten_times_ends_as_an_unbroken_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(Threads, "chunk_seconds", 0)
+    out, chance = tmp_path / "s.csv", random.Random(1)
+    unbroken = sweep(tmp_path / "unbroken.csv", tosses=20_000)
+    for _ in range(10):
+        child = multiprocessing.get_context("fork").Process(target=sweep, args=(out, "length=8,12", 20_000))
+        child.start()
+        child.join(chance.uniform(0, 0.05))
+        child.kill()
+        child.join()
+    sweep(out, tosses=20_000)
+    assert out.read_text() == unbroken.files["csv"].read_text()
+    assert sweep(out, tosses=20_000).tossed == 0
 
 
 def test_a_full_disk_loses_nothing(tmp_path):

@@ -6,6 +6,7 @@ from threading import Lock
 import numpy as np
 
 from fairdice.physics.body import TIME_LIMIT, Body
+from fairdice.physics.bullet.resistance import resistance
 from fairdice.physics.bullet.world import STEPS_A_CALL, State, World
 from fairdice.physics.conditions import Table, Throw
 from fairdice.physics.endings import AT_REST, MOVING, Endings
@@ -29,7 +30,7 @@ class BulletTosser:
         self._starts = Starts.of(self._body, throw)
         self._endings = Endings.of(self._body, table)
         self._world = World(self._body, table, step_scale)
-        self._step_scale = step_scale
+        self._step_scale, self._rolling_friction = step_scale, table.rolling_friction
         self._inertia = self._body.inertia.tolist()
         self._highest_barrier = float(self._endings.traps[:, 4].max())
         self._one_at_a_time = Lock()
@@ -53,6 +54,8 @@ class BulletTosser:
         time, still_since, steps, ending = 0.0, 0.0, 0, MOVING
         while ending == MOVING and time < TIME_LIMIT:
             step = self._step_scale * safe_step(state, self._inertia)
+            if self._rolling_friction:
+                self._world.resist(*resistance(self._body, self._rolling_friction, state))
             self._world.advance(step)
             state = self._world.state()
             time, steps = time + step * STEPS_A_CALL, steps + STEPS_A_CALL

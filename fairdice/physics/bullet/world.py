@@ -54,6 +54,12 @@ class World:
         pybullet.resetBasePositionAndOrientation(self._die, (0, 0, height), orientation, self._client)
         pybullet.resetBaseVelocity(self._die, (speed, 0, 0), (rotation @ spin).tolist(), self._client)
 
+    def resist(self, rolling: float, spinning: float) -> None:
+        """Limit the torques against level and vertical spin to these times the normal force."""
+        pybullet.changeDynamics(
+            self._die, -1, rollingFriction=rolling, spinningFriction=spinning, physicsClientId=self._client
+        )
+
     def advance(self, step: float) -> None:
         """Take STEPS_A_CALL steps of this length."""
         if step != self._step:
@@ -96,8 +102,6 @@ class World:
             collisionMargin=collision_margin(body),
             restitution=table.restitution,
             lateralFriction=table.friction,
-            rollingFriction=table.rolling_friction,
-            spinningFriction=table.rolling_friction,
             linearDamping=0,
             angularDamping=0,
             contactProcessingThreshold=0,  # a contact found ahead of time swallows the bounce
