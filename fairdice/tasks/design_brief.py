@@ -70,6 +70,11 @@ def checked_brief(
     max_bias = USUAL_MAX_BIAS if max_bias is None else checked_number("max bias", max_bias, 0.001, 0.99)
     rounding = checked_number("round", rounding, 0, 1e4, "mm")
     brief = Brief(outcomes, shape, radius, size, rounding, tolerance, max_bias, weights)
+    if weights and outcomes < 4 and not (brief.fits_length and _end_pair(weights)):
+        raise InputError(
+            f"This target is impossible on {outcomes} faces. Repeat labels on a fair solid instead, "
+            "as in `fairdice export d6 --labels 1,1,1,2,2,3 --out die.stl`."
+        )
     if weights and shape != "voronoi" and not (brief.fits_length and _end_pair(weights)):
         raise InputError(
             f"This target is impossible for the shape {shape}, whose like faces are equally likely. "
@@ -121,10 +126,10 @@ def _sharp_die(brief: Brief) -> Die:
 
 
 def _usual_shape(outcomes: int, weights: tuple[Fraction, ...] | None) -> str:
-    if weights:
-        return "voronoi"
     if outcomes <= 3:
         return "coin"
+    if weights:
+        return "voronoi"
     if outcomes % 2:
         return "prism" if outcomes <= 13 else "voronoi"
     return "isohedron" if outcomes in LISTED_FACES or outcomes <= 50 else "voronoi"

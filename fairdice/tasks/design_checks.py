@@ -1,10 +1,12 @@
 """Testing a finished design: on fresh seeds, on other tables, and on the other engine."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from fairdice.errors import InputError
 from fairdice.fit.findings import CrossCheck, Measurement
 from fairdice.physics.engine import is_installed
 from fairdice.shapes.die import Die
@@ -17,6 +19,15 @@ _MOST_LOOKS = 4  # each doubles the tosses
 _AGREEMENT_LEVEL = 0.01
 _BULLET_WORK = 1_000_000  # in steps of the fast engine: a few seconds of pybullet
 _BULLET_TOSSES = (1_000, 10_000)
+
+
+def check_settles(found: Sequence[Measurement]) -> None:
+    for measured in found:
+        if measured.tally.settled < measured.tally.tosses / 2:
+            raise InputError(
+                f"Most tosses do not settle on the table {measured.table}. "
+                "Use more friction or rolling friction, or less restitution."
+            )
 
 
 def tosses_to_judge(die: Die, max_bias: float) -> int:

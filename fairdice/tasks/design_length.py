@@ -16,6 +16,7 @@ from fairdice.shapes.die import Die
 from fairdice.shapes.size import size_of
 from fairdice.stats.intervals import Estimate
 from fairdice.tasks.design_brief import Brief
+from fairdice.tasks.design_checks import check_settles
 from fairdice.tasks.design_workshop import Workshop
 from fairdice.tasks.simulation import TABLE_OVERRIDES, Simulation
 
@@ -55,12 +56,7 @@ def _fit(shop: Workshop, shape: dict, tables: Sequence[Simulation], tolerance: f
 
 
 def _ends(found: Sequence[Measurement]) -> tuple[int, int]:
-    for measured in found:
-        if measured.tally.settled < measured.tally.tosses / 2:
-            raise InputError(
-                f"Most tosses do not settle on the table {measured.table}. "
-                "Use more friction or rolling friction, or less restitution."
-            )
+    check_settles(found)
     return sum(sum(m.tally.counts[:2]) for m in found), sum(m.tally.settled for m in found)
 
 
