@@ -15,6 +15,7 @@ from fairdice.printing.depths import evened
 from fairdice.printing.glyphs import Glyph, glyphs_for
 from fairdice.printing.layout import lay_out, least_height, written_faces
 from fairdice.printing.lettering import MIN_DEPTH_MM, Lettering
+from fairdice.printing.rooms import least_thickness
 from fairdice.printing.solids import to_manifold, to_printable
 from fairdice.shapes.die import Die, Mass
 from fairdice.shapes.mass import Moments
@@ -99,8 +100,7 @@ def unengraved(die: Die) -> Die:
 
 
 def _cuts(die: Die, glyphs: dict[int, Glyph], depth: float | None) -> list[Cut]:
-    thickness = die.hull.reach(die.normals, die.mass.centre) + die.hull.reach(-die.normals, die.mass.centre)
-    usual = min(DEFAULT_DEPTH_MM, 0.2 * float(thickness.min()), 0.08 * die.mass.volume ** (1 / 3))
+    usual = min(DEFAULT_DEPTH_MM, 0.2 * least_thickness(die), 0.08 * die.mass.volume ** (1 / 3))
     cuts = lay_out(die, glyphs, depth or usual)
     if depth is not None and depth > usual:
         _check_depth(die, glyphs, cuts, depth, usual)

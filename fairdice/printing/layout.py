@@ -81,9 +81,7 @@ def _cuts(
     for room in rooms:
         if room.face in glyphs and room.is_usable:
             groups.setdefault(f"{die.faces[room.face].kind} {room.place}", []).append(room)
-    # Where labels lie in one ring or on one axis, no depths can undo ink that is off centre.
-    spread = np.linalg.svd(np.vstack([die.normals[list(glyphs)], np.zeros((2, 3))]), compute_uv=False)
-    by_ink = spread[2] < 0.1 * spread[0]
+    by_ink = _lie_in_a_plane([room for group in groups.values() for room in group])
     cuts = [cut for name, group in groups.items() for cut in _fitted(name, group, glyphs, depth, by_ink)]
     by_surface = {panel.surface: panel for panel in flats}
     return [_with_depth_limit(cut, by_surface.get(cut.surface)) for cut in cuts] + dividers
@@ -111,6 +109,13 @@ def _fitted(
         centre = centre_in(room, upright, height * glyph.half_size, anchor)
         cuts.append(Cut(room.face, group, glyph, room.surface, centre, upright, height, depth, depth))
     return cuts
+
+
+def _lie_in_a_plane(rooms: list[Room]) -> bool:
+    """Whether the large labels lie in one ring or on one axis: then no depths undo ink that is off centre."""
+    pulls = np.reshape([polygons.inradius(room.corners) * room.surface.axes[2] for room in rooms], (-1, 3))
+    spreads = np.linalg.eigvalsh(pulls.T @ pulls)
+    return bool(spreads[0] < 0.1 * spreads[2])
 
 
 def _typical_size(glyphs: Iterable[Glyph]) -> Floats:

@@ -11,6 +11,7 @@ from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import plane_axes, unit_vectors
 
 _WALL_MM = 0.4  # between two cuts, inside the die
+_PLAIN_EDGE = 0.6  # rad between two flats
 _WIDEST_ARC = 0.5  # rad either side of a label on a round part
 _COPIES_ROUND_A_COIN = 4
 _SQUARE = np.array([[1.0, -1], [1, 1], [-1, 1], [-1, -1]])
@@ -78,17 +79,24 @@ def margin_for(inradius: float) -> float:
     return 0.08 * inradius + min(0.15, 0.1 * inradius)
 
 
+def least_thickness(die: Die) -> float:
+    """The die's lowest height at rest, in mm."""
+    normals, centre = die.normals, die.mass.centre
+    return float((die.hull.reach(normals, centre) + die.hull.reach(-normals, centre)).min())
+
+
 def panels(die: Die, depth: float) -> list[Panel]:
     normals = np.array([flat.normal for flat in die.flats]).reshape(-1, 3)
     offsets = np.array([flat.outline[0] @ flat.normal for flat in die.flats])
-    return [_panel(die, flat, normals, offsets, depth) for flat in die.flats]
+    wall = min(_WALL_MM, 0.15 * least_thickness(die))
+    return [_panel(die, flat, normals, offsets, depth, wall) for flat in die.flats]
 
 
-def _panel(die: Die, flat: Flat, normals: Floats, offsets: Floats, depth: float) -> Panel:
+def _panel(die: Die, flat: Flat, normals: Floats, offsets: Floats, depth: float, wall: float) -> Panel:
     surface = Surface(flat.outline.mean(axis=0), np.vstack([plane_axes(flat.normal), flat.normal]))
     outline = surface.flattened(flat.outline)
     inradius = polygons.inradius(outline)
-    wall = min(_WALL_MM, 0.4 * inradius, 0.3 * float((surface.origin - die.mass.centre) @ flat.normal))
+    wall = min(wall, 0.4 * inradius)
     # A cut stays on its own side of the plane halfway between its flat and each other one.
     apart = np.linalg.norm(normals - flat.normal, axis=1)
     others = apart > 1e-3
@@ -96,7 +104,9 @@ def _panel(die: Die, flat: Flat, normals: Floats, offsets: Floats, depth: float)
     rates = apart[others] ** 2 / 2
     if not inradius > 0:
         return Panel(surface, outline, 0, outline[:0], walls, rates)
-    margin = max(margin_for(inradius), depth + wall if die.sectors else 0)
+    # Across an edge that is hard to see, two labels need more space, or they read as one number.
+    faintness = max(0, 1 - apart[others].min(initial=2) / _PLAIN_EDGE)
+    margin = max(margin_for(inradius) + 0.2 * faintness * inradius, depth + wall if die.sectors else 0)
     fences = [polygons.moved_in(polygons.fences_of(outline), margin), polygons.moved_in(walls, depth * rates)]
     return Panel(surface, outline, inradius, polygons.clipped(outline, np.vstack(fences)), walls, rates)
 
