@@ -66,17 +66,14 @@ class Panel:
     surface: Surface
     outline: Floats
     inradius: float
+    margin: float
     corners: Floats
     walls: Floats  # fences that keep a cut clear of the cuts in other flats...
     rates: Floats  # ...each moving in by this much for each mm of depth
 
-    @property
-    def margin(self) -> float:
-        return margin_for(self.inradius)
 
-
-def margin_for(inradius: float) -> float:
-    return 0.08 * inradius + min(0.15, 0.1 * inradius)
+def margin_for(half_width: float) -> float:
+    return 0.08 * half_width + min(0.15, 0.1 * half_width)
 
 
 def least_thickness(die: Die) -> float:
@@ -103,12 +100,15 @@ def _panel(die: Die, flat: Flat, normals: Floats, offsets: Floats, depth: float,
     walls = surface.fences(normals[others], (offsets - apart * wall / 2)[others])
     rates = apart[others] ** 2 / 2
     if not inradius > 0:
-        return Panel(surface, outline, 0, outline[:0], walls, rates)
+        return Panel(surface, outline, 0, 0, outline[:0], walls, rates)
+    edges = polygons.fences_of(outline)
+    half_width = min(inradius, (edges[:, 2] - edges[:, :2] @ polygons.centroid(outline)).min())
     # Across an edge that is hard to see, two labels need more space, or they read as one number.
     faintness = max(0, 1 - apart[others].min(initial=2) / _PLAIN_EDGE)
-    margin = max(margin_for(inradius) + 0.2 * faintness * inradius, depth + wall if die.sectors else 0)
-    fences = [polygons.moved_in(polygons.fences_of(outline), margin), polygons.moved_in(walls, depth * rates)]
-    return Panel(surface, outline, inradius, polygons.clipped(outline, np.vstack(fences)), walls, rates)
+    margin = margin_for(half_width)
+    border = max(margin + 0.2 * faintness * half_width, depth + wall if die.sectors else 0)
+    fences = np.vstack([polygons.moved_in(edges, border), polygons.moved_in(walls, depth * rates)])
+    return Panel(surface, outline, inradius, margin, polygons.clipped(outline, fences), walls, rates)
 
 
 def top_room(die: Die, face: int, panel: Panel) -> Room:
