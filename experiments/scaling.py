@@ -40,7 +40,7 @@ def on_threads(tosses: int) -> list[tuple]:
 
 
 def on_dask(tosses: int) -> tuple[tuple, float]:
-    """A run on two workers, and the CPU seconds that the client and the scheduler together spend on a task."""
+    """A run on two workers, and the CPU seconds that the client and the scheduler spend on a task."""
     from distributed import LocalCluster
 
     private = {

@@ -1,11 +1,14 @@
 """A sweep as rows and as terminal text."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from fairdice.physics.conditions import Table, Throw
 from fairdice.report.decimals import estimate_parts
 from fairdice.report.text import table
 from fairdice.runs.job import Job
@@ -74,22 +77,32 @@ def conditions(job: Job) -> dict[str, Any]:
     }
 
 
-def conditions_text(point: Point) -> str:
-    """The table, throw and engine that all of a sweep's points share."""
-
-    def settings(source: Any, units: Mapping[str, str]) -> str:
-        values = {
-            n: "varies" if n in point.values else f"{getattr(source, n):g}{unit}" for n, unit in units.items()
-        }
-        return f"{source.name} ({', '.join(f'{name} {value}' for name, value in values.items())})".replace(
-            "rolling_friction", "rolling friction"
-        )
-
-    job = point.job
+def conditions_text(points: Sequence[Point]) -> str:
+    """The die, table, throw and engine, as far as all the points share them."""
+    job, varied = points[0].job, points[0].values
     return (
-        f"Table: {settings(job.table, _TABLE_UNITS)}\nThrow: {settings(job.throw, _THROW_UNITS)}\n"
+        f"Die: {_die_text(points)}\n"
+        f"Table: {_settings_text(job.table, _TABLE_UNITS, varied)}\n"
+        f"Throw: {_settings_text(job.throw, _THROW_UNITS, varied)}\n"
         f"Engine: {job.engine}, seed {job.seed}"
     )
+
+
+def _die_text(points: Sequence[Point]) -> str:
+    first, *others = dict.fromkeys(point.job.die for point in points)
+    text = describe(first)
+    for name, value in first.parameters.items():
+        if isinstance(value, Real) and any(other.parameters[name] != value for other in others):
+            text = re.sub(rf"\b{name}=[^,]*", f"{name}=…", text)
+    return text
+
+
+def _settings_text(source: Table | Throw, units: Mapping[str, str], varied: Container[str]) -> str:
+    values = (
+        "varies" if name in varied else f"{getattr(source, name):g}{unit}" for name, unit in units.items()
+    )
+    settings = (f"{name.replace('_', ' ')} {value}" for name, value in zip(units, values, strict=True))
+    return f"{source.name} ({', '.join(settings)})"
 
 
 def values_text(values: Mapping[str, float]) -> str:
@@ -104,7 +117,7 @@ def sweep_text(points: Sequence[Point], tossed: int, notes: Sequence[str], files
         lines += [_points_table(points), ""]
     lines += [
         f"{each:,} tosses a point{kept}. Intervals are 95%, point by point.",
-        conditions_text(points[0]),
+        conditions_text(points),
     ]
     lines += [f"Note: {note}" for note in notes]
     if files:

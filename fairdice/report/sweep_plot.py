@@ -59,17 +59,15 @@ def sweep_figure(points: Sequence[Point], varied: Varied) -> "Figure":
         curves = _curves(points)
         for place, (title, panel) in enumerate(panels.items(), 1):
             axes = figure.add_subplot(rows, columns, place, sharey=figure.axes[0] if figure.axes else None)
-            draw_curves(axes, panel, along, curves)
+            _draw_curves(axes, panel, along, curves)
             axes.set_title(title, fontsize="medium")
         figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right center", frameon=False)
-    heading = (
-        f"{points[0].job.die.shape}, {points[0].tally.tosses:,} tosses a point\n{conditions_text(points[0])}"
-    )
+    heading = f"{conditions_text(points)}, {points[0].tally.tosses:,} tosses a point"
     figure.suptitle(heading, fontsize="small", x=0.02, ha="left", parse_math=False)
     return figure
 
 
-def draw_curves(axes: "Axes", points: Sequence[Point], along: str, curves: Curves) -> None:
+def _draw_curves(axes: "Axes", points: Sequence[Point], along: str, curves: Curves) -> None:
     """Tossed values with 95% intervals, the closed forms as broken lines, and the fair share."""
     x = [point.values[along] for point in points]
     for index, (name, faces) in enumerate(curves.items()):

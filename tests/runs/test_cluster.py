@@ -66,7 +66,7 @@ def scheduler(tmp_path_factory):
 def test_a_scheduler_without_workers_is_refused(scheduler, monkeypatch):
     monkeypatch.setattr(cluster, "WORKER_SECONDS", 0.1)
     wait_for_workers(scheduler[1], 0)
-    with pytest.raises(fd.InputError, match="has no workers. Start some with `dask worker tcp://"):
+    with pytest.raises(fd.InputError, match=r"has no workers\. Start some with `dask worker tcp://"):
         fd.toss("d6", scheduler=scheduler[1])
 
 

@@ -12,6 +12,7 @@ import pytest
 from scipy.stats import binomtest
 
 import fairdice as fd
+from fairdice.physics.conditions import TABLES
 from fairdice.report.sweep_plot import sweep_figure
 from fairdice.runs import chunks
 from fairdice.runs.grid import read_axes
@@ -53,7 +54,7 @@ def test_each_row_is_what_toss_gives_there(cli):
     assert (float(last["low"]), float(last["high"])) == pytest.approx(interval)
     assert [last[key] for key in ("table", "restitution", "friction", "throw")] == [
         "felt",
-        "0.3",
+        str(TABLES["felt"].restitution),
         "0.4",
         "roll",
     ]
@@ -62,7 +63,7 @@ def test_each_row_is_what_toss_gives_there(cli):
 def test_the_text_names_the_least_biased_point_and_the_conditions():
     text = str(fd.sweep("prism:sides=4,radius=10", ["length=10,14.14,20", "spin=41"], 1000, table="felt"))
     assert text.startswith("Least biased: length=14.14, spin=41,")
-    assert "Table: felt (restitution 0.3," in text
+    assert "Die: prism:sides=4,radius=10,length=…\nTable: felt (restitution" in text
     assert "spin varies" in text
 
 
