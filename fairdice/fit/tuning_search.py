@@ -4,27 +4,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.spatial import QhullError
 
-from fairdice.fit.tuning_shape import Family, Polyhedra, nearby, polyhedron
+from fairdice.fit.tuning_shape import Family, Polyhedra, encloses_origin, nearby, polyhedron
 from fairdice.fit.tuning_surrogate import Surrogate
 from fairdice.shapes.hull import Floats
-
-# For each (poles, tosses): the counts (tables, faces).
-Counter = Callable[[Sequence[tuple[Floats, int]]], Sequence[Floats]]
 
 _NUDGE = 1e-6
 _FLAW_COST = 1.0  # in bias
 _MOVE_COST = 0.03  # in bias, for a move of length 1
 _NEWTON_STEPS = 6
+_SPAN = 0.1  # over which the cheap model's error changes, in spacings squared × √faces
 
 
 @dataclass(frozen=True, eq=False)
 class Goal:
     targets: Floats  # each face's probability
     tables: int
-    count: Counter
+    count: Callable[[Floats, int], Floats]  # from poles and tosses to counts (tables, faces)
     is_sound: Callable[[Floats], bool]  # whether these poles make a die that can be used
+    rough: "Goal | None" = None  # nearly the same and cheaper, for trying many starts
 
 
 @dataclass(eq=False)
@@ -32,7 +30,7 @@ class Search:
     goal: Goal
     family: Family
     place: Floats
-    tosses: int = 0  # on each table
+    last_tosses: int = 0
     _trials: list[tuple[Floats, Floats, Floats]] = field(default_factory=list)  # place, features, counts
 
     def __post_init__(self) -> None:
@@ -52,16 +50,25 @@ class Search:
     def worst(self) -> float:
         return float(np.abs(np.expm1(self.biases())).max())
 
-    def toss(self, tosses: int, detours: Sequence[Floats] = ()) -> None:
-        """Toss the present shape, and those that are a detour from it, and learn from the counts."""
-        others = [self.place + detour for detour in detours]
-        places = [self.place, *(place for place in others if self._is_sound(place))]
-        found = self.goal.count([(self.family.poles(place), tosses) for place in places])
-        self.tosses += tosses * len(places)
-        for place, counts in zip(places, found, strict=True):
-            self._trials.append((place, polyhedron(self.family.poles(place)).features()[0], counts))
+    def flaw(self) -> float:
+        return float(polyhedron(self.poles).flaws().max())
+
+    def settle(self) -> bool:
+        """Go as far as the cheap model alone can say. False if that is no usable die."""
+        if not encloses_origin(self.poles):
+            return False
+        for _ in range(6):
+            self.move(0.15)
+        return self._is_sound(self.place)
+
+    def toss(self, tosses: int) -> None:
+        """Toss the present shape, and learn from the counts."""
+        self.last_tosses = tosses
+        self._trials.append(
+            (self.place, polyhedron(self.poles).features()[0], self.goal.count(self.poles, tosses))
+        )
         tried, features, counts = map(np.array, zip(*self._trials, strict=True))
-        span = SPAN * self.spacing**2 * np.sqrt(len(self.goal.targets))
+        span = _SPAN * self.spacing**2 * np.sqrt(len(self.goal.targets))
         self._models = [
             Surrogate.fitted(tried, features, counts[:, table], self.family.orbits, span)
             for table in range(self.goal.tables)
@@ -75,6 +82,7 @@ class Search:
             if step is None:
                 break
             trail.append(trail[-1] + step)
+        # If the best shape is no usable die, fall back along the way there.
         trail[1:1] = [start + (trail[1] - start) / part for part in (9, 3)] if trail[1:] else []
         self.place = next((place for place in trail[:0:-1] if self._is_sound(place)), start)
 
@@ -101,10 +109,9 @@ class Search:
         return None
 
     def _cost(self, place: Floats, start: Floats, stress: Floats | float) -> float:
-        try:
-            shape = polyhedron(self.family.poles(place))
-        except QhullError:
+        if not encloses_origin(poles := self.family.poles(place)):
             return np.inf
+        shape = polyhedron(poles)
         terms = (
             stress * self._biases(place[None], [shape]),
             _FLAW_COST * shape.flaws(),
@@ -120,6 +127,3 @@ class Search:
 
     def _is_sound(self, place: Floats) -> bool:
         return self.goal.is_sound(self.family.poles(place))
-
-
-SPAN = 0.1

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import ConvexHull, QhullError
 
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import Ints, unit_vectors
@@ -49,6 +50,14 @@ def nearby(poles: Floats, changes: Floats) -> list["Polyhedra"]:
     triangles = hull_triangles(poles)
     batches = min(1 + len(changes) * len(poles) * len(triangles) // _MOST_AT_ONCE, len(changes))
     return [Polyhedra(poles + some, triangles) for some in np.array_split(changes, batches)]
+
+
+def encloses_origin(poles: Floats) -> bool:
+    """Whether the planes close a solid, with no corner absurdly far out."""
+    try:
+        return bool((ConvexHull(poles).equations[:, 3] < -0.05).all())
+    except QhullError:
+        return False
 
 
 def polyhedron(poles: Floats) -> "Polyhedra":

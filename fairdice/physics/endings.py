@@ -19,6 +19,13 @@ MOVING = -3
 
 # A rolling coin stays on its side once all its other motion is below this share of the barrier.
 _WOBBLE_SHARE = 0.25
+# On a slippery table a die slides and spins on its last face for long. Its *rocking energy* leaves
+# out the slide, and the spin that its angular momentum locks up. The drag acts as a tilt of gravity,
+# so the face is certain once that energy is well below the barrier that is left. These margins are
+# tested toss for toss against following the die to rest.
+_DRAG_MARGIN = 1.5
+_ROCKING_SHARE = 0.5
+_LIVELIEST_SLIDE = 0.8  # restitution; above it the drag can pump the rocking up
 _MOST_TRAPS = 256  # on a finely faceted mesh, the shallower flats are left to AT_REST
 
 
@@ -32,14 +39,15 @@ class Side:
     offset: Floats  # of the centre of mass from the axis
     max_lean: float  # sine of the axis's tilt at which the coin would fall on an end
     barrier: float  # the energy, rolling aside, below which it stays on its side
+    max_swerve: float  # rolling speed × rate of turning; half of what would lift a rim
 
 
 @dataclass(frozen=True, eq=False)
 class Endings:
     body: Body
     table: Table
-    # A row a flat: its normal, the cosine of the lean at which the die would tip off it, and the
-    # energy needed for that.
+    # A row a flat: its normal, the cosine of the lean at which the die would tip off it, the energy
+    # needed for that, and the rocking energy below which the die only slides on it.
     traps: Floats
     trap_faces: NDArray[np.int64]
     least_climb: float  # the energy that tips the die off its least stable face
@@ -48,7 +56,7 @@ class Endings:
     @classmethod
     def of(cls, body: Body, table: Table) -> "Endings":
         die = body.die
-        traps = np.array([_trap(body, flat) for flat in die.flats])
+        traps = np.array([_trap(body, flat, table) for flat in die.flats])
         climbs = traps[:, 4] - [
             (body.points(flat.outline) @ trap[:3]).min() for flat, trap in zip(die.flats, traps, strict=True)
         ]
@@ -60,12 +68,20 @@ class Endings:
     def certain(self, up: Floats, velocity: Floats, spin: Floats, height: Floats) -> NDArray[np.int64]:
         """The ending, or MOVING, of each state: vectors (n, 3) in the body frame, and heights (n,)."""
         energy = height + ((velocity**2).sum(axis=1) + spin**2 @ self.body.inertia) / 2
-        held = (-up @ self.traps[:, :3].T > self.traps[:, 3]) & (energy[:, None] < self.traps[:, 4])
+        climb, momentum = (up * velocity).sum(axis=1), (up * spin) @ self.body.inertia
+        rocking = (
+            height + (climb**2 + spin**2 @ self.body.inertia - momentum**2 / self.body.inertia.max()) / 2
+        )
+        held = (energy[:, None] < self.traps[:, 4]) | (rocking[:, None] < self.traps[:, 5])
+        held &= -up @ self.traps[:, :3].T > self.traps[:, 3]
         endings = np.where(held.any(axis=1), held.argmax(axis=1), MOVING)
         if side := self.side:
             travel = (velocity * np.cross(side.axis, up)).sum(axis=1)
-            wobble = energy - (side.moment * (spin @ side.axis) ** 2 + travel**2) / 2
-            endings[(np.abs(up @ side.axis) < side.max_lean) & (wobble < side.barrier)] = ROLLING
+            roll = spin @ side.axis
+            wobble = energy - (side.moment * roll**2 + travel**2) / 2
+            swerve = np.maximum(np.abs(travel), side.radius * np.abs(roll)) * np.abs((up * spin).sum(axis=1))
+            steady = (wobble < side.barrier) & (swerve < side.max_swerve)
+            endings[steady & (np.abs(up @ side.axis) < side.max_lean)] = ROLLING
         return endings
 
     def faces(
@@ -109,7 +125,7 @@ class Endings:
         return ahead * np.sin(turn)[:, None] - level_up * np.cos(turn)[:, None]
 
 
-def _trap(body: Body, flat: Flat) -> tuple[float, ...]:
+def _trap(body: Body, flat: Flat, table: Table) -> tuple[float, ...]:
     """The flat holds a disc round the foot of the centre of mass; to tip, the die must climb its rim."""
     normal, outline = body.directions(flat.normal), body.points(flat.outline)
     rounding = body.die.hull.rounding / body.reach_mm
@@ -119,7 +135,12 @@ def _trap(body: Body, flat: Flat) -> tuple[float, ...]:
     disc = max(float((-(outline * inward).sum(axis=1)[real] / lengths[real]).min()), 0.0)
     core_height = float((outline @ normal).min()) - rounding
     pivot = math.hypot(core_height, disc)
-    return (*normal, core_height / pivot, pivot + rounding)
+    lean = math.atan2(disc, core_height) - _DRAG_MARGIN * math.atan(
+        table.friction * (1 + rounding / core_height)
+    )
+    slides = lean > 0 and table.friction > 0 and table.restitution <= _LIVELIEST_SLIDE
+    rocking = core_height + rounding + _ROCKING_SHARE * pivot * (1 - math.cos(lean)) if slides else 0.0
+    return (*normal, core_height / pivot, pivot + rounding, rocking)
 
 
 def _side(body: Body, table: Table) -> Side | None:
@@ -135,4 +156,6 @@ def _side(body: Body, table: Table) -> Side | None:
     half_length = min(abs(arc.centre[2] - die.mass.centre[2]) for arc in die.hull.arcs) / reach
     pivot = math.hypot(core, half_length)
     barrier = core + rounding + _WOBBLE_SHARE * (pivot - core) - lopsided
-    return Side(axis, float(axis**2 @ body.inertia), core + rounding, offset, half_length / pivot, barrier)
+    moment, radius = float(axis**2 @ body.inertia), core + rounding
+    max_swerve = half_length * radius / (moment + radius**2) / 2
+    return Side(axis, moment, radius, offset, half_length / pivot, barrier, max_swerve)

@@ -10,7 +10,7 @@ from fairdice.report import design_text as says
 from fairdice.report.export_text import how_to_read
 from fairdice.report.measurement import millimetres, motion, worst_bias
 from fairdice.report.page import Block, Bullets, Chart, Facts, Grid, Page, Section, Series, Solid
-from fairdice.report.page_parts import biases, probabilities
+from fairdice.report.page_parts import biases, probabilities, tagged_solid
 from fairdice.shapes.size import size_of
 from fairdice.stats.intervals import Estimate, wilson
 
@@ -39,7 +39,7 @@ def design_page(found: Findings, engraved: Engraved | None, command: Sequence[st
             size,
             *((f"Worst bias on {m.table.name}", worst_bias(m)) for m in (*found.checks, *found.elsewhere)),
         ],
-        solid=Solid(engraved.body, engraved.numerals) if engraved else Solid(die.build_mesh()),
+        solid=Solid(engraved.body, engraved.numerals) if engraved else tagged_solid(die),
         motion=motion(die, check.table, check.throw, found.seed),
         sections=[
             *sections,

@@ -37,7 +37,7 @@ def verdict(found: Findings) -> str:
         goal = "meets its target" if found.die.weights else "is fair"
         tables = " and ".join(check.table.name for check in found.checks)
         blank = " Its blank is fair by symmetry, on every table." if found.by_symmetry else ""
-        return f"In simulation this die {goal} within {allowed} on {tables}.{blank}"
+        return f"In simulation this die {goal} within {allowed} on {tables}.{blank}{_elsewhere(found)}"
     worst = max(found.checks, key=lambda check: check.bias.worst.high)
     figure = f"its worst bias on {worst.table.name} is {worst_bias(worst)}"
     if any(check.bias.worst.low > found.max_bias for check in found.checks):
@@ -48,6 +48,11 @@ def verdict(found: Findings) -> str:
         f"--max-bias {found.max_bias:g}, which tosses until it can tell" if worst.engine == "bullet" else more
     )
     return f"This die was not shown to be within {allowed}: {figure}. Try {more}."
+
+
+def _elsewhere(found: Findings) -> str:
+    unfair = [m for m in found.elsewhere if m.bias.worst.low > found.max_bias]
+    return "".join(f" On {m.table.name} it is {m.bias.worst.value:.0%} off." for m in unfair)
 
 
 def _remedy(found: Findings) -> str:

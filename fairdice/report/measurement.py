@@ -4,7 +4,7 @@ from fairdice.fit.findings import Measurement
 from fairdice.physics.conditions import Table, Throw
 from fairdice.report.decimals import estimate_parts
 from fairdice.report.page import Motion
-from fairdice.shapes.die import Die
+from fairdice.shapes.die import NO_FACE, Die
 from fairdice.stats.intervals import Estimate
 
 
@@ -37,5 +37,7 @@ def motion(die: Die, table: Table, throw: Throw, seed: int) -> Motion:
     from fairdice.physics.fast.replay import replay
 
     toss = replay(die, table, throw, seed)
-    caption = f"One toss by the fast engine: table {table.name}, throw {throw.name}."
+    face = die.face_under(-toss.rotations[-1, 2])[0]
+    ending = "" if face == NO_FACE else f" It ends showing {die.labels[face]}."
+    caption = f"One toss by the fast engine: table {table.name}, throw {throw.name}.{ending}"
     return Motion(toss.times, toss.positions, toss.rotations, die.mass.centre, caption)

@@ -1,5 +1,6 @@
 """What `toss` shows, in the terminal and as a page."""
 
+import math
 from collections.abc import Sequence
 
 from fairdice.fit.findings import Measurement
@@ -15,15 +16,20 @@ from fairdice.stats.intervals import wilson
 def toss_text(measured: Measurement, by_symmetry: bool) -> str:
     die, tally = measured.die, measured.tally
     rows = [
-        (index, face.label, face.kind, f"{count:,}", *estimate_parts(wilson(count, tally.tosses)))
+        [index, face.label, face.kind, f"{count:,}", *estimate_parts(wilson(count, tally.tosses))]
         for index, (face, count) in enumerate(zip(die.faces, tally.counts, strict=True))
     ]
+    header = ["Face down", "Shows", "Kind", "Count", "Share", "95% interval"]
+    if die.shape == "mesh":  # its labels are not the ones on the die, so say where each face is
+        header.append("Normal")
+        for row, normal in zip(rows, die.normals, strict=True):
+            row.append(" ".join(f"{part:+z.2f}" for part in normal))
     return "\n".join(
         [
             f"{describe(die)}, tossed {tally.tosses:,} times",
             _verdict(measured, by_symmetry),
             "",
-            table(("Face down", "Shows", "Kind", "Count", "Share", "95% interval"), rows),
+            table(header, rows),
             "",
             *_remarks(measured),
             *(f"{name}: {value}" for name, value in _conditions(measured)),
@@ -54,11 +60,11 @@ def _verdict(measured: Measurement, by_symmetry: bool) -> str:
         return "No toss ended on a face. Use a table with more friction and less restitution."
     if by_symmetry:
         return "It is fair by symmetry, on every table."
-    worst, where = measured.bias.worst, f"on the table {measured.table.name}"
+    worst, where = measured.bias.worst, f"on {measured.table.name}"
     if worst.low > 0:
         label, bias = max(measured.bias.outcomes.items(), key=lambda item: abs(item[1].value))
         return f"It is biased {where}. Worst is {label}, at {with_interval(bias, signed=True)}."
-    return f"No bias shows {where}, and any is under {worst.high:.1%}."
+    return f"No bias shows {where}, and any is under {math.ceil(1000 * worst.high) / 10:g}%."
 
 
 def _remarks(measured: Measurement) -> list[str]:

@@ -1,6 +1,7 @@
 """Designing a Voronoi die: its faces are moved and tilted until the tosses come out as they should."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -26,28 +27,30 @@ _CLEAR_OF_BALL = 1.01
 def design_voronoi(brief: Brief, shop: Workshop) -> tuple[Die, Die]:
     """The tuned blank, and the finished die that it was before tuning."""
     start, targets = shop.model, shop.face_targets()
+    offsets = face_offsets(start)
+    poles = start.normals * (offsets.mean() / offsets)[:, None]
+    group = [s for s in symmetries(start) if np.array_equal(targets[s.permutation], targets)]
+    goal = replace(_goal(brief, shop, shop.finish), rough=_goal(brief, shop, shop.labelled))
+    tuned = tune(poles, group, goal, brief.max_bias, shop.simulations[0].seed)
+    return _blank(tuned, brief), shop.finish(start)
 
+
+def _goal(brief: Brief, shop: Workshop, finish: Callable[[Die], Die]) -> Goal:
     @lru_cache(maxsize=64)
-    def finished(poles: bytes) -> Die | None:
+    def usable(poles: bytes) -> Die | None:
         try:
-            die = shop.finish(_blank(np.frombuffer(poles).reshape(-1, 3), brief))
+            die = finish(_blank(np.frombuffer(poles).reshape(-1, 3), brief))
         except InputError:  # a face has vanished, cannot be rested on, or has no room for its label
             return None
         return die if has_own_tops(die) else None
 
-    def count(plan: Sequence[tuple[Floats, int]]) -> Floats:
-        dice = [(finished(poles.tobytes()) or shop.labelled(_blank(poles, brief)), n) for poles, n in plan]
-        found = shop.toss([(die, how, n) for die, n in dice for how in shop.simulations], "Tuning the faces")
+    def count(poles: Floats, tosses: int) -> Floats:
+        die = usable(poles.tobytes()) or finish(_blank(poles, brief))
+        found = shop.toss([(die, how, tosses) for how in shop.simulations], "Tuning the faces")
         check_settles(found)
-        return np.reshape([measured.tally.counts for measured in found], (len(plan), -1, len(targets)))
+        return np.array([measured.tally.counts for measured in found], dtype=float)
 
-    goal = Goal(targets, len(shop.simulations), count, lambda poles: finished(poles.tobytes()) is not None)
-    offsets = face_offsets(start)
-    group = [s for s in symmetries(start) if np.array_equal(targets[s.permutation], targets)]
-    poles = start.normals * (offsets.mean() / offsets)[:, None]
-    return _blank(tune(poles, group, goal, brief.max_bias, shop.simulations[0].seed), brief), shop.finish(
-        start
-    )
+    return Goal(shop.face_targets(), len(shop.simulations), count, lambda p: usable(p.tobytes()) is not None)
 
 
 def _blank(poles: Floats, brief: Brief) -> Die:

@@ -8,6 +8,7 @@ from fairdice.files import PathLike, write_atomically
 from fairdice.fit.findings import Measurement
 from fairdice.readers.die_text import read_die
 from fairdice.report.page import Solid, check_report_path
+from fairdice.report.page_parts import tagged_solid
 from fairdice.report.toss import toss_page, toss_text
 from fairdice.runs.job import Batch
 from fairdice.shapes.catalogue import describe
@@ -123,7 +124,7 @@ def toss(
 
 def _shown(die: Die) -> Solid:
     if die.lettering is None:
-        return Solid(die.build_mesh())
+        return tagged_solid(die)
     from fairdice.printing.engrave import engrave
     from fairdice.printing.lettering import Lettering
 

@@ -51,6 +51,8 @@ class Stops(NamedTuple):
     traps: NDArray[Any]
     side_axis: Triple
     side_moment: float
+    side_radius: float
     side_max_lean: float  # 0: no round side
     side_barrier: float
+    side_max_swerve: float
     time_limit: float

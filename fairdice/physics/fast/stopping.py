@@ -3,7 +3,7 @@
 import numpy as np
 
 from fairdice.physics.endings import AT_REST, MOVING, ROLLING
-from fairdice.physics.fast.lanes import Lanes, absolute, fma, load, stage, store, where
+from fairdice.physics.fast.lanes import Lanes, absolute, fma, load, maximum, stage, store, where
 from fairdice.physics.fast.model import (
     ENDING,
     HEIGHT,
@@ -38,18 +38,25 @@ _STILL_TIME = 40.0  # long enough to fall off an edge
 def judge(stops: Stops, dynamics: Dynamics, state: Floats) -> None:
     """Set each lane's ENDING."""
     up, velocity, spin = load_vector(state, UP), load_vector(state, VELOCITY), load_vector(state, SPIN)
-    kinetic = 0.5 * (dot(velocity, velocity) + dot(spin, by_axis(dynamics.inertia, spin)))
+    momentum = by_axis(dynamics.inertia, spin)
+    kinetic = 0.5 * (dot(velocity, velocity) + dot(spin, momentum))
     energy = load(state, HEIGHT) + kinetic
+    climb, upright = dot(up, velocity), dot(up, momentum)
+    locked = upright * upright * min(dynamics.inverse_inertia)
+    rocking = load(state, HEIGHT) + 0.5 * (fma(climb, climb, dot(spin, momentum)) - locked)
     ending = where(_time_still(state, up, kinetic) > _STILL_TIME, AT_REST, MOVING)
     if stops.side_max_lean > 0:
         travel, roll = dot(velocity, cross(stops.side_axis, up)), dot(spin, stops.side_axis)
         wobble = energy - 0.5 * fma(stops.side_moment * roll, roll, travel * travel)
-        upright = absolute(dot(up, stops.side_axis)) < stops.side_max_lean
-        ending = where(upright & (wobble < stops.side_barrier), ROLLING, ending)
+        on_side = absolute(dot(up, stops.side_axis)) < stops.side_max_lean
+        swerve = maximum(absolute(travel), stops.side_radius * absolute(roll)) * absolute(dot(up, spin))
+        ending = where(
+            on_side & (wobble < stops.side_barrier) & (swerve < stops.side_max_swerve), ROLLING, ending
+        )
     traps = stops.traps
     for index in range(len(traps)):
-        held = (dot(up, entry(traps, index, 0)) < -traps[index, 3]) & (energy < traps[index, 4])
-        ending = where(held, index, ending)
+        held = (energy < traps[index, 4]) | (rocking < traps[index, 5])
+        ending = where(held & (dot(up, entry(traps, index, 0)) < -traps[index, 3]), index, ending)
     store(state, ENDING, ending)
 
 

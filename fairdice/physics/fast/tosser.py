@@ -121,9 +121,12 @@ class FastTosser:
     def _stops(self) -> Stops:
         traps, side = self.endings.traps, self.endings.side
         return Stops(
-            self._table(traps, 5),
+            self._table(traps, 6),
             _triple(side.axis if side else np.zeros(3)),
-            *((side.moment, side.max_lean, side.barrier) if side else (0.0, 0.0, 0.0)),
+            *map(
+                float,
+                (side.moment, side.radius, side.max_lean, side.barrier, side.max_swerve) if side else [0] * 5,
+            ),
             TIME_LIMIT,
         )
 
