@@ -18,6 +18,7 @@ from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.mesh_die import MAX_TRIANGLES, check_triangle_count, mesh_die
 from fairdice.shapes.polytope import Ints
+from fairdice.shapes.surface import compacted
 from fairdice.units import MM_PER_UNIT
 
 MESH_SUFFIXES = (".stl", ".obj", ".3mf", ".ply", ".glb")
@@ -90,10 +91,10 @@ def _placed(scene: Any) -> tuple[Floats, Ints, str | None]:
     check_triangle_count(sum(len(mesh.faces) for _, mesh in parts))
     vertices, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), dtype=np.int64)], 0
     for matrix, mesh in parts:
-        used, faces = np.unique(mesh.faces, return_inverse=True)
-        vertices.append(np.asarray(mesh.vertices)[used] @ matrix[:3, :3].T + matrix[:3, 3])
-        triangles.append(faces.reshape(-1, 3)[:, :: -1 if np.linalg.det(matrix) < 0 else 1] + count)
-        count += len(used)
+        points, faces = compacted(np.asarray(mesh.vertices), np.asarray(mesh.faces))
+        vertices.append(points @ matrix[:3, :3].T + matrix[:3, 3])
+        triangles.append(faces[:, :: -1 if np.linalg.det(matrix) < 0 else 1] + count)
+        count += len(points)
     return np.vstack(vertices), np.vstack(triangles), parts[0][1].units if parts else None
 
 

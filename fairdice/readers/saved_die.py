@@ -86,7 +86,7 @@ def _record(path: PathLike) -> dict[str, Any]:
         raise InputError(f"{path} nests too deeply or has too long a number. {_REMEDY}") from error
     if not isinstance(record, dict) or record.get("format") != FORMAT:
         raise InputError(f'{path} is not a saved die: it lacks "format": "{FORMAT}". {_REMEDY}')
-    if record.get("version") != VERSION:
+    if record.get("version") not in (VERSION, str(VERSION)):
         raise InputError(
             f"{path} is a saved die of version {str(record.get('version'))[:20]}, but this fairdice reads "
             f"version {VERSION}. Upgrade fairdice, or design the die again."
@@ -95,7 +95,7 @@ def _record(path: PathLike) -> dict[str, Any]:
 
 
 def _die(record: dict[str, Any]) -> Die:
-    die = build(record["shape"], record["parameters"])
+    die = build(str(record["shape"]).strip().lower(), record["parameters"])
     die = die.relabelled(_labels(record["labels"], len(die.faces)))
     if record.get("weights") is not None:
         die = replace(die, weights=_weights(record["weights"], die))
@@ -107,15 +107,20 @@ def _die(record: dict[str, Any]) -> Die:
 def _labels(labels: Any, faces: int) -> list[str]:
     if not isinstance(labels, list) or len(labels) != faces or not all(type(x) in (str, int) for x in labels):
         raise InputError(f'"labels" must list {faces} labels, one for each face of its shape.')
-    if set(labels) == {ROLL_AGAIN}:
+    texts = [
+        ROLL_AGAIN if str(label).lower().split() == ROLL_AGAIN.split() else str(label) for label in labels
+    ]
+    if set(texts) == {ROLL_AGAIN}:
         raise InputError(f'every label is "{ROLL_AGAIN}". Give some face an outcome.')
-    return [str(label) for label in labels]
+    return texts
 
 
 def _weights(saved: Mapping[str, Any], die: Die) -> dict[str, Fraction]:
+    if unmatched := set(saved) ^ (set(die.labels) - {ROLL_AGAIN}):
+        raise InputError(f'{min(unmatched)[:40]!r} is in only one of "labels" and "weights". Put it in both.')
     plain = all(re.fullmatch(r"\d{1,99}([./]\d{1,99})?", str(weight)) for weight in saved.values())
     weights = {label: Fraction(str(weight)) for label, weight in saved.items()} if plain else {}
-    if set(weights) != set(die.labels) - {ROLL_AGAIN} or not all(weights.values()):
+    if not plain or not all(weights.values()):
         raise InputError('"weights" must give each label a number above 0, such as 2 or "1/36".')
     return weights
 

@@ -8,6 +8,7 @@ from fairdice.errors import InputError
 from fairdice.shapes.closing import body_of_each, connected_groups
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import Ints, solid_angles
+from fairdice.shapes.surface import compacted
 
 MAX_BODIES = 1000
 
@@ -88,8 +89,8 @@ def _united(vertices: Floats, bodies: list[Ints], hollow: list[bool]) -> tuple[F
     from manifold3d import Manifold, ManifoldError, Mesh64, OpType
 
     def manifold(body: Ints) -> Manifold:
-        used, renumbered = np.unique(body, return_inverse=True)
-        return Manifold(Mesh64(vertices[used], renumbered.reshape(-1, 3).astype(np.uint64)))
+        points, triangles = compacted(vertices, body)
+        return Manifold(Mesh64(points, triangles.astype(np.uint64)))
 
     try:
         solid = Manifold()

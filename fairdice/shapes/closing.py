@@ -63,10 +63,9 @@ def _directed_edges(triangles: Ints) -> Ints:
 
 
 def _merged(vertices: Floats, triangles: Ints) -> tuple[Floats, Ints]:
-    """With equal points as one, and unused ones left out."""
-    used, triangles = np.unique(triangles, return_inverse=True)
-    firsts, renumbered = _distinct_rows(vertices[used])
-    return vertices[used[firsts]], _without_collapsed(renumbered[triangles.reshape(-1, 3)])
+    """With equal points as one."""
+    firsts, renumbered = _distinct_rows(vertices)
+    return vertices[firsts], _without_collapsed(renumbered[triangles])
 
 
 def _distinct_rows(rows: np.ndarray) -> tuple[Ints, Ints]:
@@ -91,7 +90,7 @@ def _without_repeats(triangles: Ints) -> Ints:
 
 
 def _edge_keys(edges: Ints) -> Ints:
-    return edges.min(axis=1) * (edges.max() + 1) + edges.max(axis=1)
+    return np.minimum(*edges.T) * (edges.max() + 1) + np.maximum(*edges.T)
 
 
 def _open_edges(triangles: Ints) -> Ints:

@@ -12,7 +12,7 @@ from fairdice.shapes.labels import numbered_faces
 from fairdice.shapes.limits import MAX_FACES, checked_length, checked_rounding
 from fairdice.shapes.mass import Moments
 from fairdice.shapes.prism import END_NORMALS, ends_then_sides
-from fairdice.shapes.surface import ROUNDING_STEP, convex_mesh, on_sphere
+from fairdice.shapes.surface import FINEST_ROUNDING, ROUNDING_STEP, convex_mesh, on_sphere
 
 if TYPE_CHECKING:
     from trimesh import Trimesh
@@ -51,6 +51,7 @@ def _mass(rim: float, half: float, rounding: float) -> Mass:
 
 
 def _mesh(rim: float, half: float, rounding: float) -> "Trimesh":
-    angles = np.linspace(0, np.pi / 2, round(np.pi / 2 / ROUNDING_STEP) + 1 if rounding else 1)
+    steps = round(np.pi / 2 / ROUNDING_STEP) if rounding > FINEST_ROUNDING * max(rim, half) else 0
+    angles = np.linspace(0, np.pi / 2, steps + 1)
     profile = zip(rim + rounding * np.cos(angles), half + rounding * np.sin(angles), strict=True)
     return convex_mesh(np.vstack([radius * _RIM + z * end for radius, z in profile for end in END_NORMALS]))

@@ -16,7 +16,7 @@ from fairdice.shapes.hull import Floats, Hull
 from fairdice.shapes.mass import cone_moments
 from fairdice.shapes.mesh_faces import ROUND_SIDES, count_faces
 from fairdice.shapes.polytope import Ints
-from fairdice.shapes.surface import solid_mesh
+from fairdice.shapes.surface import compacted, solid_mesh
 from fairdice.units import MAX_LENGTH_MM, MIN_LENGTH_MM
 
 MAX_TRIANGLES = 1_000_000
@@ -46,19 +46,16 @@ def check_triangle_count(count: int) -> None:
 
 
 def _die(parameters: dict) -> Die:
-    vertices, triangles = parameters["vertices"], parameters["triangles"]
-    used = vertices[np.unique(triangles)]
-    shift = _shift_to_origin(used)
-    vertices, triangles, repairs = closed_surface(vertices + shift, triangles)
+    given = parameters["vertices"]
+    vertices, triangles, repairs = closed_surface(_near_origin(given), parameters["triangles"])
     vertices, triangles, assumptions = one_solid(vertices, triangles)
-    points = vertices[np.unique(triangles)]
-    if (second_shift := _shift_to_origin(points)).any():  # other bodies lay apart
-        vertices, points = vertices + second_shift, points + second_shift
+    vertices, triangles = compacted(vertices, triangles)
+    vertices = _near_origin(vertices)  # again, as bodies may have been left out
     mass = cone_moments(vertices[triangles]).mass()
-    size = np.ptp(points, axis=0).max()
+    size = np.ptp(vertices, axis=0).max()
     # Text formats often keep only six digits, so a mesh is the rougher the farther out it was saved.
-    roughness = np.clip(2e-6 * np.abs(used).max(), 2e-5 * size, 1e-3 * size)
-    corners = _hull_corners(points, roughness)
+    roughness = np.clip(2e-6 * np.abs(given).max(), 2e-5 * size, 1e-3 * size)
+    corners = _hull_corners(vertices, roughness)
     facets = Facets.of(corners, mass.centre)
     _check_solid(facets, mass.volume, mass.inertia)
     basins = find_basins(facets, 3 * roughness)
@@ -75,24 +72,24 @@ def _checked(vertices: ArrayLike, triangles: ArrayLike) -> tuple[Floats, Ints]:
     check_triangle_count(corners.size // 3)
     if not points.shape[1:] == corners.shape[1:] == (3,) or corners.min() < 0 or corners.max() >= len(points):
         raise InputError("a triangle names a vertex that is not there. Export the mesh again.")
-    used = points[np.unique(corners)]
-    if not (np.abs(used) < 1e12).all():
+    points, corners = compacted(points, corners)
+    if not (np.abs(points) < 1e12).all():
         raise InputError("a vertex is not a finite number. Export the mesh again.")
-    size = np.ptp(used, axis=0).max()
+    size = np.ptp(points, axis=0).max()
     if not MIN_LENGTH_MM <= size <= MAX_LENGTH_MM:
         raise InputError(
             f"it is {size:.3g} mm across, but must be {MIN_LENGTH_MM:g} to {MAX_LENGTH_MM:g}. {_UNIT_HINT}"
         )
-    offsets = used - used.mean(axis=0)
+    offsets = points - points.mean(axis=0)
     thinnest = np.linalg.eigh(offsets.T @ offsets).eigenvectors[:, 0]
     if np.ptp(offsets @ thinnest) < 1e-3 * size:
         raise InputError("it is flat, but a die is a solid. Give it a thickness and export it again.")
     return points, corners
 
 
-def _shift_to_origin(points: Floats) -> Floats:
+def _near_origin(points: Floats) -> Floats:
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
-    return -middle if np.linalg.norm(middle) > 0.3 * np.ptp(points, axis=0).min() else np.zeros(3)
+    return points - middle if np.linalg.norm(middle) > 0.3 * np.ptp(points, axis=0).min() else points
 
 
 def _hull_corners(points: Floats, roughness: float) -> Floats:

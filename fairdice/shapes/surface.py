@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 # The angle between neighbouring facets of a rounded edge, at most (rad).
 ROUNDING_STEP = np.radians(7.5)
+# A rounding under this share of the die's reach is too fine for a mesh, and is drawn sharp.
+FINEST_ROUNDING = 1e-4
 
 
 def hull_triangles(points: Floats) -> Ints:
@@ -27,8 +29,14 @@ def hull_triangles(points: Floats) -> Ints:
 def solid_mesh(vertices: Floats, triangles: Ints) -> "Trimesh":
     from trimesh import Trimesh
 
-    used, renumbered = np.unique(triangles, return_inverse=True)
-    return Trimesh(vertices[used], renumbered.reshape(-1, 3), process=False)
+    return Trimesh(*compacted(vertices, triangles), process=False)
+
+
+def compacted(vertices: Floats, triangles: Ints) -> tuple[Floats, Ints]:
+    """The same mesh without the vertices that no triangle uses."""
+    used = np.zeros(len(vertices), dtype=bool)
+    used[triangles] = True
+    return vertices[used], (np.cumsum(used) - 1)[triangles]
 
 
 def convex_mesh(points: Floats) -> "Trimesh":
@@ -37,7 +45,7 @@ def convex_mesh(points: Floats) -> "Trimesh":
 
 def polytope_mesh(core: Polytope, rounding: float) -> "Trimesh":
     """`core` grown by `rounding`, with its faces exactly in their planes."""
-    if not rounding:
+    if rounding < FINEST_ROUNDING * np.abs(core.corners).max():
         return convex_mesh(core.corners)
     sides: list[list[Floats]] = [[] for _ in core.corners]
     for (face, start, _), other in zip(core.half_edges, core.beyond, strict=True):

@@ -72,6 +72,7 @@ def test_the_engraved_mass_is_kept_exactly(path):
     [
         ({"version": 2}, "version 2.*Upgrade"),
         ({"format": "other"}, "not a saved die"),
+        ({"weights": {"1": 1, "2": 1}}, "'3' is in only one"),
         ({"labels": ["1"]}, "5 labels"),
         ({"weights": {"1": 1, "2": 0, "3": 1}}, "above 0"),
         ({"parameters": {"sides": 3, "radius": 10, "length": 9}}, "does not fit the shape"),
@@ -83,6 +84,11 @@ def test_the_engraved_mass_is_kept_exactly(path):
 def test_a_faulty_file_is_refused(path, changes, message):
     with pytest.raises(fd.InputError, match=message):
         changed(path, **changes)
+
+
+def test_an_edited_file_may_differ_in_case_and_type(path):
+    die = changed(path, version="1", shape=" Prism", labels=[1, 2, 3, 3, "Roll Again "])
+    assert die.labels == fd.read_die(VERSION_1).labels
 
 
 def test_a_truncated_file_is_refused_with_its_line(path):

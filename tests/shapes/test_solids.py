@@ -53,6 +53,11 @@ def test_mass_hull_and_flats_agree_with_the_mesh(text, faces):
     assert fd.read_die(describe(die)).mass.volume == pytest.approx(die.mass.volume)
 
 
+@pytest.mark.parametrize("text", ["d30:round=1e-11", "coin:radius=10,length=5,round=1e-11"])
+def test_the_finest_rounding_still_gives_a_solid(text):
+    assert fd.read_die(text).build_mesh().is_volume
+
+
 def test_mass_matches_the_textbook():
     assert np.diag(fd.cuboid(3, 4, 5).mass.inertia) == pytest.approx(np.array([41, 34, 25]) / 12)
     coin = fd.coin(10, 6).mass
@@ -151,3 +156,9 @@ def test_impossible_shapes_are_refused(shape, parameters, message):
 def test_a_face_that_cannot_hold_the_die_is_refused(radius):
     with pytest.raises(fd.InputError, match=r"Face 6 .* topple"):
         planed([*BOX_NORMALS, [1, 0.2, 0]], [5, 5, 5, 5, 5, 5, 5.6], radius)
+
+
+def test_the_d20s_labels_are_balanced_round_each_corner():
+    die = fd.read_die("d20")
+    touches = die.hull.corners @ die.normals.T > 9.999
+    assert set(touches @ np.array(die.labels, dtype=int)) == {52, 53}
