@@ -10,10 +10,10 @@ from typing import Any
 from fairdice.errors import InputError, unknown_name
 from fairdice.files import PathLike
 from fairdice.readers.saved_set import set_from_json, set_from_value
-from fairdice.readers.set_labels import as_word
+from fairdice.readers.set_labels import as_word, check_separators
 from fairdice.readers.set_table import set_from_rows
 from fairdice.readers.tabular import read_rows
-from fairdice.readers.text import decode, read_bytes
+from fairdice.readers.text import at_line, decode, read_bytes
 from fairdice.sets.catalogue import published
 from fairdice.sets.labelled import LabelledDie, LabelledSet
 
@@ -49,7 +49,13 @@ def _read_file(path: PathLike) -> LabelledSet:
         return dice.with_dice(_beside(die, Path(path).parent) for die in dice.physical_dice)
     if not Path(path).expanduser().is_file():
         raise InputError(f"Cannot read {path}: it is not a plain file. Save the set in one.")
-    return set_from_rows(read_rows(path), path)
+    rows = read_rows(path)
+    if not data.startswith(b"PK"):  # a workbook's cells are never in doubt
+        lines = decode(data, path).split("\n")
+        for row in rows:
+            with at_line(path, row.line):
+                check_separators(lines[row.line - 1])
+    return set_from_rows(rows, path)
 
 
 def _beside(die: LabelledDie, folder: Path) -> LabelledDie:

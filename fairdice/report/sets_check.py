@@ -40,7 +40,7 @@ def check_page(analysis: Analysis, every_ordering: bool, command: Sequence[str] 
         else "bad"
         if whole.level == "none"
         else "unsure",
-        headlines=[("Whole set", whole.level), (_GROUPS[dice.use], fairness.every_subset)],
+        headlines=[("Whole set", _fair(whole.level)), (_GROUPS[dice.use], _fair(fairness.every_subset))],
         sections=[section for section in sections if section.blocks],
         command=command,
     )
@@ -69,7 +69,9 @@ def _fairness(analysis: Analysis) -> Iterator[Block]:
     facts = [
         (
             "Ties",
-            f"{_chance(whole.tie)}; rerolling them gives: {whole.level_if_rerolled}" if whole.tie else "none",
+            f"{_chance(whole.tie)}; rerolling them makes it {_fair(whole.level_if_rerolled)}"
+            if whole.tie
+            else "none",
         ),
         ("Symmetries", ", ".join(analysis.symmetries) or "none"),
     ]
@@ -106,7 +108,13 @@ def _by_count(analysis: Analysis) -> Iterator[tuple[object, ...]]:
         groups = [group for group in analysis.fairness.groups if len(group.group) == count]
         worst = max(groups, key=lambda group: abs(group.worst_bias))
         where = ordering_text(analysis, worst.worst_ordering) if worst.worst_bias else ""
-        yield count, len(groups), weakest([g.level for g in groups]), signed_percent(worst.worst_bias), where
+        yield (
+            count,
+            len(groups),
+            _fair(weakest([g.level for g in groups])),
+            signed_percent(worst.worst_bias),
+            where,
+        )
 
 
 def _duels(analysis: Analysis) -> Iterator[Block]:
@@ -139,6 +147,10 @@ def _orderings(analysis: Analysis) -> Grid:
         (ordering_text(analysis, order), f"{ways:,}", biases[ways]) for order, ways in orderings.items(group)
     ]
     return Grid(("ordering", "rolls", "bias"), rows, f"Out of {rolls:,} rolls.")
+
+
+def _fair(level: str) -> str:
+    return "unfair" if level == "none" else f"{level}-fair"
 
 
 def _chance(chance: Fraction) -> str:

@@ -24,23 +24,28 @@ class Rolled:
     listed: dict[Group, Estimate]  # each ordering's bias
     subsets: dict[Group, Estimate]  # each smaller group's worst bias, as listed
     set: LabelledSet  # with its labels in the order of the best placing
+    moved: bool  # whether that order differs from the listed one
     placed: dict[Group, Estimate]
     median_random: float  # worst bias
 
 
-def judge(dice: LabelledSet, choosing: Sample, judging: Sample, seed: int) -> Rolled:
+def judge(dice: LabelledSet, choosing: Sample, judging: Sample, both: Sample, seed: int) -> Rolled:
     """The placing is chosen on one sample and measured on the other, since it fits the noise of the first."""
     ladder, (*subsets, whole) = Ladder.of(dice), dice.groups()
-    both = Sample([a + b for a, b in zip(choosing.counts, judging.counts, strict=True)], choosing.shape_of)
-    placing = best_placing(ladder, choosing, seed)
+    placing = choosing.as_listed()
+    if worst_of(ordering_biases(ladder, choosing, placing, whole)).low > 0:  # else there is only noise to fit
+        placing = best_placing(ladder, choosing, seed)
+    moved = any((faces != np.sort(faces)).any() for faces in placing)
+    listed = ordering_biases(ladder, both, both.as_listed(), whole)
     return Rolled(
-        ordering_biases(ladder, both, both.as_listed(), whole),
+        listed,
         {group: worst_of(ordering_biases(ladder, both, both.as_listed(), group)) for group in subsets},
         dice.with_dice(
             replace(die, labels=tuple(die.labels[label] for label in faces.argsort()))
             for die, faces in zip(dice.physical_dice, placing, strict=True)
         ),
-        ordering_biases(ladder, judging, placing, whole),
+        moved,
+        ordering_biases(ladder, judging, placing, whole) if moved else listed,
         median_random_bias(ladder, judging, seed),
     )
 
@@ -52,7 +57,7 @@ def best_placing(ladder: Ladder, sample: Sample, seed: int) -> Placing:
     for round_ in range(_ROUNDS):
         start = best if round_ % 3 else _shuffled(sample, random)
         placing = _improved(ladder, sample, start, random)
-        if (bias := _worst_bias(ladder, sample, placing)) < least:
+        if (bias := _worst_bias(ladder, sample, placing)) < least - 1e-12:
             best, least = placing, bias
     return best
 

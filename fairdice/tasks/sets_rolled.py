@@ -1,8 +1,8 @@
 """The simulated half of `sets check`: toss the shapes, then weigh the set by what came up."""
 
 import os
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ from fairdice.sets.rolled import Sample, worst_of
 from fairdice.sets.weighted import Ladder
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import Die
+from fairdice.shapes.symmetry import face_classes
 from fairdice.stats.intervals import Estimate
 from fairdice.stats.tally import Tally
 from fairdice.tasks.simulation import MAX_TOSSES, Simulation, SimulationOptions
@@ -78,6 +79,7 @@ class TossedSet:
                 {
                     "die": name,
                     "labels": list(die.labels),
+                    "normals": (die.normals + 0.0).tolist(),
                     "counts": list(tally.counts),
                     "tosses": tally.tosses,
                 }
@@ -134,12 +136,24 @@ def toss_set(
     ]
     with simulation.runner() as runner:
         tallies = runner.toss(halves)
-    counts = [_by_result(*tossed) for tossed in zip(shapes * 2, names * 2, tallies, strict=True)]
-    choosing, judging = Sample(counts[: len(jobs)], shape_of), Sample(counts[len(jobs) :], shape_of)
-    totals = [first + second for first, second in zip(tallies, tallies[len(jobs) :], strict=False)]
-    return TossedSet(
-        judge(dice, choosing, judging, simulation.seed), shapes, names, shape_of, totals, simulation
-    )
+    first, second = tallies[: len(jobs)], tallies[len(jobs) :]
+    totals = [a + b for a, b in zip(first, second, strict=True)]
+
+    def sample(counts: Iterable[Sequence[float]]) -> Sample:
+        return Sample([_by_result(*tossed) for tossed in zip(shapes, names, counts, strict=True)], shape_of)
+
+    choosing = sample(map(_smoothed, shapes, first))
+    judging, both = (sample(tally.counts for tally in some) for some in (second, totals))
+    rolled = judge(dice, choosing, judging, both, simulation.seed)
+    return TossedSet(rolled, shapes, names, shape_of, totals, simulation)
+
+
+def _smoothed(die: Die, tally: Tally) -> list[float]:
+    """Faces alike by symmetry share their mean count, which leaves less noise for a placing to fit."""
+    counts = np.array(tally.counts, dtype=float)
+    for alike in map(list, face_classes(die)):
+        counts[alike] = counts[alike].mean()
+    return counts.tolist()
 
 
 def _match(dice: LabelledSet, given: list[int], shapes: list[Die], names: list[str]) -> list[int]:
@@ -163,9 +177,9 @@ def _match(dice: LabelledSet, given: list[int], shapes: list[Die], names: list[s
     return shape_of
 
 
-def _by_result(die: Die, name: str, tally: Tally) -> np.ndarray:
-    pooled: Counter[str] = Counter()
-    for label, count in zip(die.labels, tally.counts, strict=True):
+def _by_result(die: Die, name: str, by_face: Sequence[float]) -> np.ndarray:
+    pooled: dict[str, float] = defaultdict(float)
+    for label, count in zip(die.labels, by_face, strict=True):
         pooled[label] += count
     counts = np.array([pooled[label] for label in outcomes(die)])
     if not counts.any():

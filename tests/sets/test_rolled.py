@@ -1,0 +1,90 @@
+import math
+from itertools import permutations, product
+
+import numpy as np
+import pytest
+
+import fairdice as fd
+from fairdice.readers.set_file import read_set
+from fairdice.sets.making import relabelled
+from fairdice.sets.rolled import Sample, ordering_biases
+from fairdice.sets.weighted import Ladder
+
+ADDED = [[[1, 4], [0, 10, 3]], [[2, 4, 12]], [[3, 3, 9, 20]]]  # with a tie and a repeated label
+
+
+def by_brute_force(dice, chances):
+    """Each ordering's probability; `chances` has a list for each physical die."""
+    found = dict.fromkeys(permutations(range(len(dice.players))), 0.0)
+    faces = [
+        zip(die.labels, chance, strict=True) for die, chance in zip(dice.physical_dice, chances, strict=True)
+    ]
+    for roll in product(*faces):
+        labels = iter(label for label, _ in roll)
+        totals = [sum(next(labels) for _ in player.dice) for player in dice.players]
+        if len(set(totals)) == len(totals):
+            found[tuple(np.argsort(totals)[::-1].tolist())] += math.prod(chance for _, chance in roll)
+    return np.array(list(found.values()))
+
+
+def test_probabilities_and_gradients_agree_with_brute_force():
+    dice, random = read_set(ADDED), np.random.default_rng(0)
+    chances = [random.dirichlet(np.ones(len(die.labels))) for die in dice.physical_dice]
+    ladder, group = Ladder.of(dice), (0, 1, 2)
+    assert ladder.probabilities(chances, group) == pytest.approx(by_brute_force(dice, chances))
+    for die, gradient in enumerate(ladder.gradients(chances, group)):
+        for face, certain in enumerate(np.eye(len(chances[die]))):  # linear in each die, so this is the slope
+            expected = by_brute_force(dice, [*chances[:die], certain, *chances[die + 1 :]])
+            assert gradient[:, face] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("shape_of", [(0, 0, 0), (0, 1, 2)])
+def test_intervals_hold_95_times_in_100_and_are_not_slack(shape_of):
+    ladder, random = Ladder.of(read_set("ford-3d6")), np.random.default_rng(1)
+    truth = Sample(random.dirichlet(np.full(6, 100), size=3), shape_of)
+    placing = [random.permutation(6) for _ in range(3)]
+    biases = 6 * ladder.probabilities(truth.chances(placing), (0, 1, 2)) - 1
+    misses = 0
+    for _ in range(400):
+        sample = Sample([random.multinomial(200_000, chances) for chances in truth.counts], shape_of)
+        found = ordering_biases(ladder, sample, placing, (0, 1, 2)).values()
+        misses += not all(b.low <= bias <= b.high for b, bias in zip(found, biases, strict=True))
+    assert 3 <= misses <= 28
+
+
+def test_a_squashed_dodecahedron_shows_its_bias_and_a_placing_halves_it(cli):
+    die = fd.read_die("d12")
+    mesh, normal = die.build_mesh(), die.normals[0]
+    mesh.vertices = mesh.vertices - 0.02 * np.outer(mesh.vertices @ normal, normal)
+    mesh.export("squashed.stl")
+    flags = ("--die", "squashed.stl", "--table", "felt", "--tosses", 400_000, "--out", "sets/placed.json")
+    rolled = cli("sets", "check", "ford-4d12", *flags, "--report", "page.html", "--json").json["rolled"]
+    assert rolled["worst_bias_interval"][0] > 0.005
+    assert rolled["placing"]["worst_bias"] < rolled["placing"]["median_random_bias"] / 2
+
+    # The saved set, made as export makes it, has the labels on the faces that were chosen.
+    placed, counts = read_set("sets/placed.json"), np.array(rolled["shapes"][0]["counts"])
+    made = [relabelled(fd.read_die(die.shape), die.labels).labels for die in placed.physical_dice]
+    as_made = read_set([list(map(int, labels)) for labels in made])
+    worst = np.abs(24 * by_brute_force(as_made, [counts / counts.sum()] * 4) - 1).max()
+    assert worst < rolled["placing"]["median_random_bias"] / 2
+
+
+def test_fair_dice_of_several_sizes_show_no_bias_and_keep_their_labels():
+    checked = fd.sets_check("d2+d4+d6", die=["d6", "d4"], tosses=20_000, table="felt")
+    assert "no bias shows" in str(checked) and "Keep the labels" in str(checked)
+    assert checked.to_json()["rolled"]["placing"]["players"][2] == [[3, 3, 10, 10]]
+    assert (checked.to_frame().eval("low < 0 < high")).all()
+
+
+@pytest.mark.parametrize(
+    ("source", "dice", "message"),
+    [
+        ("ford-4d12", ["d20"], "carry 12 labels"),
+        ("ford-3d6", ["d6", "d8"], "would go on d8"),
+        ("abcdefgh" * 6, ["d6"], "at most 1,500,000"),
+    ],
+)
+def test_dice_that_do_not_suit_the_set_are_refused(source, dice, message):
+    with pytest.raises(fd.InputError, match=message):
+        fd.sets_check(source, die=dice)
