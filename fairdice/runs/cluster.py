@@ -1,5 +1,6 @@
 """A Dask cluster."""
 
+import logging
 import time
 from collections.abc import Callable
 from typing import Any
@@ -67,7 +68,13 @@ class Cluster:
             raise self._no_workers()
 
     def close(self) -> None:
-        self._client.close()
+        # A client that is closed while it looks for a lost scheduler logs a traceback.
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True
+        try:
+            self._client.close()
+        finally:
+            log.disabled = was_disabled
 
     def _count_threads(self) -> int:
         deadline = time.monotonic() + WORKER_SECONDS

@@ -1,6 +1,7 @@
 """Against a real scheduler and worker processes, on this machine's loopback address."""
 
 import json
+import logging
 import os
 import socket
 import subprocess
@@ -110,12 +111,15 @@ def test_a_worker_with_another_version_is_refused_at_the_start_or_when_it_joins(
             fd.toss("d6", scheduler=address)
 
 
-def test_a_lost_scheduler_gets_a_message(scheduler, monkeypatch):
+def test_a_lost_scheduler_gets_a_message_and_no_traceback(scheduler, monkeypatch, caplog):
     """The last test to use the scheduler."""
     _, address, process = scheduler
     monkeypatch.setattr(cluster.Cluster, "_count_threads", lambda _: 1)
+    monkeypatch.setattr(logging.getLogger("distributed"), "propagate", True)
     with Runner(scheduler=address) as runner, pytest.raises(fd.InputError, match="Lost the Dask scheduler"):
-        list(runner.map(abs, (process.kill() or item if item else item for item in range(2))))
+        process.kill()
+        list(runner.map(abs, range(2)))
+    assert "Traceback" not in caplog.text
 
 
 def test_an_unreachable_scheduler_gets_a_message(cli, monkeypatch):
