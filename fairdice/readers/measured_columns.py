@@ -15,6 +15,7 @@ _BY_FACE = ("die", "face", "count")
 _SYNONYMS = {"thickness": "length", "rolls": "tosses", "throws": "tosses", "label": "face", "counts": "count"}
 _LENGTHS = ("radius", "diameter", "length")
 _UNIT_WORDS = {"inch": "in", "inches": "in", **{unit: unit for unit in MM_PER_UNIT}}
+_ONE_DIE = "For one die's rolls, use audit, or calibrate --die."
 _FORMS = "shape,sides,radius_mm,length_mm,ends,tosses or die,face,count"
 
 
@@ -71,13 +72,13 @@ def _places(header: Row) -> dict[str, int]:
     found = _known_names(header)
     names = list(found.values())
     if not names:
-        raise InputError(f"there is no header. Begin with the names {_FORMS}.")
+        raise InputError(f"there is no header. Begin with the names {_FORMS}. {_ONE_DIE}")
     by_die = "ends" in names or not {"face", "count"} & set(names)
     needed = (
         ("diameter" if "diameter" in names else "radius", "length", "ends", "tosses") if by_die else _BY_FACE
     )
     if missing := [name for name in needed if name not in names]:
-        hint = "" if by_die or missing != ["die"] else " For one die's rolls, use audit, or calibrate --die."
+        hint = "" if by_die or missing != ["die"] else f" {_ONE_DIE}"
         raise InputError(f"the header has no column {' or '.join(missing)}. It needs {_FORMS}.{hint}")
     wanted = _BY_DIE if by_die else _BY_FACE
     for name in (name for name in wanted if names.count(name) > 1):

@@ -1,5 +1,6 @@
 """An audit in words, as a plot and as a page."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
@@ -49,7 +50,7 @@ def _verdict(found: Findings) -> str:
         return f"Biased: {subject} are too far from {due} each to be chance ({fit})."
     if judgement.verdict == "undecided":
         return (
-            f"Undecided: {subject} show no bias ({fit}), but a face could still be {worst.high:.0%} off. "
+            f"Undecided: {subject} show no bias ({fit}), but a face could still be {_at_most(worst)} off. "
             f"If the die is true, about {judgement.more_rolls:,} more rolls should show it within {limit}."
         )
     opening = "Fair for its shape" if found.shape else "Fair"
@@ -57,6 +58,10 @@ def _verdict(found: Findings) -> str:
     if judgement.p_value <= LEVEL:
         return f"{verdict} There is a smaller bias, of about {worst.value:.1%} on the worst face ({fit})."
     return f"{verdict} No smaller bias shows ({fit})."
+
+
+def _at_most(worst: Estimate) -> str:
+    return f"{math.ceil(1000 * worst.high) / 10:g}%"
 
 
 def _p(value: float) -> str:
@@ -79,7 +84,9 @@ def _remarks(found: Findings) -> list[str]:
     off = [cell_text(label) for label in found.judgement.off]
     tested = f"allowing for the {len(found.counts)} tested"
     remarks = [
-        f"Faces that are off, {tested}: {', '.join(off)}." if off else f"No one face is off, {tested}."
+        f"Faces that are off, {tested}: {', '.join(off)}."
+        if off
+        else f"No one face is shown to be off, {tested}."
     ]
     if order := found.dependence:
         shows = "Rolls depend" if order.p_value <= LEVEL else "No sign that a roll depends"
@@ -129,15 +136,16 @@ def audit_page(found: Findings, command: Sequence[str]) -> Page:
         for label, bias in judgement.bias.outcomes.items()
     ]
     caption = "How much too often or too seldom each face came up. All intervals hold together at 95%."
+    caption += f" The band is the {found.max_bias * 100:g}% that a fair die may be off."
     biases = Intervals(rows, caption, (-found.max_bias, found.max_bias), signed=True)
     remarks = Bullets([*_remarks(found), *found.conditions.splitlines()])
     return Page(
         f"An audit of {found.rolls:,} rolls",
         _verdict(found),
         _TONES[judgement.verdict],
-        [("Rolls", f"{found.rolls:,}"), ("Worst bias", f"at most {judgement.bias.worst.high:.1%}")],
+        [("Rolls", f"{found.rolls:,}"), ("Worst bias", f"at most {_at_most(judgement.bias.worst)}")],
         sections=[
-            Section("Each face", [biases, Grid(_HEADER, _rows(found))]),
+            Section("Each face", [biases, Grid(_HEADER[:5], [row[:5] for row in _rows(found)])]),
             Section("What else the rolls show", [remarks]),
         ],
         command=command,

@@ -1,6 +1,6 @@
 """Real tosses of one die, as counts of the outcomes that were told apart."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,3 +52,24 @@ class Observed:
             if key in sums:
                 sums[key] += value
         return np.array(list(sums.values()))
+
+    def shares_of(self, by_face: ArrayLike) -> Floats:
+        """`pooled`, as shares."""
+        sums = self.pooled(by_face)
+        return sums / sums.sum()
+
+    def compared(self, shares: Floats) -> Floats:
+        """The shares that errors are measured on: the ends' alone, or every label's."""
+        return shares[:1] if self.by_ends else shares
+
+
+def rms_error(dice: Sequence[Observed], predicted: Sequence[Floats]) -> float:
+    """Of predicted shares. Each die weighs the same, whatever its number of outcomes."""
+    misses = (seen.compared(shares - seen.shares) for seen, shares in zip(dice, predicted, strict=True))
+    return float(np.sqrt(np.mean([np.mean(miss**2) for miss in misses])))
+
+
+def rms_noise(dice: Sequence[Observed]) -> float:
+    """The `rms_error` that counting alone would give a perfect prediction."""
+    variances = (seen.compared(seen.shares * (1 - seen.shares)) / seen.tosses for seen in dice)
+    return float(np.sqrt(np.mean([np.mean(variance) for variance in variances])))

@@ -19,6 +19,7 @@ from fairdice.shapes.die import Die
 from fairdice.stats.dependence import dependence
 from fairdice.stats.intervals import wilson
 from fairdice.stats.verdict import judge
+from fairdice.tasks.reproduce import command_words
 from fairdice.tasks.simulation import MAX_TOSSES, Simulation, SimulationOptions
 
 if TYPE_CHECKING:
@@ -134,7 +135,9 @@ def audit(
         from fairdice.report.page_html import render
 
         given = {"faces": faces, "die": die, "max_bias": max_bias, "column": column, "unit": unit}
-        command = _command(rolls, {**given, "tosses": tosses, **options, "report": report})
+        flags = {**given, "tosses": tosses, **options, "report": report}
+        in_words = isinstance(rolls, str | os.PathLike) and not isinstance(die, Die)
+        command = command_words(["audit", rolls], flags) if in_words else []
         write_atomically(report, render(audit_page(result.findings, command)))
     return result
 
@@ -197,12 +200,3 @@ def _against_shape(
         shape_bias=own,
         conditions=str(simulation),
     )
-
-
-def _command(rolls: Rolls, flags: Mapping[str, object]) -> list[str]:
-    """The words that make this report again; none if it came from Python objects."""
-    given = {name: value for name, value in flags.items() if value is not None and name != "progress"}
-    if not all(isinstance(value, str | int | float | os.PathLike) for value in (rolls, *given.values())):
-        return []
-    words = [word for name, value in given.items() for word in (f"--{name.replace('_', '-')}", str(value))]
-    return ["fairdice", "audit", str(rolls), *words]

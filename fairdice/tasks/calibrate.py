@@ -1,0 +1,174 @@
+"""Fitting a table to real tosses."""
+
+import itertools
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+
+from fairdice.errors import InputError
+from fairdice.files import PathLike, check_writable
+from fairdice.fit.calibration import Fit, fit_scores
+from fairdice.fit.calibration_space import ANY_TABLE, Space
+from fairdice.fit.gibbs_fit import fit_gibbs
+from fairdice.physics.conditions import Table, Throw
+from fairdice.readers.conditions import read_table
+from fairdice.readers.die_text import read_die
+from fairdice.readers.measured import Measured, read_measured
+from fairdice.readers.roll_log import Rolls, read_roll_log
+from fairdice.report.calibration import Setting, loose_settings
+from fairdice.report.comparison import comparison_figure
+from fairdice.report.figures import check_plot_path, save_figure
+from fairdice.runs.job import Batch, Job
+from fairdice.runs.runner import Runner
+from fairdice.shapes.catalogue import describe
+from fairdice.shapes.die import Die
+from fairdice.shapes.hull import Floats
+from fairdice.shapes.symmetry import is_fair_by_symmetry
+from fairdice.stats.observed import Observed, rms_error, rms_noise
+from fairdice.tasks.calibrate_result import Calibration
+from fairdice.tasks.real_dice import checked_tosses, predict_shares
+from fairdice.tasks.simulation import TABLE_OVERRIDES, THROW_OVERRIDES, Simulation, SimulationOptions
+
+_USUAL_TOSSES = {"fast": 3_000_000, "bullet": 20_000}  # a die
+_MOST_DICE_PAID_FOR = 8  # more dice share these dice's tosses
+_CHECKING_SHARE = 0.05  # of the tosses, for each of the two errors
+_DICE_TO_FIT_A_THROW = 5
+
+
+def calibrate(
+    measured: Rolls,
+    *,
+    die: Die | PathLike | None = None,
+    out: PathLike | None = None,
+    tosses: int | None = None,
+    plot: PathLike | None = None,
+    column: str | None = None,
+    unit: str | None = None,
+    **options: Unpack[SimulationOptions],
+) -> Calibration:
+    """Fit a table to measured tosses (a file, or a published study's name) or, with `die`, to its rolls.
+
+    An override such as `friction=0.2` is held, and so is a `throw`. A `table` is where the search centres.
+    `tosses` is the number to simulate in all.
+    """
+    simulation = Simulation.from_options(**options)
+    path = None if out is None else _checked_out(out)
+    plot_path = None if plot is None else check_plot_path(plot)
+    study = _study(measured, die, column, unit)
+    space = _space(simulation, options, len(study.dice))
+    budget = checked_tosses(
+        tosses, _USUAL_TOSSES[simulation.engine] * min(len(study.dice), _MOST_DICE_PAID_FOR)
+    )
+    with simulation.runner() as runner:
+        result = _calibrate(study, space, simulation, runner, budget, path.stem if path else "calibrated")
+    if plot_path:
+        save_figure(comparison_figure(study.dice, result.predictions, f"{study.name}: calibrated"), plot_path)
+    return replace(result, file=result.save(path)) if path else result
+
+
+def _checked_out(out: PathLike) -> Path:
+    if Path(out).suffix.lower() != ".toml":
+        raise InputError(f"Cannot save a table as {out}: end the name in .toml.")
+    return check_writable(out)
+
+
+def _study(source: Rolls, die: Die | PathLike | None, column: str | None, unit: str | None) -> Measured:
+    if die is not None:
+        solid = read_die(die, unit)
+        log = read_roll_log(source, solid.labels, column)
+        if not any(log.counts[label] for label in solid.target):
+            raise InputError("Every roll in the log is a 'roll again'. Add rolls that count.")
+        study = Measured(
+            describe(solid), (Observed.of_labels(solid, log.counts),), (*log.notes, *solid.notes)
+        )
+    elif isinstance(source, str | os.PathLike) and column is None and unit is None:
+        study = read_measured(source)
+    else:
+        raise InputError("Rolls, --column and --unit need the die that was rolled. Add --die.")
+    if all(is_fair_by_symmetry(seen.die) for seen in study.dice):
+        raise InputError(
+            f"{describe(study.dice[0].die)} is fair on every table, so its rolls say nothing about yours. "
+            "Calibrate with a die that has unlike faces, such as a prism; or use audit to test this one."
+        )
+    return study
+
+
+def _space(simulation: Simulation, options: SimulationOptions, dice: int) -> Space:
+    overrides = {name: value for name in TABLE_OVERRIDES if (value := options.get(name)) is not None}
+    if len(overrides) == len(TABLE_OVERRIDES):
+        raise InputError("Every setting of the table is given, so none is left to fit. Use validate.")
+    held = [*overrides, *(name for name in THROW_OVERRIDES if options.get(name) is not None)]
+    start = options.get("table")
+    throw_is_known = options.get("throw") is not None or (start is not None and read_table(start)[1])
+    if throw_is_known or dice < _DICE_TO_FIT_A_THROW:
+        held += THROW_OVERRIDES
+    centre = replace(ANY_TABLE, **overrides) if start is None else simulation.table  # type: ignore[arg-type]
+    return Space.around(centre, simulation.throw, held)
+
+
+def _calibrate(
+    study: Measured, space: Space, simulation: Simulation, runner: Runner, budget: int, name: str
+) -> Calibration:
+    dice, uses = study.dice, itertools.count()
+
+    def job(seen: Observed, scores: Floats) -> Job:
+        return Job(seen.die, *space.at(scores), simulation.engine, simulation.seed).reseeded(
+            "fit", next(uses)
+        )
+
+    def toss(points: Floats, tosses: int) -> list[Floats]:
+        batches = [Batch(job(seen, scores), tosses) for seen in dice for scores in points]
+        tallies = iter(runner.toss(batches, "Fitting"))
+        return [np.array([seen.pooled(next(tallies).counts) for _ in points]) for seen in dice]
+
+    counts, searching = [np.array(seen.counts) for seen in dice], round(budget * (1 - 2 * _CHECKING_SHARE))
+    fit = fit_scores(toss, counts, len(space.needed), len(space.optional), searching, simulation.seed)
+    # Both errors come from fresh tosses, so that no luck in the search flatters them.
+    checking = max(100, math.ceil(budget * _CHECKING_SHARE / len(dice)))
+    fitted, notes = predict_shares(runner, dice, [job(seen, fit.best) for seen in dice], checking)
+    left_out = None
+    if fit.left_out:
+        left_out, _ = predict_shares(runner, dice, list(map(job, dice, fit.left_out)), checking)
+    settings = _settings(space, fit)
+    notes = [*loose_settings(settings), *_cautions(dice, fitted, space, fit), *notes, *study.notes]
+    table, throw = _conditions(space, fit, name)
+    used = replace(simulation, table=table, throw=throw)
+    return Calibration(study.name, dice, fitted, left_out, fit_gibbs(dice), settings, notes, None, used)
+
+
+def _conditions(space: Space, fit: Fit, name: str) -> tuple[Table, Throw]:
+    table, throw = space.at(fit.best)
+    others = [space.at(scores)[0] for scores in fit.plausible]
+    plausible = tuple((other.restitution, other.friction, other.rolling_friction) for other in others)
+    return replace(table, name=name, plausible=plausible), replace(
+        throw, name=name
+    ) if fit.freed else space.throw
+
+
+def _settings(space: Space, fit: Fit) -> list[Setting]:
+    settings = []
+    for at, name in enumerate(space.names if fit.freed else space.needed):
+        low, high = np.quantile(fit.spread[:, at], [0.05, 0.95])
+        scores = fit.best[at], min(low, fit.best[at]), max(high, fit.best[at])
+        values = (space.value(name, score) for score in scores)
+        # The prior's own 90% range is 3.2 scores wide.
+        settings.append(Setting(name, *values, pinned=bool(high - low < 1.6)))  # type: ignore[call-overload]
+    return settings
+
+
+def _cautions(dice: Sequence[Observed], fitted: Sequence[Floats], space: Space, fit: Fit) -> list[str]:
+    notes = []
+    if not fit.freed:
+        reason = ": the data do not clearly favour another" if space.optional else ""
+        notes.append(f"The throw was not fitted{reason}. The table makes up for how yours differs.")
+    if rms_error(dice, fitted) > max(2 * rms_noise(dice), 0.01):
+        notes.append(
+            "The misses are larger than counting explains, so something differs that no table accounts for: "
+            "check each die's size, the rounding of its edges, and that it is solid."
+        )
+    return notes
