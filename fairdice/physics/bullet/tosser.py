@@ -32,7 +32,7 @@ class BulletTosser:
         self._world = World(self._body, table, step_scale)
         self._step_scale, self._rolling_friction = step_scale, table.rolling_friction
         self._inertia = self._body.inertia.tolist()
-        self._highest_barrier = float(self._endings.traps[:, 4].max())
+        self._highest_barrier, self._highest_rocking = self._endings.traps[:, 4:6].max(axis=0).tolist()
         self._one_at_a_time = Lock()
 
     def toss(self, seed: int, first: int, count: int) -> Tally:
@@ -76,9 +76,13 @@ class BulletTosser:
         """A cheap test that spares most calls of `Endings.certain`."""
         if (side := self._endings.side) and state.height < side.barrier:
             return True
-        (a, b, c), (x, y, z) = self._inertia, state.spin
-        kinetic = (math.hypot(*state.velocity) ** 2 + a * x * x + b * y * y + c * z * z) / 2
-        return state.height + kinetic < self._highest_barrier
+        (a, b, c), (x, y, z), (i, j, k) = self._inertia, state.spin, state.up
+        unmoving = state.height + (a * x * x + b * y * y + c * z * z) / 2
+        locked = (a * x * i + b * y * j + c * z * k) ** 2 / (2 * max(a, b, c))
+        return (
+            unmoving + math.hypot(*state.velocity) ** 2 / 2 < self._highest_barrier
+            or unmoving - locked < self._highest_rocking
+        )
 
 
 def safe_step(state: State, inertia: list[float]) -> float:
