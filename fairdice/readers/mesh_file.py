@@ -1,6 +1,7 @@
 """Mesh files: STL, OBJ, 3MF, PLY and GLB."""
 
 import io
+import logging
 import re
 import zipfile
 import zlib
@@ -34,6 +35,9 @@ _DAMAGE = (
     *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, AssertionError, RuntimeError),
     *(SyntaxError, StopIteration, EOFError, OSError, ImportError, NameError, zipfile.BadZipFile, zlib.error),
 )
+
+# Otherwise trimesh prints a traceback for faults that do not matter here, such as a bad normal.
+logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
 
 def read_mesh(path: PathLike, unit: str | None = None) -> Die:

@@ -38,8 +38,11 @@ _SOLIDS = {
 }
 LISTED_FACES = (4, 6, 8, 10, 12, 20, 24, 30, 48, 60, 120)
 
-# The five faces round each corner sum to 52 or 53, so that a flaw in the print moves the mean least.
-_BALANCED_D20 = (16, 17, 15, 3, 1, 11, 2, 7, 12, 13, 8, 9, 14, 19, 10, 20, 18, 6, 4, 5)
+_LABELS = {
+    "d6": (1, 5, 4, 3, 2, 6),  # 1, 2 and 3 run anticlockwise, as on Western dice
+    # The five faces round each corner sum to 52 or 53, so that a flaw in the print moves the mean least.
+    "d20": (16, 17, 15, 3, 1, 11, 2, 7, 12, 13, 8, 9, 14, 19, 10, 20, 18, 6, 4, 5),
+}
 
 # Those whose faces can lean and still be alike: the group that they keep, and a face's normal at skew 1.
 _SKEWED = {
@@ -56,7 +59,7 @@ def isohedron(faces: int, size: float | None = None, skew: float = 0, round: flo
     skew = checked_number("skew", skew, 0, 1)
     default_size = _SOLIDS[name].size if name in _SOLIDS else 16
     die = _sized(name, {"skew": skew, "round": round}, _normals(name, skew), size, default_size)
-    return die.relabelled([str(number) for number in _BALANCED_D20]) if faces == 20 else die
+    return die.relabelled([str(number) for number in _LABELS[name]]) if name in _LABELS and not skew else die
 
 
 def bipyramid(faces: int, size: float | None = None, skew: float = 0, round: float = 0) -> Die:

@@ -66,8 +66,9 @@ def test_units_come_from_the_flag_or_a_3mf_file(read):
         ("stl", content("stl_ascii").replace(b".", b",")),
         ("obj", "# Würfel\nmtllib gone.mtl\n".encode("cp1252") + content("obj").replace(b" ", b"\t ")),
         ("obj", content("obj") + b"\nv 500 500 500\n"),
+        ("stl", content("stl_ascii").replace(b"normal -1.0", b"normal -1.#IND00")),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_files_as_programs_save_them(read, file_type, data):
     assert read(file_type, data).mass.volume == pytest.approx(5980)

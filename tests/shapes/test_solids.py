@@ -162,3 +162,8 @@ def test_the_d20s_labels_are_balanced_round_each_corner():
     die = fd.read_die("d20")
     touches = die.hull.corners @ die.normals.T > 9.999
     assert set(touches @ np.array(die.labels, dtype=int)) == {52, 53}
+
+
+def test_the_d6_is_right_handed():
+    die = fd.read_die("d6")
+    assert np.linalg.det([-die.normals[die.labels.index(label)] for label in "123"]) > 0
