@@ -34,18 +34,19 @@ def measure(name: str, even: bool, tosses: int, seed: int) -> tuple:
 
 
 def draw(rows: list[tuple]) -> Figure:
-    figure = Figure(figsize=(6.5, 3), layout="constrained")
-    axes = figure.subplots()
-    for offset, depths in ((-0.12, "equal"), (0.12, "evened")):
-        lean, low, high = 100 * np.array([row[-3:] for row in rows if row[1] == depths]).T
-        axes.errorbar(
-            lean, np.arange(len(lean)) + offset, xerr=(high - low) / 2, fmt="o", label=f"{depths} depths"
-        )
-    axes.axvline(0, color="0.7", lw=1, zorder=0)
-    axes.set_yticks(range(len(DICE)), DICE)
-    axes.set(xlabel="bias of the heavy side, % (95% intervals)", ylim=(len(DICE) - 0.5, -0.5))
-    axes.set_title(f"Table {rows[0][2]}, throw {rows[0][3]}, {rows[0][4]:,} tosses each", size="medium")
-    axes.legend(frameon=False)
+    figure = Figure(figsize=(8, 3), layout="constrained")
+    worst, lean = figure.subplots(1, 2, sharex=True, sharey=True)
+    for axes, columns in ((worst, slice(-6, -3)), (lean, slice(-3, None))):
+        for offset, depths in ((-0.12, "equal"), (0.12, "evened")):
+            value, low, high = 100 * np.array([row[columns] for row in rows if row[1] == depths]).T
+            places = np.arange(len(value)) + offset
+            axes.errorbar(value, places, xerr=(value - low, high - value), fmt="o", label=f"{depths} depths")
+        axes.axvline(0, color="0.7", lw=1, zorder=0)
+    worst.set_yticks(range(len(DICE)), DICE)
+    worst.set(xlabel="worst bias, %", ylim=(len(DICE) - 0.5, -0.5))
+    lean.set(xlabel="bias of the heavy side, %")
+    lean.legend(frameon=False)
+    figure.suptitle(f"Table {rows[0][2]}, throw {rows[0][3]}, {rows[0][4]:,} tosses each, 95% intervals")
     return figure
 
 

@@ -17,8 +17,8 @@ DESIGNS: dict[str, tuple[int, dict[str, object], Colour]] = {
     "d5": (5, {}, (46, 133, 85)),
     "d7": (7, {}, (38, 110, 168)),
     "d9": (9, {}, (176, 52, 60)),
-    "d11": (11, {"radius": 13}, (112, 76, 160)),  # larger, for strokes of 0.4 mm
-    "d13": (13, {"radius": 14}, (30, 130, 138)),
+    "d11": (11, {"radius": 11}, (112, 76, 160)),  # larger, for strokes of 0.4 mm
+    "d13": (13, {"radius": 13}, (30, 130, 138)),
     "voronoi-d15": (15, {"shape": "voronoi", "radius": 13}, (70, 78, 92)),
 }
 SET, SET_COLOURS = "ford-4d12", [(176, 52, 60), (38, 110, 168), (46, 133, 85), (196, 122, 30)]
@@ -38,9 +38,9 @@ of the engraved solid on fresh seeds, with the throw `roll`. The odd dice are fi
 |---|---|---|---|---|---|
 """
 AFTERWORD = """
-The four d12 are Robert Ford's Go First dice: any two, three or four players roll one each, never tie, and are
-equally likely to come in every order. Their shape is fair on every table. The Go First dice have no 3MF here; add
-`--format 3mf` for one.
+The four d12 are Robert Ford's Go First dice: any two, three or four players roll one each, never tie, and
+are equally likely to come in every order. Their shape is fair on every table, so their figures are
+little but sampling noise. Add `--format 3mf` for two colours.
 """
 
 
@@ -76,7 +76,8 @@ def row(
     worst = {measured.table.name: measured.bias.worst for measured in tossed}
     biases = [f"{w.value:.1%} ({w.low:.1%} to {w.high:.1%})" for w in (worst["hard"], worst["felt"])]
     picture = f'<img src="{name}.png" width="120" alt="{name}">'
-    return f"| {' | '.join([picture, f'{name}: {links}', f'{size_of(die):.1f} mm', *biases, f'`fairdice {command}`'])} |\n"
+    cells = picture, f"{name}: {links}", f"{size_of(die):.1f} mm", *biases, f"`fairdice {command}`"
+    return f"| {' | '.join(cells)} |\n"
 
 
 def main() -> None:

@@ -36,8 +36,8 @@ class Cut:
     def position(self) -> Floats:
         return self.surface.raised(self.centre[None])[0]
 
-    def moments(self) -> Moments:
-        points = self.surface.raised(self._in_plane(self.glyph.points), -self.depth / 2)
+    def moments(self, origin: Floats) -> Moments:
+        points = self.surface.raised(self._in_plane(self.glyph.points), -self.depth / 2) - origin
         volumes, normal = self.glyph.areas * self.height**2 * self.depth, self.surface.axes[2]
         along_walls = volumes.sum() * self.depth**2 / 12 * np.outer(normal, normal)
         return Moments(volumes.sum(), volumes @ points, (points.T * volumes) @ points + along_walls)

@@ -5,39 +5,54 @@ from dataclasses import replace
 import numpy as np
 
 from fairdice.printing.cuts import Cut
+from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 
 SHALLOWEST, DEEPEST = 0.55, 1.7  # times the depth asked for
 
 # What a fault costs, beside unequal depths: in the centre of mass, the total volume and the inertia.
-_CENTRE_COST, _VOLUME_COST, _INERTIA_COST = 1e4, 30.0, 5.0
+_CENTRE_COST, _VOLUME_COST, _INERTIA_COST = 1e4, 30.0, 100.0
+_ALIKE = 1e-5  # moments of inertia that differ by this share
 _LEAST_LEVER = 0.1  # of the radius
 
 
-def evened(cuts: list[Cut], centre: Floats) -> list[Cut]:
-    """The cuts at the most nearly equal depths that leave the centre of mass where it is.
+def evened(cuts: list[Cut], die: Die) -> list[Cut]:
+    """The cuts at the most nearly equal depths that leave the centre of mass where the blank has it.
 
-    As far as the depths' range then allows, the inertia is as if like cuts removed equal volumes.
+    As far as their range then allows, faces with equal moments of inertia keep them equal too:
+    on a d20, a difference of 0.1% there is a bias of nearly 0.5%.
     """
-    areas = np.array([cut.area for cut in cuts])
-    shares = areas / areas.sum()
-    groups = np.array([cut.group for cut in cuts])
-    equal_shares = np.array([shares[groups == group].mean() for group in groups])
-    asked = np.array([cut.depth for cut in cuts])
+    shares = np.array([cut.area for cut in cuts]) / sum(cut.area for cut in cuts)
     most = np.minimum(DEEPEST, [cut.deepest / cut.depth for cut in cuts])
-    places = np.array([cut.moments().first for cut in cuts]) / (areas * asked)[:, None] - centre
-    inward = np.array([-cut.surface.axes[2] for cut in cuts])
-    radius, ratios = np.linalg.norm(places, axis=1).mean(), np.ones(len(cuts))
+    radius = np.mean([np.linalg.norm(cut.position - die.mass.centre) for cut in cuts])
+    arms, _ = _arms_and_spreads(cuts, die.mass.centre, radius)
     # Depths can move the centre of mass only along the directions in which the cuts are spread.
-    variances, directions = np.linalg.eigh((places.T * shares) @ places / radius**2)
-    levers = directions.T[variances > _LEAST_LEVER**2]
+    variances, directions = np.linalg.eigh((arms * shares) @ arms.T)
+    levers = _CENTRE_COST * directions.T[variances > _LEAST_LEVER**2]
+    contrasts, trial = _INERTIA_COST * _inertia_contrasts(die), cuts
     for _ in range(4):  # a deeper cut has its centroid further in
-        x, y, z = arms = (places + inward * (asked * (ratios - 1) / 2)[:, None]).T / radius
-        spread = _INERTIA_COST * np.array([x * y, y * z, z * x, (x * x - y * y) / 2, (y * y - z * z) / 2])
-        effects = np.vstack([_CENTRE_COST * levers @ arms, np.full(len(cuts), _VOLUME_COST), spread])
-        wanted = np.concatenate([np.zeros(len(levers)), [_VOLUME_COST], spread @ equal_shares])
-        ratios = _nearest_ones(effects, wanted, shares, most)
-    return [replace(cut, depth=cut.depth * ratio) for cut, ratio in zip(cuts, ratios, strict=True)]
+        arms, spreads = _arms_and_spreads(trial, die.mass.centre, radius)
+        effects = np.vstack([np.full(len(cuts), _VOLUME_COST), levers @ arms, contrasts @ spreads])
+        ratios = _nearest_ones(effects, _VOLUME_COST * np.eye(len(effects))[0], shares, most)
+        trial = [replace(cut, depth=cut.depth * ratio) for cut, ratio in zip(cuts, ratios, strict=True)]
+    return trial
+
+
+def _arms_and_spreads(cuts: list[Cut], centre: Floats, radius: float) -> tuple[Floats, Floats]:
+    """The means of x (3, n) and of x xᵀ (9, n) over each cut, with x in radii from the centre."""
+    moments = [cut.moments(centre) for cut in cuts]
+    arms = np.array([each.first / each.volume for each in moments]) / radius
+    spreads = np.array([each.second.ravel() / each.volume for each in moments]) / radius**2
+    return arms.T, spreads.T
+
+
+def _inertia_contrasts(die: Die) -> Floats:
+    """Rows (k, 9) that measure how unequal a tensor is along the normals of faces that were alike."""
+    along = np.einsum("ij,ik->ijk", die.normals, die.normals).reshape(-1, 9)
+    along -= along.mean(axis=0)
+    unlike = along @ die.mass.inertia.ravel() / np.trace(die.mass.inertia)  # a prism's ends from its sides
+    along -= np.outer(unlike, unlike @ along) / (unlike @ unlike + _ALIKE**2 * len(along))
+    return np.linalg.qr(along / np.sqrt(len(along)), mode="r")
 
 
 def _nearest_ones(effects: Floats, wanted: Floats, shares: Floats, most: Floats) -> Floats:

@@ -1,8 +1,9 @@
 """Cutting a die's labels into it, and the mass that is left."""
 
 import math
+import operator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from manifold3d import Manifold, OpType
@@ -79,7 +80,7 @@ def engrave(die: Die, lettering: Lettering | None = None) -> Engraved:
         raise InputError("Every label is empty, so there is nothing to engrave. Give --blank instead.")
     cuts = _cuts(die, glyphs, lettering.depth)
     if lettering.even:
-        cuts = evened(cuts, die.mass.centre)
+        cuts = evened(cuts, die)
     mass = _less(die.mass, cuts)
     blank = {name: np.asarray(value).tolist() for name, value in vars(die.mass).items()}
     finished = replace(die, mass=mass, lettering={**lettering.to_record(), "blank": blank})
@@ -129,7 +130,7 @@ def _check_depth(die: Die, glyphs: dict[int, Glyph], cuts: list[Cut], depth: flo
 
 
 def _less(mass: Mass, cuts: list[Cut]) -> Mass:
-    spread = np.trace(mass.inertia) / 2 * np.eye(3) - mass.inertia + np.outer(mass.centre, mass.centre)
-    removed = sum((cut.moments() for cut in cuts[1:]), cuts[0].moments())
-    first, second = mass.volume * mass.centre - removed.first, mass.volume * spread - removed.second
-    return Moments(mass.volume - removed.volume, first, second).mass()
+    removed = reduce(operator.add, (cut.moments(mass.centre) for cut in cuts))
+    second = mass.volume * (np.trace(mass.inertia) / 2 * np.eye(3) - mass.inertia)
+    left = Moments(mass.volume - removed.volume, -removed.first, second - removed.second).mass()
+    return replace(left, centre=mass.centre + left.centre)

@@ -1,5 +1,6 @@
 """Finding a font and reading its outlines. Nothing is ever substituted."""
 
+import contextlib
 import functools
 import struct
 import zlib
@@ -19,14 +20,8 @@ _CURVE_STEPS = np.linspace(0, 1, 9)[1:, None]
 _DEFAULT_WIDTH = 0.88  # DejaVu Sans Bold is wide; narrowed, two digits stand taller in a face
 # What fontTools raises on a file that is not a font, or is cut short.
 _DAMAGE = (
-    TTLibError,
-    OSError,
-    struct.error,
-    zlib.error,
-    AssertionError,
-    LookupError,
-    ValueError,
-    ImportError,
+    *(TTLibError, OSError, struct.error, zlib.error, ImportError, RuntimeError, AssertionError),
+    *(LookupError, ValueError, TypeError, AttributeError),
 )
 
 
@@ -36,12 +31,10 @@ def find_font(font: str | None) -> Path:
         matplotlib = find_spec("matplotlib")  # by path: importing it is slow
         assert matplotlib and matplotlib.origin
         return Path(matplotlib.origin).parent / "mpl-data/fonts/ttf/DejaVuSans-Bold.ttf"
-    path = Path(font).expanduser()
-    try:
-        if path.is_file():
-            return path.absolute()
-    except OSError:  # a name too long to be a path
-        pass
+    path = Path(font)
+    with contextlib.suppress(OSError, RuntimeError):  # too long for a path, or an unknown ~user
+        if path.expanduser().is_file():
+            return path.expanduser().absolute()
     if path.name == font and (installed := _installed_fonts().get(_plain(path.stem))):
         return installed
     raise InputError(
@@ -115,6 +108,7 @@ class _Contours(BasePen):
 
     def __init__(self, glyphs: Any) -> None:
         super().__init__(glyphs)
+        self.skipMissingComponents = False
         self.contours: list[list[Any]] = []
 
     def _moveTo(self, point: Any) -> None:

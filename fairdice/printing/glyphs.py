@@ -94,11 +94,11 @@ def _text(font: Font, text: str, mark: str) -> Glyph:
 def _pips(label: str) -> Glyph:
     if len(label) != 1 or label not in "0123456789":
         raise InputError(f"Pips can show 0 to 9, but the die has the label {label!r}. Leave out --pips.")
-    # A lone pip is larger, or no depth would let it balance the six opposite.
-    radius = 0.25 if label == "1" else 0.135
+    # Few pips are larger, or no depth would let them remove as much as six do.
+    radius = {"1": 0.22, "2": 0.155, "3": 0.145}.get(label, 0.135)
     spots = [((int(spot) % 3 - 1) * 0.4, (1 - int(spot) // 3) * 0.4) for spot in _PIPS[int(label)]]
     shape = _union([CrossSection.circle(radius, 32).translate(spot) for spot in spots])
-    return Glyph(shape, np.full(2, 0.535), 2 * radius, *_quadrature(shape))
+    return Glyph(shape, np.full(2, 0.555), 2 * radius, *_quadrature(shape))
 
 
 @functools.cache

@@ -34,13 +34,15 @@ def read_symbol(name: str) -> CrossSection:
         raise _refusal(name, "is damaged", "Save it again as plain SVG") from error
     if sum(map(len, paths)) > MAX_SVG_SEGMENTS:
         raise _refusal(name, f"has over {MAX_SVG_SEGMENTS:,} segments", "Simplify its paths")
-    if any(_is_painted(path.stroke) and not _is_painted(path.fill) for path in paths):
-        raise _refusal(name, "has lines with no fill", "Convert its strokes to paths")
+    if any(_is_painted(path.stroke) and (not _is_painted(path.fill) or _is_white(path)) for path in paths):
+        raise _refusal(
+            name, "is drawn with lines, but only fills are engraved", "Convert its strokes to paths"
+        )
     filled = [path for path in paths if _is_painted(path.fill)]
-    all_white = all(path.fill.lightness > 0.95 for path in filled)
+    all_white = all(map(_is_white, filled))
     figure = CrossSection()
     for path in filled:
-        erases = path.fill.lightness > 0.95 and not all_white
+        erases = _is_white(path) and not all_white
         figure = figure - _area(name, path) if erases else figure + _area(name, path)
     if figure.is_empty():
         raise _refusal(name, "fills nothing", "Draw the symbol as filled shapes")
@@ -57,6 +59,7 @@ def _content(name: str) -> bytes:
         raise _refusal(name, f"cannot be read ({error.strerror})", "Give another file") from error
     if len(content) > MAX_SVG_BYTES:
         raise _refusal(name, f"is over {MAX_SVG_BYTES // 10**6} MB", "Simplify its paths")
+    content = content.lstrip()  # XML allows nothing before its declaration, but pasting puts it there
     try:
         tags = {element.tag.rpartition("}")[2] for element in fromstring(content).iter()}
     except (ParseError, ValueError, LookupError) as error:
@@ -68,6 +71,10 @@ def _content(name: str) -> bytes:
 
 def _is_painted(colour: svg.Color | None) -> bool:
     return colour is not None and colour.value is not None and colour.alpha > 0
+
+
+def _is_white(path: svg.Path) -> bool:
+    return path.fill.lightness > 0.95
 
 
 def _area(name: str, path: svg.Path) -> CrossSection:

@@ -21,7 +21,7 @@ DEBIAN_FONTS = [
     "truetype/liberation/LiberationSans-BoldItalic.ttf",
     "opentype/freefont/FreeSerifBold.otf",
     "opentype/cantarell/Cantarell-Bold.otf",
-    "opentype/inter/Inter-Bold.otf",
+    "truetype/inter-vf/Inter.var.ttf",  # the outlines of its 4 overlap
     "truetype/firacode/FiraCode-Bold.ttf",
 ]
 
@@ -50,6 +50,14 @@ def test_evened_depths_keep_the_centre_of_mass(shape, pips):
     assert even.die.mass.volume == pytest.approx(uneven.die.mass.volume, rel=1e-3)
     assert "centre of mass" in uneven.warnings[-1]
     assert not even.warnings
+
+
+@pytest.mark.parametrize("shape", ["d6", "d10", "d20"])
+def test_evened_depths_keep_like_faces_alike_in_inertia(shape):
+    die = read_die(shape)
+    assert np.ptp(np.diag(die.normals @ engrave(die).body.moment_inertia @ die.normals.T)) < (
+        1e-4 * np.trace(die.build_mesh().moment_inertia)
+    )
 
 
 def test_the_mass_varies_smoothly_with_the_shape():
