@@ -101,7 +101,7 @@ class Polyhedra:
         return (1 - _dot(self.poles, self.centre)) / np.linalg.norm(self.poles, axis=2)
 
     def features(self) -> Floats:
-        """(polyhedra, faces, 2): the logs of each face's solid angle and height, on which its odds mostly hang."""
+        """(polyhedra, faces, 2): the logs of each face's solid angle and height, which set its odds."""
         face, *points = self._wedges
         a, b, c = (unit_vectors(point - self.centre) for point in points)
         angles = np.arctan2(_dot(a, np.cross(b, c)), 1 + _dot(a, b) + _dot(b, c) + _dot(c, a))

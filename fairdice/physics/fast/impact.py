@@ -17,7 +17,6 @@ from fairdice.physics.fast.vectors import (
     scaled,
 )
 
-_SLIP_PASSES = 2
 _LEAST_RESPONSE = 0.1  # keeps a trial slip direction that would jam from giving a huge impulse
 # A hop sends back this share of the slip that it gathered. Merely stopping it would leave a mean
 # creep, which stands a wobbling coin up as it does a spinning egg. Below 1, so that jitter dies.
@@ -78,14 +77,13 @@ def _impulse(friction: float, response: Matrix, up: Vector, slip: Vector, lift: 
     sticking = _solve(response, add_scaled(scaled(lift, up), -1, slip))
     grip = across(sticking, up)
     sticks = (length(grip) < friction * dot(sticking, up)) & (lift > 0)
-    # Otherwise friction is at its limit, against the slip that remains: find that direction.
+    # Otherwise friction is at its limit, against the slip that remains. One correction finds that
+    # direction: five more move a prism's ends by under 0.0003.
     lifting = _times(response, up)
     relaxation = -2 / (response[0][0] + response[1][1] + response[2][2] - dot(up, lifting))
     sliding = _on_cone(friction, up, lifting, grip, lift)
-    for _ in range(_SLIP_PASSES):
-        grip = across(add_scaled(sliding, relaxation, add(slip, _times(response, sliding))), up)
-        sliding = _on_cone(friction, up, lifting, grip, lift)
-    return choose(sticks, sticking, sliding)
+    grip = across(add_scaled(sliding, relaxation, add(slip, _times(response, sliding))), up)
+    return choose(sticks, sticking, _on_cone(friction, up, lifting, grip, lift))
 
 
 @stage

@@ -133,9 +133,7 @@ def _compile_kernel(sources: str) -> Any:
 def _sources_digest() -> str:
     here = Path(__file__).parent
     files = [*sorted(here.glob("*.py")), here.parent / "body.py", here.parent / "endings.py"]
-    return hashlib.sha256(
-        b"".join(file.read_bytes() for file in files if file.name != "tosser.py")
-    ).hexdigest()
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 toss_all = _compile_kernel(_sources_digest())
