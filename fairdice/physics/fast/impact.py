@@ -40,11 +40,26 @@ def strike(
     rebound = maximum(where(approach > BOUNCE_THRESHOLD, dynamics.restitution * approach, 0), dynamics.hop)
     lift = where(touching, maximum(rebound + approach, 0), 0)
     slip = scaled(where(approach < 2 * dynamics.hop, 1 + _SLIP_RETURNED, 1), across(motion, up))
-    impulse = _impulse(dynamics.friction, _response(dynamics, arm), up, slip, lift)
-    spin = add(spin, by_axis(dynamics.inverse_inertia, cross(arm, impulse)))
+    response = _response(dynamics, arm)
+    inverse, lifting = _inverse(response), _times(response, up)
+    sticking, sticks = _sticking(dynamics.friction, inverse, up, slip, lift)
+    impulse = choose(sticks, sticking, _on_cone(dynamics.friction, up, lifting, across(sticking, up), lift))
+    # That first guess sets the resisting torque and the slip that remains. Then solve again: five
+    # more passes move a prism's ends by under 0.0003.
     if dynamics.rolling_friction > 0:
-        spin = _resisted(dynamics, spin, dot(up, impulse), rolls)
-    return add(velocity, impulse), spin, lift - approach
+        braking = _braking(dynamics, _spun(dynamics, spin, arm, impulse), dot(up, impulse), rolls)
+        spin, moved = add(spin, braking), cross(braking, arm)
+        slip, lift = add(slip, across(moved, up)), where(lift > 0, maximum(lift - dot(up, moved), 0), 0)
+        sticking, sticks = _sticking(dynamics.friction, inverse, up, slip, lift)
+    relaxation = -2 / (response[0][0] + response[1][1] + response[2][2] - dot(up, lifting))
+    grip = across(add_scaled(impulse, relaxation, add(slip, _times(response, impulse))), up)
+    impulse = choose(sticks, sticking, _on_cone(dynamics.friction, up, lifting, grip, lift))
+    return add(velocity, impulse), _spun(dynamics, spin, arm, impulse), maximum(rebound, -approach)
+
+
+@stage
+def _spun(dynamics: Dynamics, spin: Vector, arm: Vector, impulse: Vector) -> Vector:
+    return add(spin, by_axis(dynamics.inverse_inertia, cross(arm, impulse)))
 
 
 @stage
@@ -66,24 +81,18 @@ def _times(matrix: Matrix, a: Vector) -> Vector:
 
 
 @stage
-def _solve(matrix: Matrix, a: Vector) -> Vector:
-    cofactors = cross(matrix[1], matrix[2]), cross(matrix[2], matrix[0]), cross(matrix[0], matrix[1])
-    return scaled(1 / dot(matrix[0], cofactors[0]), _times(cofactors, a))
+def _inverse(matrix: Matrix) -> Matrix:
+    x, y, z = cross(matrix[1], matrix[2]), cross(matrix[2], matrix[0]), cross(matrix[0], matrix[1])
+    scale = 1 / dot(matrix[0], x)
+    xy, yz, zx = scale * x[1], scale * y[2], scale * z[0]
+    return (scale * x[0], xy, zx), (xy, scale * y[1], yz), (zx, yz, scale * z[2])
 
 
 @stage
-def _impulse(friction: float, response: Matrix, up: Vector, slip: Vector, lift: Lanes) -> Vector:
-    """The impulse that adds `lift` to the contact's upward speed, and stops its slip if friction can."""
-    sticking = _solve(response, add_scaled(scaled(lift, up), -1, slip))
-    grip = across(sticking, up)
-    sticks = (length(grip) < friction * dot(sticking, up)) & (lift > 0)
-    # Otherwise friction is at its limit, against the slip that remains. One correction finds that
-    # direction: five more move a prism's ends by under 0.0003.
-    lifting = _times(response, up)
-    relaxation = -2 / (response[0][0] + response[1][1] + response[2][2] - dot(up, lifting))
-    sliding = _on_cone(friction, up, lifting, grip, lift)
-    grip = across(add_scaled(sliding, relaxation, add(slip, _times(response, sliding))), up)
-    return choose(sticks, sticking, _on_cone(friction, up, lifting, grip, lift))
+def _sticking(friction: float, inverse: Matrix, up: Vector, slip: Vector, lift: Lanes) -> tuple[Vector, Mask]:
+    """The impulse that adds `lift` to the upward speed and stops the slip; and whether friction can."""
+    impulse = _times(inverse, add_scaled(scaled(lift, up), -1, slip))
+    return impulse, (length(across(impulse, up)) < friction * dot(impulse, up)) & (lift > 0)
 
 
 @stage
@@ -95,8 +104,8 @@ def _on_cone(friction: float, up: Vector, lifting: Vector, grip: Vector, lift: L
 
 
 @stage
-def _resisted(dynamics: Dynamics, spin: Vector, load: Lanes, rolls: Mask) -> Vector:
-    """Spin after rolling resistance, which never reverses it.
+def _braking(dynamics: Dynamics, spin: Vector, load: Lanes, rolls: Mask) -> Vector:
+    """The change of spin by rolling resistance, which never reverses it.
 
     On an edge or a corner the resistance fades with the spin; otherwise it would balance dice there.
     """
@@ -104,4 +113,4 @@ def _resisted(dynamics: Dynamics, spin: Vector, load: Lanes, rolls: Mask) -> Vec
     arm = minimum(where(rolls, 1, _FADE * rate), dynamics.rolling_friction)
     yielding = by_axis(dynamics.inverse_inertia, spin)
     stopping = dot(spin, spin) / (dot(spin, yielding) + TINY)
-    return add_scaled(spin, -minimum(arm * load / rate, stopping), yielding)
+    return scaled(-minimum(arm * load / rate, stopping), yielding)
