@@ -15,9 +15,9 @@ CONNECT_SECONDS = 5.0
 WORKER_SECONDS = 5.0  # how long to wait for a first worker
 REPLACEMENT_SECONDS = 60.0  # and for another once all are lost
 
-# Dask's scheduler and our client each spend about a millisecond on a task, so chunks grow with
-# the cluster to keep them under this many a second.
-_TASKS_A_SECOND = 100
+# A task costs Dask's scheduler and our client some milliseconds, so chunks grow with the cluster
+# to keep them under this many a second.
+_TASKS_A_SECOND = 50
 _VERSION = f"fairdice {__version__} (physics {PHYSICS_VERSION})"
 _SAME_EVERYWHERE = "Install the same version on every worker and restart them."
 

@@ -31,9 +31,8 @@ def run(world, time, step=0.013):
     return world.state()
 
 
-def rebound(restitution, fall, step):
+def rebound(world, restitution, fall, step):
     """Speed after over speed before, for a cube dropped on a corner that is right below its centre."""
-    world = World(CUBE, fd.Table(restitution, 0))
     world.place(np.ones(3) / 3**0.5, np.array([1, -1, 0]) / 2**0.5, np.zeros(3), 1 + fall, 0)
     state = run(world, (2 * fall) ** 0.5 * (1 + restitution), step)
     rise = state.height - 1 + np.dot(state.velocity, state.up) ** 2 / 2
@@ -43,13 +42,15 @@ def rebound(restitution, fall, step):
 @pytest.mark.parametrize(("step", "within"), [(0.013, 0.025), (0.003, 0.015)])
 @pytest.mark.parametrize("restitution", [0.3, 0.5, 0.9])
 def test_a_dropped_die_bounces_with_the_restitution_asked_for(restitution, step, within):
-    ratios = [rebound(restitution, fall, step) for fall in np.linspace(3, 6, 20)]
+    world = World(CUBE, fd.Table(restitution, 0))
+    ratios = [rebound(world, restitution, fall, step) for fall in np.linspace(3, 6, 20)]
     assert np.mean(ratios) == pytest.approx(restitution, abs=within)
 
 
 def test_only_slow_impacts_are_inelastic():
-    assert rebound(0.8, 0.13**2 / 2, 0.0003) == pytest.approx(0.8, abs=0.03)
-    assert rebound(0.8, 0.08**2 / 2, 0.0003) < 0.1
+    world = World(CUBE, fd.Table(0.8, 0))
+    assert rebound(world, 0.8, 0.13**2 / 2, 0.0003) == pytest.approx(0.8, abs=0.03)
+    assert rebound(world, 0.8, 0.08**2 / 2, 0.0003) < 0.1
 
 
 @pytest.mark.parametrize("rate", [1.3, 5, 150])

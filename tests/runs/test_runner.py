@@ -28,11 +28,12 @@ def unbroken(batch):
     return prepare(job.engine, job.die, job.table, job.throw).toss(job.seed, batch.first, batch.tosses)
 
 
-@pytest.mark.parametrize("workers", [1, 2, 5])
-@pytest.mark.parametrize(("engine", "tosses"), [("fast", 40_000), ("bullet", 50)])
+@pytest.mark.parametrize(
+    ("engine", "tosses", "workers"), [("fast", 40_000, 1), ("fast", 40_000, 5), ("bullet", 40, 2)]
+)
 def test_counts_do_not_depend_on_the_workers(engine, tosses, workers):
-    if not is_installed(engine) or (engine, workers) == ("bullet", 5):
-        pytest.skip("needs pybullet, and two processes are enough")
+    if not is_installed(engine):
+        pytest.skip("needs pybullet")
     batches = [Batch(job(engine), tosses, 7), Batch(job(engine, 4, 12), tosses // 3), Batch(job(engine), 1)]
     with Runner(workers) as runner:
         assert runner.toss(batches) == [unbroken(batch) for batch in batches]

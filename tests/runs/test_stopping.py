@@ -4,11 +4,13 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import pytest
 
+from fairdice.errors import InputError
 from fairdice.physics.engine import is_installed
+from fairdice.runs.processes import Processes
 
 psutil = pytest.importorskip("psutil")
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
@@ -27,8 +29,6 @@ try:
             print("working", flush=True)
 except KeyboardInterrupt:
     sys.exit(130)
-except fd.InputError as error:
-    sys.exit(str(error))
 """
 
 STARTING = """
@@ -101,9 +101,6 @@ def test_workers_do_not_outlive_a_killed_parent(tmp_path):
         last_words(process)
 
 
-@needs_pybullet
-def test_a_killed_worker_gets_a_message(tmp_path):
-    with working(tmp_path, TOSSING) as process:
-        children = psutil.Process(process.pid).children()
-        next(child for child in children if "popen_loky" in " ".join(child.cmdline())).kill()
-        assert last_words(process).startswith("A worker process was killed")
+def test_a_killed_worker_gets_a_message():
+    with closing(Processes(1)) as pool, pytest.raises(InputError, match="A worker process was killed"):
+        pool.result(pool.submit(signal.raise_signal, signal.SIGKILL))
