@@ -14,6 +14,9 @@ from fairdice.shapes.die import Die
 from fairdice.stats.tally import Tally
 
 
+_KEPT = 3  # prepared dice; few, because a world in pybullet takes 35 MB
+
+
 class Backend(Protocol):
     slots: int  # pieces of work that run at once
     chunk_seconds: float  # long enough to hide the cost of sending a chunk
@@ -50,12 +53,12 @@ def pack(job: Job) -> bytes:
     return pickle.dumps(replace(job, seed=0, die=replace(job.die, build_mesh=_left_behind)))
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=_KEPT)
 def _unpack(packed: bytes) -> Tosser:
     return ready_tosser(pickle.loads(packed))
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=_KEPT)
 def _prepared(engine: str, die: Die, table: Table, throw: Throw, step_scale: float) -> Tosser:
     tosser = prepare(engine, die, table, throw, step_scale)
     tosser.toss(0, 0, 0)  # compiles, so that no chunk's time includes that
