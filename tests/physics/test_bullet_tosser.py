@@ -69,8 +69,9 @@ def test_a_stop_on_the_round_part_is_counted_apart():
 
 
 def test_rolling_friction_balances_no_die_on_an_edge():
-    tally = BulletTosser(fd.prism(11, 10, 20), fd.Table(0.1, 0.5, 0.2), REFERENCE_THROW).toss(0, 0, 20)
-    assert tally.settled == 20
+    tosser = BulletTosser(fd.prism(5, 10, 15.8), fd.Table(0.1, 0.6, 0.1), fd.Throw(12, 0.1, 20))
+    stalling = (469, 748, 781)  # tosses that come to a stand on an edge
+    assert [tosser.toss(0, number, 1).settled for number in stalling] == [1, 1, 1]
 
 
 def test_the_import_prints_nothing():

@@ -20,7 +20,7 @@ _NO_DIRECTION = 0.02  # a slower spin is mostly the solver's jitter
 def resistance(body: Body, coefficient: float, state: State) -> tuple[float, float]:
     """pybullet's rolling and spinning friction for a die in this state."""
     rate = math.hypot(*state.spin)
-    if _FADE * rate < coefficient and not _can_roll(body, state):
+    if _FADE * rate < coefficient and not can_roll(body, state):
         coefficient = _FADE * rate
     if rate < _NO_DIRECTION:
         return coefficient, coefficient
@@ -28,7 +28,7 @@ def resistance(body: Body, coefficient: float, state: State) -> tuple[float, flo
     return coefficient * math.sqrt(1 - vertical**2), coefficient * vertical
 
 
-def _can_roll(body: Body, state: State) -> bool:
+def can_roll(body: Body, state: State) -> bool:
     """Whether the die is on a coin's side or on what is left of a ball."""
     hull, down = body.die.hull, -body.die_directions(np.array(state.up))
     if body.die.sectors:

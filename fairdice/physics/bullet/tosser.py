@@ -6,7 +6,7 @@ from threading import Lock
 import numpy as np
 
 from fairdice.physics.body import TIME_LIMIT, Body
-from fairdice.physics.bullet.resistance import resistance
+from fairdice.physics.bullet.resistance import can_roll, resistance
 from fairdice.physics.bullet.world import STEPS_A_CALL, State, World
 from fairdice.physics.conditions import Table, Throw
 from fairdice.physics.endings import AT_REST, MOVING, Endings
@@ -50,17 +50,27 @@ class BulletTosser:
         """The ending, the last state and the number of steps."""
         up, ahead, spin = start
         self._world.place(up, ahead, spin, self._starts.height, self._starts.speed)
+        ending, state, steps = self._follow(resist_from=0)
+        if ending == AT_REST and not can_roll(self._body, state):
+            # It may be balanced on an edge, by rolling friction or by luck. If so, this lets it fall.
+            self._world.resist(0, 0)
+            self._world.forget_contacts()
+            ending, state, more = self._follow(resist_from=2 * _STILL_TIME)
+            steps += more
+        return ending, state, steps
+
+    def _follow(self, resist_from: float) -> tuple[int, State, int]:
         state = last_moved = self._world.state()
-        time, still_since, steps, ending = 0.0, 0.0, 0, MOVING
+        time, still_since, steps, ending = 0.0, resist_from, 0, MOVING
         while ending == MOVING and time < TIME_LIMIT:
             step = self._step_scale * safe_step(state, self._inertia)
-            if self._rolling_friction:
+            if self._rolling_friction and time >= resist_from:
                 self._world.resist(*resistance(self._body, self._rolling_friction, state))
             self._world.advance(step)
             state = self._world.state()
             time, steps = time + step * STEPS_A_CALL, steps + STEPS_A_CALL
             if _has_moved(state, last_moved):
-                last_moved, still_since = state, time
+                last_moved, still_since = state, max(time, resist_from)
             ending = AT_REST if time - still_since > _STILL_TIME else self._certain_ending(state)
         return ending, state, steps
 

@@ -1,6 +1,7 @@
 """One die on one table in pybullet, in engine units. Most settings undo a default that shifts results."""
 
 import weakref
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -47,12 +48,12 @@ class World:
         """Start a toss. The vectors are in the body frame."""
         (a, b, c), (x, y, z) = up.tolist(), ahead.tolist()
         rotation = np.array([(x, y, z), (b * z - c * y, c * x - a * z, a * y - b * x), (a, b, c)])
-        orientation = quaternion(rotation)
-        # From far above first, so that pybullet forgets the last toss's contacts.
-        pybullet.resetBasePositionAndOrientation(self._die, (0, 0, 10), orientation, self._client)
-        pybullet.performCollisionDetection(self._client)
-        pybullet.resetBasePositionAndOrientation(self._die, (0, 0, height), orientation, self._client)
+        self._put((0, 0, height), quaternion(rotation))
         pybullet.resetBaseVelocity(self._die, (speed, 0, 0), (rotation @ spin).tolist(), self._client)
+
+    def forget_contacts(self) -> None:
+        """For a die that is still. A contact keeps the rolling friction that it was made with."""
+        self._put(*pybullet.getBasePositionAndOrientation(self._die, self._client))
 
     def resist(self, rolling: float, spinning: float) -> None:
         """Limit the torques against level and vertical spin to these times the normal force."""
@@ -77,6 +78,12 @@ class World:
         """How far the die has sunk into the table."""
         contacts = pybullet.getContactPoints(physicsClientId=self._client)
         return -min([0.0, *(contact[8] for contact in contacts)])
+
+    def _put(self, position: Vector, orientation: Sequence[float]) -> None:
+        # From far above first, so that pybullet drops the contacts that it remembers.
+        pybullet.resetBasePositionAndOrientation(self._die, (0, 0, 10), orientation, self._client)
+        pybullet.performCollisionDetection(self._client)
+        pybullet.resetBasePositionAndOrientation(self._die, position, orientation, self._client)
 
     def _add_floor(self) -> None:
         plane = pybullet.createCollisionShape(pybullet.GEOM_PLANE, physicsClientId=self._client)
