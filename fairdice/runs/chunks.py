@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from fairdice.runs.job import Batch
 
-# Below this, the fast engine's lanes run half empty.
-_SMALLEST = {"fast": 8192, "bullet": 8}
+# The smallest chunk, for each second that chunks should take: on threads 8,192 tosses, which keep the
+# fast engine's lanes full, and more on a cluster, where a chunk costs more to send.
+_SMALLEST = {"fast": 40_960, "bullet": 40}
 # A short chunk is a poor guide to the speed, so sizes grow by steps.
 _MAX_GROWTH = 16
 
@@ -20,7 +21,7 @@ class Cutter:
     def __iter__(self) -> Iterator[tuple[int, Batch]]:
         left = sum(batch.tosses for _, batch in self._batches)
         for index, batch in self._batches:
-            smallest = _SMALLEST[batch.job.engine]
+            smallest = max(1, round(_SMALLEST[batch.job.engine] * self._chunk_seconds))
             first, end = batch.first, batch.first + batch.tosses
             while first < end:
                 # Chunks shrink towards the end, so that the workers finish together.

@@ -17,14 +17,13 @@ from fairdice.report.sweep_plot import sweep_figure
 from fairdice.runs import chunks
 from fairdice.runs.grid import read_axes
 from fairdice.runs.store import Store
-from fairdice.runs.threads import Threads
 
 PRISM = "prism:sides=3,radius=10,length=10"
 
 
 @pytest.fixture(autouse=True)
 def small_chunks(monkeypatch):
-    monkeypatch.setitem(chunks._SMALLEST, "fast", 100)
+    monkeypatch.setitem(chunks._SMALLEST, "fast", 500)
 
 
 def sweep(out=None, vary="length=8,12", tosses=1000, **options):
@@ -118,7 +117,7 @@ def test_a_sweep_cut_off_at_any_byte_resumes_exactly(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="forks, to spare ten imports")
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_sweep_killed_ten_times_ends_as_an_unbroken_one(tmp_path, monkeypatch):
-    monkeypatch.setattr(Threads, "chunk_seconds", 0)
+    monkeypatch.setattr(chunks, "_MAX_GROWTH", 1)
     out, chance = tmp_path / "s.csv", random.Random(1)
     unbroken = sweep(tmp_path / "unbroken.csv", tosses=20_000)
     for _ in range(10):
