@@ -35,9 +35,8 @@ from fairdice.tasks.real_dice import checked_tosses, predict_shares
 from fairdice.tasks.simulation import TABLE_OVERRIDES, THROW_OVERRIDES, Simulation, SimulationOptions
 
 _USUAL_TOSSES = {"fast": 3_000_000, "bullet": 20_000}  # a die
-_MOST_DICE_PAID_FOR = 8  # more dice share these dice's tosses
+_DICE_PAID_FOR = (2, 8)  # fewer or more dice get these numbers' tosses between them
 _CHECKING_SHARE = 0.05  # of the tosses, for each of the two errors
-_DICE_TO_FIT_A_THROW = 5
 
 
 def calibrate(
@@ -60,10 +59,9 @@ def calibrate(
     path = None if out is None else _checked_out(out)
     plot_path = None if plot is None else check_plot_path(plot)
     study = _study(measured, die, column, unit)
-    space = _space(simulation, options, len(study.dice))
-    budget = checked_tosses(
-        tosses, _USUAL_TOSSES[simulation.engine] * min(len(study.dice), _MOST_DICE_PAID_FOR)
-    )
+    space = _space(simulation, options)
+    paid_for = int(np.clip(len(study.dice), *_DICE_PAID_FOR))
+    budget = checked_tosses(tosses, _USUAL_TOSSES[simulation.engine] * paid_for)
     with simulation.runner() as runner:
         result = _calibrate(study, space, simulation, runner, budget, path.stem if path else "calibrated")
     if plot_path:
@@ -98,14 +96,13 @@ def _study(source: Rolls, die: Die | PathLike | None, column: str | None, unit: 
     return study
 
 
-def _space(simulation: Simulation, options: SimulationOptions, dice: int) -> Space:
+def _space(simulation: Simulation, options: SimulationOptions) -> Space:
     overrides = {name: value for name in TABLE_OVERRIDES if (value := options.get(name)) is not None}
     if len(overrides) == len(TABLE_OVERRIDES):
         raise InputError("Every setting of the table is given, so none is left to fit. Use validate.")
     held = [*overrides, *(name for name in THROW_OVERRIDES if options.get(name) is not None)]
     start = options.get("table")
-    throw_is_known = options.get("throw") is not None or (start is not None and read_table(start)[1])
-    if throw_is_known or dice < _DICE_TO_FIT_A_THROW:
+    if options.get("throw") is not None or (start is not None and read_table(start)[1]):
         held += THROW_OVERRIDES
     centre = replace(ANY_TABLE, **overrides) if start is None else simulation.table  # type: ignore[arg-type]
     return Space.around(centre, simulation.throw, held)
@@ -155,9 +152,9 @@ def _settings(space: Space, fit: Fit) -> list[Setting]:
     for at, name in enumerate(space.names if fit.freed else space.needed):
         low, high = np.quantile(fit.spread[:, at], [0.05, 0.95])
         scores = fit.best[at], min(low, fit.best[at]), max(high, fit.best[at])
-        values = (space.value(name, score) for score in scores)
+        value, lowest, highest = (space.value(name, score) for score in scores)
         # The prior's own 90% range is 3.2 scores wide.
-        settings.append(Setting(name, *values, pinned=bool(high - low < 1.6)))  # type: ignore[call-overload]
+        settings.append(Setting(name, value, lowest, highest, pinned=bool(high - low < 1.6)))
     return settings
 
 

@@ -46,7 +46,9 @@ def test_the_presets_fair_lengths_are_near_the_published_ones(faces, table, publ
 def test_calibrating_on_a_known_table_recovers_its_fair_length(cli):
     rows = [f"prism,5,10,{mm},{ends(fd.prism(5, 10, mm), KNOWN, 30_000)},30000\n" for mm in (11, 14, 17, 21)]
     Path("m.csv").write_text("shape,sides,radius_mm,length_mm,ends,tosses\n" + "".join(rows))
-    result = cli("calibrate", "m.csv", "--out", "desk.toml", "--tosses", 800_000, "--json").json
+    result = cli(
+        "calibrate", "m.csv", "--out", "desk.toml", "--tosses", 800_000, "--throw", "roll", "--json"
+    ).json
     assert result["rms"] < 0.012
     assert result["loo_rms"] < 0.02
     table, _ = read_table("desk.toml")
