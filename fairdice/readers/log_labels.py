@@ -34,22 +34,22 @@ class Seen:
     die: str = ""
     passed: list[Row] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    _codes: dict[str, int] = field(default_factory=dict)  # by every spelling met
+    codes: dict[str, int] = field(default_factory=dict)  # by every spelling met
 
     def code(self, cell: str, line: int) -> int:
         """The result's index in `results`, which grows as needed."""
-        if cell not in self._codes:
+        if cell not in self.codes:
             if is_missing(cell):
                 raise InputError(f"the roll is {quoted(cell)}. Fill it in, or remove the line.")
-            if (result := canonical(cell)) not in self._codes:
+            if (result := canonical(cell)) not in self.codes:
                 if len(self.results) == MAX_LABELS:
                     raise InputError(f"this passes the limit of {MAX_LABELS:,} faces. Check the column.")
-                self._codes[result] = len(self.results)
+                self.codes[result] = len(self.results)
                 self.results.append(result)
                 self.lines.append(line)
                 self.counts.append(0)
-            self._codes[cell] = self._codes[result]
-        return self._codes[cell]
+            self.codes[cell] = self.codes[result]
+        return self.codes[cell]
 
     def add_count(self, cell: str, count: int, line: int) -> None:
         known = len(self.counts)
@@ -58,7 +58,7 @@ class Seen:
         self.counts[code] = count
 
     def refuse(self, result: str, problem: str) -> InputError:
-        return bad_line(self.path, self.lines[self._codes[result]], f"the roll {quoted(result)} {problem}")
+        return bad_line(self.path, self.lines[self.codes[result]], f"the roll {quoted(result)} {problem}")
 
 
 def match_labels(seen: Seen, given: Sequence[str] | int | None) -> tuple[dict[str, int], list[int]]:
@@ -74,7 +74,8 @@ def match_labels(seen: Seen, given: Sequence[str] | int | None) -> tuple[dict[st
     elif top and "0" in places:
         places.setdefault("100" if "90" in places else "10", places["0"])
     for result in (result for result in seen.results if result not in places):
-        shown = ", ".join(labels if len(labels) <= 8 else [*labels[:3], "…", labels[-1]])
+        ordered = sorted(labels, key=lambda label: (len(label), label))
+        shown = ", ".join(ordered if len(ordered) <= 8 else [*ordered[:3], "...", ordered[-1]])
         raise seen.refuse(result, f"is not one of the die's labels ({shown}). Correct it or the die.")
     counts = dict.fromkeys(labels, 0)
     for result, count in zip(seen.results, seen.counts, strict=True):

@@ -30,6 +30,7 @@ COUNT_NAMES = ("count", "frequency", "freq", "tally", "observed", "occurrence", 
 DIE_NAMES = ("die", "dice")
 
 _SURE_COUNTS = ("count", "freq", "tally")
+_MOST_COLUMNS = 200  # that are looked at
 _MOST_FACES_UNNAMED = 120  # more numbered rows than this, with no header, are rolls and not faces
 
 
@@ -62,6 +63,8 @@ def find_layout(head: Sequence[Row], path: PathLike, faces: int | None, column: 
         raise bad_line(path, head[-1].line, "there are no rolls below this line. Add one roll a line.")
     names = [column_name(cell) for cell in header.cells] if header else []
     width = max(len(names), Counter(len(row.cells) for row in body).most_common(1)[0][0])
+    if names:
+        names += [str(at + 1) for at in range(len(names), min(width, _MOST_COLUMNS))]
     with at_line(path, (header or body[0]).line):
         face, count = _choose_columns(body, names, width, faces, column)
     die = next((at for at, name in enumerate(names) if name in DIE_NAMES and at != face), None)
@@ -120,13 +123,15 @@ def _choose_columns(
     body: Sequence[Row], names: Sequence[str], width: int, faces: int | None, column: str | None
 ) -> tuple[int | None, int | None]:
     """The columns of the face and of its count."""
-    columns = [[row.cell(at) for row in body] for at in range(min(width, 200))]
+    columns = [[row.cell(at) for row in body] for at in range(min(width, _MOST_COLUMNS))]
     filled = [at for at, cells in enumerate(columns) if any(cells)]
     numeric = [at for at in filled if 2 * sum(map(is_number, columns[at])) >= len(body)]
     named = [at for at in _named(names, FACE_NAMES) if at in filled]
     if column is not None:
         named = [_asked_column(column, names, len(columns))]
-    counts = [at for at in _named(names[:200], COUNT_NAMES) if at in numeric or names[at] == "count"]
+    counts = [
+        at for at in _named(names[: len(columns)], COUNT_NAMES) if at in numeric or names[at] == "count"
+    ]
     for face in named:
         if (count := _count_column(face, counts, columns, names)) is not None:
             return face, count
@@ -154,12 +159,13 @@ def _choose_columns(
 def _count_column(
     face: int, counts: Sequence[int], columns: Sequence[list[str]], names: Sequence[str]
 ) -> int | None:
-    """A column of counts beside `face`. Names such as "roll" and "time" are that only if no face repeats."""
+    """A column of counts beside `face`. Two signs of three settle it, since "n" may number the rolls."""
     distinct = len(set(columns[face])) == len(columns[face]) <= _MOST_FACES_UNNAMED
     for at in (at for at in counts if at != face):
         if names[at] in ("roll", "time") or (names[face] == "roll" and not distinct):
             continue
-        if distinct or (not _is_index(columns[at]) and names[at].startswith(_SURE_COUNTS)):
+        numbers_the_rows = columns[at] == [str(row + 1) for row in range(len(columns[at]))]
+        if sum([names[at].startswith(_SURE_COUNTS), distinct, not numbers_the_rows]) >= 2:
             return at
     return None
 

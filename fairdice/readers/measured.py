@@ -44,7 +44,8 @@ def read_measured(source: PathLike) -> Measured:
     path, notes = _locate(source)
     rows = read_rows(path)
     columns, start = find_columns(rows, path)
-    body, passed = [], [row for row in rows[:start] if row not in columns.rows]
+    body: list[Row] = []
+    passed = [row for row in rows[:start] if row not in columns.rows]
     for row in rows[start:]:
         if row.cells != columns.rows[0].cells:  # the header again, where two files were joined
             (passed if is_total(row) else body).append(row)

@@ -13,10 +13,8 @@ from fairdice.files import PathLike
 from fairdice.readers.cells import is_number, is_total, passed_over, quoted, thousands_mark, whole_number
 from fairdice.readers.log_labels import Seen, match_labels
 from fairdice.readers.log_layout import Layout, find_layout, turned_upright
-from fairdice.readers.tabular import RawRow, Row, all_rows, stream_rows, tidy, tidy_rows
+from fairdice.readers.tabular import MAX_LINES, MAX_ROWS, RawRow, Row, all_rows, stream_rows, tidy, tidy_rows
 from fairdice.readers.text import MAX_BYTES, at_line, bad_line
-
-MAX_ROLLS = 50_000_000
 
 _HEAD_ROWS = 300  # the layout is judged on these
 _KNOWN_ROWS = 100_000
@@ -88,40 +86,62 @@ def _is_bare_total(row: Row, layout: Layout, seen: Seen) -> bool:
 
 
 def _read_rolls(rows: Iterator[RawRow], layout: Layout, seen: Seen) -> NDArray[np.int16]:
-    """Each roll's code. A row like one already checked costs one look-up: logs run to millions of rows."""
-    face, die, in_table = layout.face or 0, layout.die, layout.face is not None and layout.width > 1
-    order = array("h")
-    known: dict[object, int] = {}
-    key: object
-    for line, cells in rows:
-        if not in_table:
-            key = cells[0] if len(cells) == 1 else tuple(cells)
-        elif len(cells) == layout.width and cells[0][:3] not in _TOTAL_STARTS:
-            key = cells[face] if die is None else (cells[face], cells[die])
-        else:
-            key = None
-        if (code := known.get(key)) is not None:
-            order.append(code)
-        elif any(cells) and (row := tidy(line, cells)):
-            codes = _codes(row, layout, seen)
-            order.extend(codes)
-            if len(codes) == 1 and key is not None and len(known) < _KNOWN_ROWS:
-                known[key] = codes[0]
-        if len(order) > MAX_ROLLS:
-            raise bad_line(seen.path, line, f"the log passes the limit of {MAX_ROLLS:,} rolls. Give counts.")
+    """Each roll's code, in order."""
     if layout.face is None:
+        order = _read_every_cell(rows, layout, seen)
         seen.notes.append("Every cell was read as a roll of one die, line by line.")
-    elif in_table:
-        name = layout.header.cell(face) if layout.header else ""
-        seen.notes.append(f"The rolls were read from column {quoted(name) if name else face + 1}.")
+    else:
+        order = _read_column(rows, layout, layout.face, seen)
+        if layout.width > 1:
+            name = layout.header.cell(layout.face) if layout.header else ""
+            seen.notes.append(f"The rolls were read from column {quoted(name) if name else layout.face + 1}.")
     rolls = np.frombuffer(order, dtype=np.int16)
     seen.counts = np.bincount(rolls, minlength=len(seen.counts)).tolist()
     return rolls
 
 
-def _codes(row: Row, layout: Layout, seen: Seen) -> list[int]:
+def _read_column(rows: Iterator[RawRow], layout: Layout, face: int, seen: Seen) -> array:
+    """A row like one already checked costs one look-up: logs run to millions of rows."""
+    width, die, last = layout.width, layout.die, max(face, layout.die or 0)
+    order = array("h")
+    known: dict[object, int] = {}
+    key: object
+    for line, cells in rows:
+        size = len(cells)
+        if size == width == 1:
+            key = cells[0]
+        elif size > last and (size <= width or not any(cells[width:])) and cells[0][:3] not in _TOTAL_STARTS:
+            key = cells[face] if die is None else (cells[face], cells[die])
+        else:
+            key = None
+        if key in known:
+            order.append(known[key])
+        elif codes := _codes(line, cells, layout, seen):
+            order.extend(codes)
+            if key is not None and len(known) < _KNOWN_ROWS:
+                known[key] = codes[0]
+    return order
+
+
+def _read_every_cell(rows: Iterator[RawRow], layout: Layout, seen: Seen) -> array:
+    order = array("h")
+    for line, cells in rows:
+        try:
+            order.fromlist([seen.codes[cell] for cell in map(str.strip, cells) if cell])
+        except KeyError:  # a result not met before, or a total
+            order.fromlist(_codes(line, cells, layout, seen))
+        if len(order) > MAX_LINES:
+            raise bad_line(seen.path, line, f"the log passes the limit of {MAX_LINES:,} rolls. Give counts.")
+    return order
+
+
+def _codes(line: int, cells: list[str], layout: Layout, seen: Seen) -> list[int]:
+    if not (any(cells) and (row := tidy(line, cells))):
+        return []
     if _is_no_data(row, layout):
         seen.passed.append(row)
+        if len(seen.passed) > MAX_ROWS:
+            raise bad_line(seen.path, line, f"over {MAX_ROWS:,} lines are totals or headers. Remove them.")
         return []
     with at_line(seen.path, row.line):
         if layout.face is None:

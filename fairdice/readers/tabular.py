@@ -5,7 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 from fairdice.errors import InputError
@@ -14,6 +14,7 @@ from fairdice.readers.text import bad_line, decode, read_bytes
 
 MAX_ROWS = 100_000
 MAX_TABLE_BYTES = 20_000_000
+MAX_LINES = 20_000_000
 MAX_LINE = 2_000_000  # characters
 
 RawRow = tuple[int, list[str]]
@@ -21,7 +22,7 @@ RawRow = tuple[int, list[str]]
 # "#,Roll" is a header, "#12" a roll's number and "#N/A" a spreadsheet's error: none is a comment.
 _REMARK = r"#(?![,;\t|\d]|N/A|REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!)|//|```"
 _COMMENT = re.compile(_REMARK)
-_COMMENT_LINE = re.compile(rf"^ *(?:{_REMARK}).*", re.MULTILINE)
+_COMMENT_LINE = re.compile(rf"\n *(?:{_REMARK}).*")
 _RULE = re.compile(r"[-=:+ ]{3,}")
 _DELIMITER_HINT = re.compile(r'"?sep=([,;\t| ])"? *(?=\n)', re.IGNORECASE)
 _SPACED = re.compile(r"\S +-?\d[\d.,]*$")
@@ -78,13 +79,23 @@ def tidy(line: int, raw: list[str]) -> Row | None:
 
 
 def _text_rows(text: str, path: PathLike) -> Iterator[RawRow]:
-    if any(mark in text for mark in "#/`"):
-        text = _COMMENT_LINE.sub("", text)  # before the CSV rules, which would act on a comment's quotes
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{path} has more than the limit of {MAX_LINES:,} lines. Give counts, not rolls.")
+    # Before the CSV rules, which would act on a comment's quotes.
+    text = _COMMENT_LINE.sub("\n", "\n" + text)[1:]
     if hint := _DELIMITER_HINT.match(text):
         delimiter, text = hint[1], text[hint.end() :]
     else:
         delimiter = _find_delimiter(text[:100_000])
-    reader = csv.reader(chain.from_iterable(_blocks(text, path)), delimiter=delimiter, skipinitialspace=True)
+    if '"' in text:
+        return _quoted_rows(chain.from_iterable(map(io.StringIO, _blocks(text, path))), delimiter, path)
+    # No Python runs for each line here, which halves the time of a long log.
+    lines = chain.from_iterable(block.removesuffix("\n").split("\n") for block in _blocks(text, path))
+    return enumerate(map(str.split, lines, repeat(None if delimiter == " " else delimiter)), 1)
+
+
+def _quoted_rows(lines: Iterable[str], delimiter: str, path: PathLike) -> Iterator[RawRow]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
@@ -97,8 +108,8 @@ def _text_rows(text: str, path: PathLike) -> Iterator[RawRow]:
         raise bad_line(path, line, f"{error}. Look for a quote that is never closed.") from error
 
 
-def _blocks(text: str, path: PathLike) -> Iterator[io.StringIO]:
-    """Whole lines, a block at a time: one StringIO would take four bytes for each character."""
+def _blocks(text: str, path: PathLike) -> Iterator[str]:
+    """Whole lines, a block at a time: all at once they would take many times the text's memory."""
     start = 0
     while start < len(text):
         end = text.rfind("\n", start, start + MAX_LINE + 1) + 1
@@ -107,7 +118,7 @@ def _blocks(text: str, path: PathLike) -> Iterator[io.StringIO]:
         elif not end:
             problem = f"it is longer than the limit of {MAX_LINE:,} characters. Break it into lines."
             raise bad_line(path, text.count("\n", 0, start) + 1, problem)
-        yield io.StringIO(text[start:end])
+        yield text[start:end]
         start = end
 
 

@@ -39,7 +39,8 @@ def workbook_rows(data: bytes, path: PathLike) -> Iterator[tuple[int, list[str]]
             f"{path} has data on several sheets ({', '.join(with_data[:5])}). "
             "Save the one that you mean as its own file."
         )
-    return iter(sheets[with_data[0]] if with_data else max(sheets.values(), key=len, default=[]))
+    longest: Sheet = max(sheets.values(), key=len, default=[])
+    return iter(sheets[with_data[0]] if with_data else longest)
 
 
 def _visible_sheets(data: bytes, path: PathLike) -> dict[str, Sheet]:

@@ -172,7 +172,7 @@ def _against_shape(
     from fairdice.runs.job import Batch
     from fairdice.stats.intervals import measure_bias
 
-    counts = {label: log.counts[label] for label in die.target}
+    counts = {label: log.counts[label] for label in sorted(die.target, key=lambda text: (len(text), text))}
     rolls, (fewest, most) = sum(counts.values()), _TOSSES[simulation.engine]
     if not rolls:
         raise InputError("Every roll in the log is a 'roll again'. Add rolls that count.")

@@ -69,6 +69,10 @@ def test_faces_with_counts(read, text):
     assert (log.counts, log.order) == (COUNTS, None)
 
 
+def test_a_short_numbered_log_is_not_taken_for_counts(read):
+    assert read("n,result\n1,6\n2,1\n3,4\n").counts == {"1": 1, "2": 0, "3": 0, "4": 1, "5": 0, "6": 1}
+
+
 def test_what_is_passed_over_is_told(read):
     assert "line 1 ('My red d6 rolled in 2025'), line 804 ('Total" in read(IN_ORDER["titled"]).notes[0]
 
