@@ -13,13 +13,14 @@ from scipy.special import expit, logit
 
 from fairdice.errors import InputError
 from fairdice.shapes.hull import Floats
-from fairdice.stats.intervals import Estimate, z_score
+from fairdice.stats.intervals import Estimate, wilson, z_score
 
 # For each (length, tosses): how many ended the way that is counted, and how many counted at all.
 Counter = Callable[[Sequence[tuple[float, int]]], Sequence[tuple[int, int]]]
 
 _SPAN = 0.12  # of the outer trials round the root, in log length
 _WINDOW = 2.5 * _SPAN  # trials farther off are left out, since the curve is only locally a parabola
+_USUAL_STEEPNESS = 4
 _PILOT_TOSSES = 400
 _GROWTH = 6  # each round makes at most this many times the tosses so far
 _MOST_ROUNDS = 40
@@ -116,7 +117,7 @@ def fit_length(
             return LengthFit(root, target, curve, tuple(trials))
         if root and root.high < shortest * math.exp(_SPAN / 2):
             break
-        centre = root.value if root else _toward_root(trials[-3:], target)
+        centre = root.value if root else _toward_root(trials, target)
         if not guess / 30 < centre < guess * 30:
             break
     raise InputError(
@@ -135,9 +136,15 @@ def _tosses_to_go(root: Estimate, tolerance: float, spent: int, pilot: int) -> i
 
 
 def _toward_root(trials: Sequence[Trial], target: float) -> float:
-    """A bounded step on the usual slope, for when the root is outside what has been tried."""
-    share = (sum(trial.hits for trial in trials) + 0.5) / (sum(trial.tosses for trial in trials) + 1)
-    return trials[1].length * math.exp(np.clip((logit(share) - logit(target)) / 4, -0.5, 0.5))
+    """The next place to look: between trials on either side of the root, or else a bounded step on."""
+    shares = [(trial.length, wilson(trial.hits, trial.tosses)) for trial in trials]
+    too_short = [length for length, share in shares if share.low > target]
+    too_long = [length for length, share in shares if share.high < target]
+    if too_short and too_long:
+        return math.sqrt(max(too_short) * min(too_long))
+    last = trials[-3:]
+    share = (sum(trial.hits for trial in last) + 0.5) / (sum(trial.tosses for trial in last) + 1)
+    return last[1].length * math.exp(np.clip((logit(share) - logit(target)) / _USUAL_STEEPNESS, -0.5, 0.5))
 
 
 def _regress(trials: Sequence[Trial], centre: float) -> Curve:

@@ -98,11 +98,15 @@ def _column(scratch: Floats, row: int, lane: int) -> Vector:
 
 @stage
 def _round_closes_at(path: Path, feature: Feature) -> Lanes:
-    """A round feature's lowest point moves, so bend the parabola to meet the true gap at the step's end."""
+    """A round feature's lowest point moves, so bend the parabola to meet the true gap at the step's end.
+
+    When a disc rocks through level that point jumps across it, and the far side may land sooner.
+    """
     up_then = up_at(path, 1.0)
-    point = lowest_point(feature, path[0])
+    point, point_then = lowest_point(feature, path[0]), lowest_point(feature, up_then)
     gap, slope, bend = gap_of(path, point)
-    return closes_at((gap, slope, bend + dot(up_then, lowest_point(feature, up_then)) - dot(up_then, point)))
+    gliding = closes_at((gap, slope, bend + dot(up_then, point_then) - dot(up_then, point)))
+    return minimum(gliding, closes_at(gap_of(path, point_then)))
 
 
 @stage

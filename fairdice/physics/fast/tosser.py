@@ -29,6 +29,7 @@ _HOP = 0.04  # speed of the hops that stand for lasting contact; each takes abou
 _LEAST_HOP = 0.01
 _MAX_TURN = 0.3  # rad
 _FREE_TURN = 0.6  # rad
+_ON_CURVES = 0.5  # of the hop and the turn: a rim rolls for long, and so gathers more error
 _STEPS_A_ROUND = 8  # between two checks for finished tosses
 
 _MOST_SCANNED = 48  # corners; beyond this a directory is quicker
@@ -106,6 +107,7 @@ class FastTosser:
         inertia = self.body.inertia
         # A hop must hold far less energy than it takes to tip the die off a face.
         hop = min(_HOP, max(0.4 * math.sqrt(self.endings.least_climb), _LEAST_HOP))
+        near_scale = step_scale * (_ON_CURVES if self.body.die.hull.arcs else 1)
         return Dynamics(
             inertia=_triple(inertia),
             inverse_inertia=_triple(1 / inertia),
@@ -113,8 +115,8 @@ class FastTosser:
             restitution=table.restitution,
             friction=table.friction,
             rolling_friction=table.rolling_friction,
-            hop=hop * step_scale,
-            max_turn=_MAX_TURN * step_scale,
+            hop=min(hop * step_scale, _HOP * near_scale),
+            max_turn=_MAX_TURN * near_scale,
             free_turn=_FREE_TURN * step_scale,
         )
 

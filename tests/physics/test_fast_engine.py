@@ -1,0 +1,219 @@
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from llvmlite.binding import get_host_cpu_features
+from scipy.stats import chi2_contingency, chisquare, kstest
+
+import fairdice as fd
+from fairdice.physics.conditions import TABLES, THROWS, Table, Throw
+from fairdice.physics.endings import MOVING
+from fairdice.physics.fast.directory import build_directory
+from fairdice.physics.fast.model import HEIGHT, SPIN, STATE_ROWS, TIME, UP, VELOCITY
+from fairdice.physics.fast.replay import replay
+from fairdice.physics.fast.tosser import FastTosser
+from fairdice.shapes.surface import spiral_points
+
+HARD, FELT, ROLL = TABLES["hard"], TABLES["felt"], THROWS["roll"]
+REFERENCE_DIE, REFERENCE_THROW = fd.prism(3, 10, 10), Throw(40, 0.31, 41)
+D7 = fd.prism(5, 10, 15.8)
+
+
+def ends_share(tosser, tosses, seed=0):
+    return sum(tosser.toss(seed, 0, tosses).counts[:2]) / tosses
+
+
+def traced(tosser, start):
+    trace = np.full((3000, STATE_ROWS), np.nan)
+    tosser.run(np.array([start], dtype=float), trace)
+    return trace[np.isfinite(trace[:, TIME])]
+
+
+def each_face(tosser, tosses):
+    motions = tosser.starts.draw(3, 0, tosses)
+    endings, _ = tosser.run(motions)
+    assert (endings != MOVING).all()
+    return tosser.endings.faces(endings, *motions.transpose(1, 0, 2))
+
+
+@pytest.mark.parametrize(
+    ("restitution", "friction", "share"), [(0.5, 0.4, 0.450), (0.5, 0.1, 0.428), (0.75, 0.3, 0.439)]
+)
+def test_reference_values(restitution, friction, share):
+    tosser = FastTosser(REFERENCE_DIE, Table(restitution, friction), REFERENCE_THROW)
+    assert ends_share(tosser, 200_000) == pytest.approx(share, abs=0.01)
+
+
+@pytest.mark.parametrize("throw", THROWS.values(), ids=THROWS)
+def test_a_cube_is_uniform(throw):
+    tally = FastTosser(fd.cuboid(16, 16, 16), HARD, throw).toss(0, 0, 60_000)
+    assert tally.settled == 60_000
+    assert chisquare(tally.counts).pvalue > 0.001
+
+
+@pytest.mark.parametrize("restitution", [0.2, 0.5, 0.9])
+def test_a_dropped_body_bounces_as_asked(restitution):
+    tosser = FastTosser(fd.cuboid(16, 16, 16), Table(restitution, 0.3), Throw(100, 0, 0))
+    on_corner = np.ones(3) / np.sqrt(3)  # the impulse passes through the centre of mass
+    trace = traced(tosser, [on_corner, np.zeros(3), np.zeros(3)])
+    climbs = trace[:, VELOCITY : VELOCITY + 3] @ on_corner
+    arrival = np.sqrt(2 * (tosser.starts.height - 1))
+    assert climbs[climbs > 0][0] == pytest.approx(restitution * arrival, rel=1e-3)
+
+
+def test_free_flight_keeps_energy_and_angular_momentum():
+    tosser = FastTosser(fd.cuboid(8, 14, 25), HARD, Throw(3000, 0.5, 80))
+    for start in tosser.starts.draw(0, 0, 10):
+        trace = traced(tosser, start)
+        trace = trace[: np.argmax(trace[:, HEIGHT] < 3)]
+        up, velocity, spin = (trace[:, row : row + 3] for row in (UP, VELOCITY, SPIN))
+        momentum = spin * tosser.body.inertia
+        assert len(trace) > 20 and np.ptp(spin, axis=0).max() > 0.05  # it does tumble
+        for kept in ((spin * momentum).sum(axis=1), np.linalg.norm(momentum, axis=1)):
+            assert kept == pytest.approx(kept[0], rel=2e-3)
+        assert np.ptp((momentum * up).sum(axis=1)) < 2e-3 * np.linalg.norm(momentum[0])
+        energy = trace[:, HEIGHT] + (velocity**2).sum(axis=1) / 2
+        assert energy == pytest.approx(energy[0], rel=1e-4)
+
+
+def test_a_symmetric_top_precesses_at_eulers_rate():
+    tosser = FastTosser(fd.coin(10, 4), HARD, Throw(1000, 0, 0))
+    trace = traced(tosser, [[0, 0, 1], [1, 0, 0], [0.5, 0, 1]])[:12]
+    across, _, along = tosser.body.inertia
+    phase = np.unwrap(np.arctan2(trace[:, SPIN + 1], trace[:, SPIN]))
+    assert phase == pytest.approx((along / across - 1) * trace[:, TIME], rel=0.02)
+
+
+def test_a_sliding_block_slows_by_coulombs_law():
+    tosser = FastTosser(fd.cuboid(30, 30, 6), Table(0.3, 0.2), Throw(0, 1, 0)).without_early_stops()
+    trace = traced(tosser, [[0, 0, 1], [0.6, 0.8, 0], [0, 0, 0]])
+    late = trace[np.searchsorted(trace[:, TIME], 8)]
+    up, velocity = late[UP : UP + 3], late[VELOCITY : VELOCITY + 3]
+    assert np.linalg.norm(np.cross(up, velocity)) == pytest.approx(
+        tosser.starts.speed - 0.2 * late[TIME], abs=0.03
+    )
+
+
+def test_a_flipped_coin_settles_on_a_dead_table_and_favours_neither_end():
+    tally = FastTosser(fd.coin(10, 11.55), Table(0, 2, 0.02), THROWS["flip"]).toss(0, 0, 20_000)
+    assert tally.settled == 20_000
+    assert chisquare(tally.counts[:2]).pvalue > 0.001
+
+
+@pytest.mark.parametrize(
+    ("text", "table", "tosses"),
+    [
+        ("prism:sides=11,radius=10,length=17.3", FELT, 200_000),  # rolls like a log, and so grazes
+        ("coin:radius=10,length=11", FELT, 50_000),  # wobbles, and so shows any creep
+    ],
+)
+def test_a_quarter_of_the_step_gives_the_same_shares(text, table, tosses):
+    usual, fine = (ends_share(FastTosser(fd.read_die(text), table, ROLL, s), tosses) for s in (1, 0.25))
+    assert usual == pytest.approx(fine, abs=0.01 * fine + 3 * np.sqrt(2 * fine * (1 - fine) / tosses))
+
+
+@pytest.mark.parametrize(
+    "text", ["cuboid:x=13,y=20,z=23,round=1", "voronoi:faces=31,radius=10", "coin:radius=10,length=9"]
+)
+def test_lanes_agree_with_the_plain_float64_path(text):
+    die = fd.read_die(text)
+    lanes, plain = (FastTosser(die, FELT, ROLL, plain=plain) for plain in (False, True))
+    assert chi2_contingency([lanes.toss(0, 0, 30_000).counts, plain.toss(1, 0, 5_000).counts]).pvalue > 0.001
+    # Before chaos has magnified the rounding, the two follow the same path.
+    start = lanes.starts.draw(0, 0, 1)[0]
+    assert traced(lanes, start)[:25, :HEIGHT] == pytest.approx(traced(plain, start)[:25, :HEIGHT], abs=0.01)
+
+
+@pytest.mark.parametrize("table", [HARD, FELT, Table(0.8, 0.05, 0.01)], ids=["hard", "felt", "lively"])
+@pytest.mark.parametrize(
+    "text", ["prism:sides=5,radius=10,length=15.8", "d20", "d6:round=3", "coin:radius=10,length=9"]
+)
+def test_early_stops_change_no_toss(text, table):
+    die = fd.read_die(text)
+    early, late = FastTosser(die, table, ROLL), FastTosser(die, table, ROLL).without_early_stops()
+    assert (each_face(early, 500) != each_face(late, 500)).sum() == 0
+
+
+def test_a_lopsided_coin_rolls_out_as_it_does_when_followed():
+    coin = fd.coin(10, 25, sectors=4)
+    coin = replace(coin, mass=replace(coin.mass, centre=np.array([0.12, 0, 0])))
+    early, late = FastTosser(coin, FELT, ROLL), FastTosser(coin, FELT, ROLL).without_early_stops()
+    assert early.endings.side is not None
+    assert (each_face(early, 1000) == each_face(late, 1000)).mean() > 0.85  # a quarter would be chance
+
+
+def test_rolling_resistance_balances_no_die_on_an_edge():
+    assert FastTosser(D7, replace(FELT, rolling_friction=0.1), ROLL).toss(0, 0, 50_000).settled == 50_000
+
+
+def test_a_toss_that_never_settles_is_counted_apart():
+    tally = FastTosser(D7, Table(1, 0), ROLL).toss(0, 0, 40)
+    assert (tally.unsettled, tally.settled, tally.on_round) == (40, 0, 0)
+
+
+def test_each_toss_depends_on_its_seed_and_number_alone():
+    tosser = FastTosser(D7, HARD, ROLL)
+    far = 10**12
+    assert tosser.toss(5, far, 20_000) == tosser.toss(5, far, 37) + tosser.toss(5, far + 37, 19_963)
+    assert tosser.toss(5, 0, 1000).counts != tosser.toss(6, 0, 1000).counts
+
+
+def test_starts_are_uniform_and_gaussian():
+    starts = FastTosser(D7, HARD, ROLL).starts
+    up, ahead, spin = starts.draw(0, 0, 20_000).transpose(1, 0, 2)
+    assert np.abs((up * ahead).sum(axis=1)).max() < 1e-12
+    for column in np.hstack([up, ahead, np.cross(up, ahead)]).T:  # Archimedes' hat-box theorem
+        assert kstest(column, "uniform", (-1, 2)).pvalue > 0.001
+    assert kstest(spin.ravel() / starts.spin, "norm").pvalue > 0.001
+
+
+def test_a_flip_turns_a_coin_about_a_level_diameter():
+    starts = FastTosser(fd.coin(10, 3), HARD, THROWS["flip"]).starts
+    up, _, spin = starts.draw(0, 0, 1000).transpose(1, 0, 2)
+    assert np.linalg.norm(spin, axis=1).mean() == pytest.approx(starts.spin, rel=0.01)
+    assert max(np.abs((up * spin).sum(axis=1)).max(), np.abs(spin[:, 2]).max()) < 0.1 * starts.spin
+
+
+def test_the_directory_lists_every_corner_that_can_be_lowest():
+    random = np.random.default_rng(0)
+    corners = spiral_points(400) * [1, 0.7, 0.4]
+    directory = build_directory(corners, sweep=0.15)
+    across = directory.cells_across
+    for up in random.normal(size=(300, 3)):
+        axis = np.abs(up).argmax()
+        row, column = ((np.roll(up, -axis)[1:] / abs(up[axis]) + 1) * across / 2).astype(int)
+        cell = ((2 * axis + (up[axis] < 0)) * across + row) * across + column
+        rows = directory.blocks[directory.first_row[cell] : directory.first_row[cell + 1]]
+        listed = rows.reshape(-1, 3, rows.shape[1]).transpose(0, 2, 1).reshape(-1, 3)
+        sideways = np.cross(up, random.normal(size=(20, 3)))
+        near = (
+            np.cos(0.15) * up / np.linalg.norm(up)
+            + np.sin(0.15) * sideways / np.linalg.norm(sideways, axis=1)[:, None]
+        )
+        assert (near @ listed.T).min(axis=1) == pytest.approx((near @ corners.T).min(axis=1), abs=1e-6)
+        assert len(listed) < 200
+
+
+def test_a_replay_stays_above_the_table_and_ends_on_a_face():
+    toss = replay(D7, FELT, ROLL, seed=1)
+    lowest = ((D7.hull.corners @ toss.rotations.transpose(0, 2, 1))[..., 2] + toss.positions[:, 2:]).min(
+        axis=1
+    )
+    assert toss.positions[0, 2] == pytest.approx(ROLL.height)
+    assert lowest.min() > -0.05 and lowest[-1] < 0.05
+    assert toss.positions[1, 0] == pytest.approx(1000 * ROLL.speed * toss.times[1], rel=0.01)
+    assert D7.face_under(-toss.rotations[-1, 2])[0] >= 0
+
+
+@pytest.mark.skipif(not get_host_cpu_features().get("avx2"), reason="runs AVX2 code")
+def test_counts_match_when_compiled_for_another_cpu(tmp_path):
+    dice = ["prism:sides=5,radius=10,length=15.8", "coin:radius=10,length=9", "voronoi:faces=31,radius=10"]
+    program = f"import fairdice as fd; print([fd.toss(d, 2000, table='felt').tally for d in {dice}])"
+    target = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
+    ran = subprocess.run(
+        [sys.executable, "-c", program], env=os.environ | target, capture_output=True, text=True
+    )
+    assert ran.stdout.strip() == str([fd.toss(die, 2000, table="felt").tally for die in dice]), ran.stderr

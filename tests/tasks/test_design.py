@@ -1,0 +1,175 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+
+import fairdice as fd
+from fairdice.physics import engine
+from fairdice.physics.conditions import TABLES
+from fairdice.runs.runner import Runner
+from fairdice.shapes.size import size_of
+from fairdice.tasks import design_checks
+from fairdice.tasks.design_brief import checked_brief, starting_die
+
+QUICK = {"cross_check": False, "blank": True, "tolerance": 0.3, "max_bias": 0.15}
+needs_bullet = pytest.mark.skipif(not engine.is_installed("bullet"), reason="needs pybullet")
+
+
+def test_the_d7_from_the_command_to_its_files(cli):
+    result = cli("design", 7, "--out", "made", "--no-cross-check", "--json").json
+    length, (low, high) = result["length_mm"], result["length_interval_mm"]
+    assert 15.3 < length < 16.3 and length - 0.02 <= low < length < high <= length + 0.02
+    assert result["fair"] and result["worst_bias"]["hard"] < 0.02 < 0.05 < result["worst_bias"]["felt"]
+    assert result["fair_length_mm"]["felt"]["high"] < low
+    assert 0.012 < result["print_error_bias"]["value"] < 0.025  # a logit slope of 3.5 to 5 gives about this
+    mesh = trimesh.load_mesh(result["files"]["stl"])
+    assert mesh.is_watertight and mesh.extents[2] == pytest.approx(length, abs=1e-4)
+    saved = fd.read_die(result["files"]["die"])
+    assert saved.mass.volume == pytest.approx(mesh.volume, rel=1e-4)  # what was tossed is what is printed
+    assert json.loads(Path(result["files"]["die"]).read_text())["extra"]["table"]["name"] == "hard"
+    assert "fairdice design 7" in Path(result["files"]["report"]).read_text()
+
+
+def test_tossing_alone_finds_the_cube():
+    found = fd.design(6, "prism", **QUICK | {"tolerance": 0.025})
+    assert found.length_mm == pytest.approx(10 * 2**0.5, rel=0.003)
+
+
+@pytest.mark.parametrize(("shape", "counts"), [("prism", (5, 8, 13)), ("coin", (3, 4, 9))])
+def test_lengths_rise_with_the_number_of_faces(shape, counts):
+    lengths = [
+        fd.design(faces, shape, table="felt", **QUICK | {"tolerance": 0.6}).length_mm for faces in counts
+    ]
+    assert lengths == sorted(lengths)
+
+
+def test_a_design_depends_on_its_seed_and_not_on_the_workers():
+    one, two, other = (
+        fd.design(5, workers=w, seed=s, **QUICK).to_json() for w, s in ((1, 0), (2, 0), (2, 1))
+    )
+    assert one == two != other
+
+
+def test_two_tables_share_a_prisms_bias_evenly():
+    found = fd.design(7, table=["hard", "felt"], cross_check=False, blank=True, tolerance=0.05)
+    lengths = found.length.fair_lengths
+    assert lengths["felt"].high < found.length_mm < lengths["hard"].low
+    assert found.worst_bias["hard"] == pytest.approx(found.worst_bias["felt"], abs=0.025)
+    assert not found.fair and "misses the 2% allowed" in str(found)
+
+
+def test_size_and_rounding_are_fitted():
+    found = fd.design(9, size=18, round=1.5, **QUICK | {"tolerance": 0.1, "max_bias": 0.05})
+    assert size_of(found.die) == pytest.approx(18, abs=1e-3) and found.die.hull.rounding == 1.5
+    assert found.fair and found.length_interval_mm[0] < found.length_mm < found.length_interval_mm[1]
+
+
+def test_a_calibration_widens_the_interval_by_what_it_leaves_open():
+    allowed = tuple((0.45, friction, 0.005) for friction in (0.08, 0.15, 0.25, 0.4) * 2)
+    table = replace(TABLES["hard"], friction=0.2, name="mine", plausible=allowed)
+    found = fd.design(7, table=table, **QUICK | {"tolerance": 0.08})
+    (low, high), sampling = found.length_interval_mm, found.length.fit.length
+    assert high - low > 2 * (sampling.high - sampling.low)
+    assert low < fd.design(7, friction=0.15, **QUICK | {"tolerance": 0.08}).length_mm < high
+
+
+def test_a_tuned_voronoi_die_is_fair_on_other_seeds_too(tmp_path):
+    found = fd.design(11, "voronoi", max_bias=0.06, cross_check=False, out=tmp_path)
+    assert found.fair and found.untuned[0].bias.worst.low > 0.1
+    assert fd.toss(found.files["die"], 200_000, seed=99).bias.meets(0.06)
+    assert trimesh.load_mesh(found.files["stl"]).is_watertight
+
+
+def test_a_die_rolls_like_2d6():
+    ways = [1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1]
+    found = fd.design(11, target=ways, labels=range(2, 13), max_bias=0.1, blank=True, cross_check=False)
+    shares = {int(face.label): face.p for face in fd.toss(found.die, 300_000, seed=7).faces}
+    assert [36 * shares[total] for total in range(2, 13)] == pytest.approx(ways, rel=0.08)
+
+
+def test_a_tuning_that_does_not_converge_is_never_called_fair(monkeypatch):
+    monkeypatch.setattr("fairdice.tasks.design_voronoi.tune", lambda poles, *_: poles)
+    found = fd.design(11, "voronoi", max_bias=0.05, blank=True, cross_check=False)
+    assert not found.to_json()["fair"] and "did not converge" in str(found)
+
+
+@pytest.mark.parametrize(
+    ("faces", "shape"),
+    {2: "coin", 3: "coin", 4: "d4", 5: "prism", 13: "prism", 14: "trapezohedron", 15: "voronoi", 36: "bipyramid",
+     50: "trapezohedron", 52: "voronoi", 60: "d60", 120: "d120"}.items(),
+)  # fmt: skip
+def test_the_usual_shape(faces, shape):
+    die = starting_die(checked_brief(faces, None, None, None, 0, None, None, None))
+    assert (die.shape, len(die.target)) == (shape, faces)
+
+
+def test_an_isohedron_repeats_labels_where_it_must():
+    found = fd.design(5, "isohedron", size=16, **QUICK)
+    assert found.proven and len(found.die.faces) == 10 and size_of(found.die) == pytest.approx(16)
+
+
+@needs_bullet
+def test_pybullet_checks_the_design_and_would_notice_a_disagreement(monkeypatch):
+    monkeypatch.setattr(design_checks, "_BULLET_TOSSES", (700, 700))
+    options = QUICK | {"cross_check": True, "table": "felt", "workers": 1}
+    check = fd.design(7, **options).cross_check
+    assert check.agrees and check.detectable == pytest.approx(3.42 * np.sqrt(10 / 49 / 700), rel=0.15)
+    real = Runner.toss
+
+    def with_a_longer_die(self, batches, description):
+        if batches and batches[0].job.engine == "bullet":
+            batches = [replace(batches[0], job=replace(batches[0].job, die=fd.prism(5, 10, 18)))]
+        return real(self, batches, description)
+
+    monkeypatch.setattr(Runner, "toss", with_a_longer_die)
+    assert "DISAGREES" in str(fd.design(7, **options))
+
+
+@needs_bullet
+def test_a_design_on_pybullet():
+    found = fd.design(5, engine="bullet", table="felt", tolerance=1.5, max_bias=0.5, blank=True, workers=1)
+    assert found.length_mm == pytest.approx(fd.design(5, table="felt", **QUICK).length_mm, abs=1.5)
+    assert found.cross_check.engine == "fast" and found.cross_check.agrees
+
+
+def test_without_pybullet_the_design_says_so(cli, monkeypatch):
+    monkeypatch.setattr(engine, "find_spec", lambda _: None)
+    assert "pybullet is not installed" in cli("design", 6, "--blank", "--max-bias", 0.2).out
+    refused = cli("design", 7, "--engine", "bullet")
+    assert refused.status == 2 and "pip install pybullet" in refused.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("design 1", "from 2 to 200"),
+        ("design 4 --shape prism", "at least 5"),
+        ("design 7 --shape prisim", "Did you mean 'prism'"),
+        ("design 7 --radius nan", "radius is nan"),
+        ("design 7 --radius 9 --size 16", "Leave one out"),
+        ("design 7 --tolerance 0", "tolerance is 0"),
+        ("design 7 --round 9", "no flat face"),
+        ("design 7 --restitution 1.5", "from 0 to 1"),
+        ("design 7 --table oak", "oak"),
+        ("design 7 --out file/under", "Cannot write"),
+        ("design 7 --labels a,b", "2 labels"),
+        ("design 7 --target 1,2", "2 weights"),
+        ("design 4 --target 1,1,0,1", "impossible"),
+        ("design 4 --target 1,1,-1,1", "impossible"),
+        ("design 4 --target 1,1,1,1000", "impossible"),
+        ("design 5 --shape prism --target 1,2,3,4,5", "impossible"),
+        ("toss prism:sides=5,radius=10,length=-1", "length is -1"),
+        ("toss prism:sides=5,radius=10,length=nan", "length"),
+        ("toss d6 --tosses 0", "tosses is 0"),
+        ("toss d6 --workers 0", "workers is 0"),
+    ],
+)
+def test_bad_input_gets_one_message_before_any_tossing(cli, monkeypatch, arguments, words):
+    monkeypatch.setattr(Runner, "chunks", lambda *_: pytest.fail("tossed"))
+    Path("file").touch()
+    ran = cli(*arguments.split())
+    assert (ran.status, ran.out, ran.err.count("\n")) == (2, "", 1) and words in ran.err
+    assert [path.name for path in Path().iterdir()] == ["file"]

@@ -1,0 +1,56 @@
+import shlex
+
+import pytest
+
+import fairdice as fd
+from fairdice.shapes.stretch import stretched
+from fairdice.tasks.reproduce import command_words
+
+D7 = "prism:sides=5,radius=10,length=15.8"
+
+
+def test_json_has_raw_counts_with_their_conditions(cli):
+    result = cli("toss", D7, "--tosses", 20_000, "--table", "felt", "--spin", 30, "--json").json
+    faces = result["faces"]
+    assert sum(face["count"] for face in faces) + result["unsettled"] == result["tosses"] == 20_000
+    assert [face["kind"] for face in faces] == ["end"] * 2 + ["side"] * 5
+    assert faces[0]["normal"] == [0, 0, 1] and len({face["count"] for face in faces[2:]}) > 1
+    assert all(face["low"] < face["p"] == face["count"] / 20_000 < face["high"] for face in faces)
+    assert (result["table"]["name"], result["throw"]["spin"]) == ("felt", 30)
+
+
+def test_workers_do_not_change_the_counts():
+    one, three = (fd.toss(D7, 70_001, workers=workers, seed=4).to_frame() for workers in (1, 3))
+    assert one.equals(three) and not one.equals(fd.toss(D7, 70_001, seed=5).to_frame())
+
+
+def test_a_table_on_which_nothing_settles_gives_no_face(cli):
+    ran = cli("toss", D7, "--tosses", 20, "--restitution", 1, "--friction", 0, "--rolling-friction", 0)
+    assert "No toss ended on a face" in ran.out and "20 of 20 tosses did not settle" in ran.out
+
+
+def test_a_flip_spoils_the_symmetry_of_a_square_prism():
+    cube = fd.prism(4, 10, 200**0.5)
+    assert fd.toss(cube, 100).fair_by_symmetry
+    assert not fd.toss(cube, 100, throw="flip").fair_by_symmetry
+
+
+def test_a_squashed_cube_tosses_as_the_cuboid():
+    squashed, cuboid = stretched(fd.cuboid(16, 16, 16), -1), fd.cuboid(16, 16, 15)
+    assert squashed.mass.inertia == pytest.approx(cuboid.mass.inertia)
+    shares = [[face.p for face in fd.toss(die, 50_000).faces] for die in (squashed, cuboid)]
+    assert shares[0] == pytest.approx(shares[1], abs=0.008)
+
+
+def test_the_reports_command_repeats_a_call_made_with_objects(cli):
+    options = {
+        "friction": 0.3,
+        "table": fd.Table(0.4, 0.2, 0.01),
+        "throw": fd.Throw(90, 0.1, 50, "flip"),
+        "seed": 3,
+    }
+    words = command_words(["toss", D7], {"tosses": 3000, **options})
+    again = cli(*words[1:], "--json").json
+    assert [face["count"] for face in again["faces"]] == list(fd.toss(D7, 3000, **options).tally.counts), (
+        shlex.join(words)
+    )
