@@ -8,7 +8,7 @@ from fairdice.cli.options import Json, show
 def command(
     players: Annotated[int, typer.Argument(help="2 to 7.")],
     makeable: Annotated[
-        bool, typer.Option("--makeable", help="Use only d4 to d120; a player may add two dice.")
+        bool, typer.Option("--makeable", help="Use only d4 to d120; players may add dice.")
     ] = False,
     method: Annotated[
         str, typer.Option(help="insertion (few faces), lifting (equal dice) or orderings (one die).")

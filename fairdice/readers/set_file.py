@@ -46,7 +46,9 @@ def _read_file(path: PathLike) -> LabelledSet:
     suffix = Path(path).suffix.lower()
     if suffix == ".json" or _looks_like_json(data):
         dice = set_from_json(decode(data, path), path)
-        return dice.with_dice(_beside(die, Path(path).parent) for die in dice.physical_dice)
+        return dice.with_dice(
+            _beside(die, Path(path).expanduser().absolute().parent) for die in dice.physical_dice
+        )
     if not Path(path).expanduser().is_file():
         raise InputError(f"Cannot read {path}: it is not a plain file. Save the set in one.")
     rows = read_rows(path)
@@ -65,4 +67,4 @@ def _beside(die: LabelledDie, folder: Path) -> LabelledDie:
 
 def _looks_like_json(data: bytes) -> bool:
     """A line such as {1, 6, 10} is a die, so it takes two opening marks. They are ASCII in any encoding."""
-    return data[:400].translate(None, b"\0\xef\xbb\xbf\xfe\xff \t\r\n")[:2] in (b"[[", b"[{", b'{"')
+    return data[:400].translate(None, b"\0\xef\xbb\xbf\xfe\xff \t\r\n")[:2] in (b"[[", b"[{", b'["', b'{"')

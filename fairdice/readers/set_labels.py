@@ -1,6 +1,7 @@
 """A die's labels as people type them: `1, 8, 11`, `{1 8 11}`, `1400–1404`, `1, 2 + 10, 20`, `abccba`."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
@@ -13,7 +14,7 @@ from fairdice.sets.labelled import MAX_FACES, MAX_LABEL, LabelledDie, LabelledSe
 _PLAIN = str.maketrans({"−": "-", "–": "-", "—": "-", **dict.fromkeys("[]{}()", " ")})
 _RANGE = re.compile(r"([0-9]{1,16})(?:-|\.\.)([0-9]{1,16})")
 _GROUPED = re.compile(r"0[0-9][0-9]|-?[0-9]{1,3}([.,'’][0-9]{3})+")
-_GAP = re.compile(r"(?<![0-9])([0-9]+)(, +|,| +)(?=([0-9]+))")
+_GAP = re.compile(r"(?<![0-9])([0-9]+)([,;\t] *| +)(?=([0-9]+))")
 _TOKEN = re.compile(r"\+|[^\s,;+]+")
 
 
@@ -56,7 +57,7 @@ def player_from_cells(name: str, cells: Sequence[str]) -> Player:
             if token == "+":
                 dice.append([])
                 continue
-            labels = _labels(token)
+            labels = labels_in(token)
             if (faces := faces + len(labels)) > MAX_FACES:
                 raise InputError(f"{name} has more than the limit of {MAX_FACES:,} faces. Use a smaller die.")
             dice[-1].extend(labels)
@@ -65,7 +66,7 @@ def player_from_cells(name: str, cells: Sequence[str]) -> Player:
 
 def check_separators(line: str) -> None:
     """Refuse `1,400, 2,400`, which may be two labels or four. Splitting it into cells hides the doubt."""
-    gaps = list(_GAP.finditer(line))
+    gaps = list(_GAP.finditer(unicodedata.normalize("NFKC", line)))
     for mark in ", ":
         marked = [gap for gap in gaps if gap[2] == mark]
         if 0 < len(marked) < len(gaps) and all(len(gap[1]) <= 3 == len(gap[3]) for gap in marked):
@@ -85,7 +86,7 @@ def checked_label(label: int) -> int:
     return label
 
 
-def _labels(token: str) -> range:
+def labels_in(token: str) -> range:
     if _GROUPED.fullmatch(token):
         raise _may_be_thousands(token)
     if (span := _RANGE.fullmatch(token)) and int(span[1]) < int(span[2]):

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from fairdice.files import PathLike
-from fairdice.readers.set_labels import player_from_cells, split_name
+from fairdice.readers.set_labels import labels_in, split_name, tokens
 from fairdice.readers.tabular import Row
 from fairdice.readers.text import at_line, bad_line
 from fairdice.sets.labelled import MAX_PLAYERS
@@ -120,6 +120,8 @@ def _check_cell(row: Row, column: int, name: str, path: PathLike) -> None:
     """Refuse a bad label on its own line, not on the line that names its die."""
     if not row.cell(column):
         raise bad_line(path, row.line, f"{name[:40]}'s label is blank. Fill it in, or close the gap.")
-    if not row.cell(column).isdecimal() and row.cell(column) != "+":
+    if not row.cell(column).isdecimal():
         with at_line(path, row.line):
-            player_from_cells(name[:40], [row.cell(column)])
+            for token in tokens(row.cell(column)):
+                if token != "+":
+                    labels_in(token)

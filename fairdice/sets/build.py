@@ -29,7 +29,7 @@ def grow(word: Word, players: int, lifting: bool, copies: int | None = None) -> 
 
 
 def makeable(players: int, start: LabelledSet | None = None) -> tuple[LabelledSet, list[str]]:
-    """A set of isohedra alone, for up to six players, in which a player may add two dice."""
+    """A set of isohedra alone, for up to six players, in which a player may add several dice."""
     if start is None and players < 5:
         word, steps = grow(ONE_DIE, players, lifting=False)
         dice = LabelledSet.from_word(word)

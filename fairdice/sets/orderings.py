@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from fairdice.errors import InputError
 
 MAX_CHECKED_PLAYERS = 9
-MAX_ADDITIONS = 150_000_000  # a few seconds of big-integer work
+MAX_ADDITIONS = 110_000_000  # a few seconds of big-integer work
 
 Group = tuple[int, ...]  # players' numbers, rising
 Indices = NDArray[np.int64]

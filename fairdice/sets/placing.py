@@ -12,7 +12,7 @@ from fairdice.stats.intervals import Estimate
 
 RANDOM_PLACINGS = 201
 
-_ROUNDS = 12
+_ROUNDS = 30
 _MAX_STEPS = 600
 _WORK = 10_000_000  # swaps weighed in one round
 
@@ -98,7 +98,9 @@ def _improved(ladder: Ladder, sample: Sample, start: Placing, random: np.random.
     for step in range(min(_MAX_STEPS, _WORK // (len(one) + 1)) if len(one) else 0):
         pulls, moved = slopes @ errors, chances[other] - chances[one]
         costs = moved * (2 * (pulls[one] - pulls[other]) + moved * distances)
-        swap = np.where(np.maximum(free_at[one], free_at[other]) > step, np.inf, costs).argmin()
+        # A swap between equally likely faces costs nothing, and would hold the search where it is.
+        barred = (np.maximum(free_at[one], free_at[other]) > step) | (moved == 0)
+        swap = np.where(barred, np.inf, costs).argmin()
         errors = errors + moved[swap] * (slopes[one[swap]] - slopes[other[swap]])
         pair = [one[swap], other[swap]]
         faces[pair], chances[pair] = faces[pair[::-1]], chances[pair[::-1]]

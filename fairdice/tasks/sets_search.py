@@ -94,7 +94,10 @@ def sets_search(
     from fairdice.runs.runner import Runner
     from fairdice.sets.search import search
 
-    with Runner(workers, scheduler) as runner, ProgressBar("Searching", _PROGRESS_STEPS, progress) as bar:
+    with (
+        Runner(workers, scheduler) as runner,
+        ProgressBar("Searching (a rough guess)", _PROGRESS_STEPS, progress) as bar,
+    ):
         findings = search(problem, 0 if count else keep, seconds, runner.map, bar.advance, _PROGRESS_STEPS)
     return FoundSets(problem, findings, not count, None)
 

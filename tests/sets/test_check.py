@@ -113,7 +113,7 @@ def test_symmetries(source, symmetries):
 def test_sets_too_large_to_check_are_refused():
     with pytest.raises(fd.InputError, match="limit is 9 players"):
         fd.sets_check("abcdefghij" * 2)
-    with pytest.raises(fd.InputError, match=r"1,800 runs .* 1,368"):
+    with pytest.raises(fd.InputError, match=r"1,800 runs .* 1,003"):
         fd.sets_check("abcdefghi" * 200)
 
 

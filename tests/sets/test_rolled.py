@@ -7,6 +7,7 @@ import pytest
 import fairdice as fd
 from fairdice.readers.set_file import read_set
 from fairdice.sets.making import relabelled
+from fairdice.sets.placing import best_placing
 from fairdice.sets.rolled import Sample, ordering_biases
 from fairdice.sets.weighted import Ladder
 
@@ -50,6 +51,19 @@ def test_intervals_hold_95_times_in_100_and_are_not_slack(shape_of):
         found = ordering_biases(ladder, sample, placing, (0, 1, 2)).values()
         misses += not all(b.low <= bias <= b.high for b, bias in zip(found, biases, strict=True))
     assert 3 <= misses <= 28
+
+
+def test_the_placing_is_the_best_of_all():
+    ladder = Ladder.of(read_set("ford-3d6"))
+    sample = Sample([np.array([115.0, 115, 100, 100, 100, 100])], (0, 0, 0))
+
+    def worst(chances):
+        return np.abs(6 * ladder.probabilities(chances, (0, 1, 2)) - 1).max()
+
+    each = np.array(sorted(set(permutations(sample.counts[0])))) / 630
+    assert worst(sample.chances(best_placing(ladder, sample, 0))) == pytest.approx(
+        min(map(worst, product(each, repeat=3)))
+    )
 
 
 def test_a_squashed_dodecahedron_shows_its_bias_and_a_placing_halves_it(cli):
