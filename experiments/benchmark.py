@@ -17,6 +17,7 @@ from fairdice.physics.fast.flight import fly
 from fairdice.physics.fast.gaps import closes_at, gap_of, path_ahead
 from fairdice.physics.fast.impact import strike
 from fairdice.physics.fast.lanes import WIDTH, fma, load, store
+from fairdice.physics.fast.model import Dynamics
 from fairdice.physics.fast.vectors import load_vector, store_vector
 from fairdice.shapes.mesh_die import mesh_die
 from fairdice.shapes.surface import convex_mesh, spiral_points
@@ -68,9 +69,13 @@ def watched_faces(case: tuple[fd.Die, Table, Throw]) -> np.ndarray:
 @njit(error_model="numpy")
 def _step_but_corners(dynamics, state):
     up, velocity, spin = load_vector(state, 0), load_vector(state, 3), load_vector(state, 6)
+    dynamics = Dynamics(*dynamics[:5], 0.0, *dynamics[6:])  # the reference case has no rolling friction
     path = path_ahead(dynamics, up, velocity, spin, load(state, 9), load(state, 10))
     up, velocity, spin, height = fly(dynamics, up, velocity, spin, load(state, 9), load(state, 11))
-    velocity, spin, _ = strike(dynamics, up, velocity, spin, load_vector(state, 12), height < 0, height > 1)
+    arm = load_vector(state, 12)
+    velocity, spin, _ = strike(
+        dynamics, up, velocity, spin, (arm, load_vector(state, 15), height), arm, height < 0
+    )
     for row, vector in enumerate((up, velocity, spin, path[1], path[2], path[3])):
         store_vector(state, 3 * row, vector)
 

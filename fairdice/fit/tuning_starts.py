@@ -19,7 +19,7 @@ def random_starts(targets: Floats, random: np.random.Generator) -> Iterator[tupl
     groups = [_opposed(faces)] if faces % 2 == 0 else [_cyclic(faces, order) for order in (2, 3, 1)]
     kept = [[s for s in group if np.array_equal(targets[s.permutation], targets)] for group in groups]
     for family in cycle([Family.keeping(group, faces) for group in kept]):
-        points = unit_vectors(family.poles(random.normal(size=family.basis.shape[1])))
+        points = unit_vectors(family.poles(random.normal(size=family.basis.shape[1:])))
         for _ in range(_SPREADING_STEPS):
             apart = points[:, None] - points
             push = (apart / ((apart**2).sum(axis=2, keepdims=True) + 0.1) ** 1.5).sum(axis=1)

@@ -65,9 +65,9 @@ def design(
     if lettering is not None:
         trial = engrave(model, lettering)
         check_large_enough(trial.die, trial.cuts)
-    flags = {"shape": shape, "radius": radius, "size": size, "round": round or None, "tolerance": tolerance}
-    flags |= {"max_bias": max_bias, "target": target, "table": table, "no_cross_check": not cross_check}
-    command = command_words(["design", brief.outcomes], {**flags, **options})
+    sizes = {"shape": shape, "radius": radius, "size": size, "round": round or None, "tolerance": tolerance}
+    goals = {"max_bias": max_bias, "target": target, "table": table, "no_cross_check": not cross_check}
+    command = command_words(["design", brief.outcomes], {**sizes, **goals, **options})
     with simulations[0].runner() as runner:
         shop = Workshop(runner, simulations, _other_presets(simulations), model, lettering)
         result = _make(brief, shop, cross_check, max_bias is not None, command)

@@ -11,6 +11,7 @@ from scipy.special import expit, logit, stdtrit
 from fairdice.errors import InputError
 from fairdice.fit.findings import PRINT_ERROR_MM, LengthFindings, Measurement
 from fairdice.fit.thickness import LengthFit, fit_length
+from fairdice.physics.conditions import Table
 from fairdice.shapes.catalogue import build
 from fairdice.shapes.die import Die
 from fairdice.shapes.size import size_of
@@ -18,7 +19,7 @@ from fairdice.stats.intervals import Estimate
 from fairdice.tasks.design_brief import Brief
 from fairdice.tasks.design_checks import check_settles
 from fairdice.tasks.design_workshop import Workshop
-from fairdice.tasks.simulation import TABLE_OVERRIDES, Simulation
+from fairdice.tasks.simulation import Simulation
 
 _ROUGHER = 3  # the tolerance for the other tables' lengths, over that for the design's
 
@@ -32,7 +33,8 @@ def design_length(brief: Brief, shop: Workshop) -> tuple[Die, LengthFindings]:
         shape = _resized(shop, {**shape, "length": rough.length.value}, brief.size)
     tolerance = brief.tolerance_at(shape["radius"])
     several = len(shop.simulations) > 1
-    lengths = _fair_lengths(shop, shape, [*shop.simulations * several, *shop.others], _ROUGHER * tolerance)
+    in_rough = [*shop.simulations, *shop.others] if several else shop.others
+    lengths = _fair_lengths(shop, shape, in_rough, _ROUGHER * tolerance)
     tables = _extremes(shop.simulations, lengths) if several else shop.simulations
     fit = _fit(shop, shape, tables, tolerance)
     shape["length"] = fit.length.value
@@ -99,9 +101,7 @@ def _with_calibration(shop: Workshop, blank: Die, fit: LengthFit) -> Estimate:
         if len(how.table.plausible) < 2:
             continue
         die, tosses = shop.finish(blank), sum(trial.tosses for trial in fit.trials) // 20 + 100
-        tables = [
-            replace(how.table, **dict(zip(TABLE_OVERRIDES, row, strict=True))) for row in how.table.plausible
-        ]
+        tables = [Table(*row, name=how.table.name) for row in how.table.plausible]
         found = shop.toss(
             [(die, replace(how, table=table), tosses) for table in tables], "Trying likely tables"
         )

@@ -98,8 +98,8 @@ def test_a_tuning_that_does_not_converge_is_never_called_fair(monkeypatch):
 
 @pytest.mark.parametrize(
     ("faces", "shape"),
-    {2: "coin", 3: "coin", 4: "d4", 5: "prism", 13: "prism", 14: "trapezohedron", 15: "voronoi", 36: "bipyramid",
-     50: "trapezohedron", 52: "voronoi", 60: "d60", 120: "d120"}.items(),
+    {2: "coin", 3: "coin", 4: "d4", 5: "prism", 13: "prism", 14: "trapezohedron", 15: "voronoi",
+     36: "bipyramid", 50: "trapezohedron", 52: "voronoi", 60: "d60", 120: "d120"}.items(),
 )  # fmt: skip
 def test_the_usual_shape(faces, shape):
     die = starting_die(checked_brief(faces, None, None, None, 0, None, None, None))

@@ -4,7 +4,7 @@ from fairdice.physics.fast.lanes import Lanes, fma, stage
 from fairdice.physics.fast.model import Dynamics
 from fairdice.physics.fast.vectors import Vector, add, add_scaled, by_axis, cross, dot, scaled
 
-_MIDPOINT_PASSES = 4
+_MIDPOINT_PASSES = 5
 
 
 @stage

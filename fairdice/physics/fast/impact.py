@@ -3,6 +3,7 @@
 from fairdice.physics.body import BOUNCE_THRESHOLD
 from fairdice.physics.fast.lanes import Lanes, Mask, fma, maximum, minimum, stage, where
 from fairdice.physics.fast.model import Dynamics
+from fairdice.physics.fast.support import Feature, can_roll
 from fairdice.physics.fast.vectors import (
     TINY,
     Vector,
@@ -28,7 +29,13 @@ Matrix = tuple[Vector, Vector, Vector]
 
 @stage
 def strike(
-    dynamics: Dynamics, up: Vector, velocity: Vector, spin: Vector, arm: Vector, touching: Mask, rolls: Mask
+    dynamics: Dynamics,
+    up: Vector,
+    velocity: Vector,
+    spin: Vector,
+    feature: Feature,
+    arm: Vector,
+    touching: Mask,
 ) -> tuple[Vector, Vector, Lanes]:
     """Velocity and spin after the contact at `arm` is sent back up, and the speed at which it leaves.
 
@@ -47,7 +54,8 @@ def strike(
     # That first guess sets the resisting torque and the slip that remains. Then solve again: five
     # more passes move a prism's ends by under 0.0003.
     if dynamics.rolling_friction > 0:
-        braking = _braking(dynamics, _spun(dynamics, spin, arm, impulse), dot(up, impulse), rolls)
+        guessed, rolls = _spun(dynamics, spin, arm, impulse), can_roll(feature, up)
+        braking = _braking(dynamics, guessed, dot(up, impulse), arm, rolls, cross(feature[1], up))
         spin, moved = add(spin, braking), cross(braking, arm)
         slip, lift = add(slip, across(moved, up)), where(lift > 0, maximum(lift - dot(up, moved), 0), 0)
         sticking, sticks = _sticking(dynamics.friction, inverse, up, slip, lift)
@@ -104,13 +112,18 @@ def _on_cone(friction: float, up: Vector, lifting: Vector, grip: Vector, lift: L
 
 
 @stage
-def _braking(dynamics: Dynamics, spin: Vector, load: Lanes, rolls: Mask) -> Vector:
+def _braking(
+    dynamics: Dynamics, spin: Vector, load: Lanes, arm: Vector, rolls: Mask, rocking: Vector
+) -> Vector:
     """The change of spin by rolling resistance, which never reverses it.
 
     On an edge or a corner the resistance fades with the spin; otherwise it would balance dice there.
+    Where the die rolls it can hold it still, and is not spent on the `rocking` between a coin's rims.
     """
-    rate = length(spin)
-    arm = minimum(where(rolls, 1, _FADE * rate), dynamics.rolling_friction)
-    yielding = by_axis(dynamics.inverse_inertia, spin)
-    stopping = dot(spin, spin) / (dot(spin, yielding) + TINY)
-    return scaled(-minimum(arm * load / rate, stopping), yielding)
+    spin = choose(rolls, across(spin, rocking), spin)
+    rate, yielding, swing = length(spin), by_axis(dynamics.inverse_inertia, spin), cross(arm, spin)
+    lever = minimum(where(rolls, 1, _FADE * rate), dynamics.rolling_friction)
+    moment = dot(spin, spin) / (dot(spin, yielding) + TINY) + where(
+        rolls, dot(swing, swing) / (rate * rate), 0
+    )
+    return scaled(-minimum(lever * load / rate, moment), yielding)

@@ -28,7 +28,7 @@ from fairdice.physics.fast.model import (
     Surface,
 )
 from fairdice.physics.fast.stopping import judge
-from fairdice.physics.fast.support import can_roll, lowest_point
+from fairdice.physics.fast.support import lowest_point
 from fairdice.physics.fast.vectors import Vector, add_scaled, dot, length, load_vector, scaled, store_vector
 from fairdice.shapes.hull import Floats
 
@@ -62,7 +62,7 @@ def _advance(surface: Surface, dynamics: Dynamics, state: Floats, scratch: Float
         gap = height + dot(up, arm)
         touching = (share < 1) & (gap < hop_height)
         height = height - where(touching, minimum(gap, 0), 0)
-        velocity, spin, rebound = strike(dynamics, up, velocity, spin, arm, touching, can_roll(feature, up))
+        velocity, spin, rebound = strike(dynamics, up, velocity, spin, feature, arm, touching)
         # A parabola is truest at its far end, so look only a little beyond the next likely touch.
         horizon = where(touching, 3 * rebound, fma(2, time, 3 * dynamics.hop))
         elapsed = elapsed + time

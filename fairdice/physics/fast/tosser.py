@@ -7,7 +7,7 @@ import numpy as np
 
 from fairdice.physics.body import TIME_LIMIT, Body
 from fairdice.physics.conditions import Table, Throw
-from fairdice.physics.endings import Endings
+from fairdice.physics.endings import Endings, Side
 from fairdice.physics.fast.directory import NO_DIRECTORY, build_directory
 from fairdice.physics.fast.kernel import toss_all
 from fairdice.physics.fast.lanes import WIDTH
@@ -34,6 +34,7 @@ _STEPS_A_ROUND = 8  # between two checks for finished tosses
 
 _MOST_SCANNED = 48  # corners; beyond this a directory is quicker
 _SLICE = 16_384  # tosses in memory at once
+_NO_SIDE = Side(np.zeros(3), 0, 0, np.zeros(3), 0, 0, 0)
 NO_TRACE = np.empty((0, STATE_ROWS))
 
 
@@ -47,7 +48,7 @@ class FastTosser:
         self.starts = Starts.of(body, throw)
         self.endings = Endings.of(body, table)
         self._plain = plain
-        self._number = np.float64 if plain else np.float32
+        self._number: type = np.float64 if plain else np.float32
         self.dynamics = self._dynamics(table, step_scale)
         self.surface = self._surface()
         self.stops = self._stops()
@@ -121,15 +122,16 @@ class FastTosser:
         )
 
     def _stops(self) -> Stops:
-        traps, side = self.endings.traps, self.endings.side
+        side = self.endings.side or _NO_SIDE
         return Stops(
-            self._table(traps, 6),
-            _triple(side.axis if side else np.zeros(3)),
-            *map(
-                float,
-                (side.moment, side.radius, side.max_lean, side.barrier, side.max_swerve) if side else [0] * 5,
-            ),
-            TIME_LIMIT,
+            traps=self._table(self.endings.traps, 6),
+            side_axis=_triple(side.axis),
+            side_moment=float(side.moment),
+            side_radius=float(side.radius),
+            side_max_lean=float(side.max_lean),
+            side_barrier=float(side.barrier),
+            side_max_swerve=float(side.max_swerve),
+            time_limit=TIME_LIMIT,
         )
 
 
@@ -139,6 +141,6 @@ def _triple(vector: Floats) -> Triple:
 
 def _aligned_zeros(rows: int, columns: int, number: type) -> Floats:
     """Starts on a cache line, so that no vector straddles two."""
-    spare = np.zeros(rows * columns + 16, number)
+    spare: Floats = np.zeros(rows * columns + 16, number)
     skip = -spare.ctypes.data % 64 // spare.itemsize
     return spare[skip : skip + rows * columns].reshape(rows, columns)
