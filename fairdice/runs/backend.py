@@ -13,7 +13,6 @@ from fairdice.runs.job import Job
 from fairdice.shapes.die import Die
 from fairdice.stats.tally import Tally
 
-
 _KEPT = 3  # prepared dice; few, because a world in pybullet takes 35 MB
 
 
