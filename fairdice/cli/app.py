@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -35,12 +34,8 @@ def _group(prefix: str, names: tuple[str, ...]) -> typer.Typer:
     # Plain help: rich's import alone would double the time that --help takes.
     group = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
     for name in names:
-        if find_spec(f"fairdice.cli.{prefix}{name}"):
-            # An expression may start with a minus sign.
-            settings = {"ignore_unknown_options": name == "odds"}
-            group.command(name, context_settings=settings)(
-                import_module(f"fairdice.cli.{prefix}{name}").command
-            )
+        settings = {"ignore_unknown_options": name == "odds"}  # an expression may start with a minus sign
+        group.command(name, context_settings=settings)(import_module(f"fairdice.cli.{prefix}{name}").command)
     return group
 
 

@@ -36,8 +36,9 @@ def verdict(found: Findings) -> str:
     if found.fair:
         goal = "meets its target" if found.die.weights else "is fair"
         tables = " and ".join(check.table.name for check in found.checks)
+        tables += " tables" if len(found.checks) > 1 else " table"
         blank = " Its blank is fair by symmetry, on every table." if found.by_symmetry else ""
-        return f"In simulation this die {goal} within {allowed} on {tables}.{blank}{_elsewhere(found)}"
+        return f"In simulation this die {goal} within {allowed} on the {tables}.{blank}{_elsewhere(found)}"
     worst = max(found.checks, key=lambda check: check.bias.worst.high)
     figure = f"its worst bias on {worst.table.name} is {worst_bias(worst)}"
     if any(check.bias.worst.low > found.max_bias for check in found.checks):
@@ -123,6 +124,10 @@ def cross_check(found: Findings) -> str:
 def other_remarks(found: Findings) -> list[str]:
     remarks = [f"Before tuning, its worst bias on {m.table.name} was {worst_bias(m)}." for m in found.untuned]
     remarks += [sentence for m in (*found.checks, *found.elsewhere) for sentence in faceless(m)]
+    if found.length and found.shape == "coin":
+        remarks.append(
+            "Thick coins depend on the table far more than prisms do: calibrate before trusting one."
+        )
     if found.choices:
         remarks.append(f"Fair on every table, by `fairdice export`: {'; '.join(found.choices)}.")
     return [*remarks, *found.die.notes]

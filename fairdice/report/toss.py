@@ -60,7 +60,7 @@ def _verdict(measured: Measurement, by_symmetry: bool) -> str:
         return "No toss ended on a face. Use a table with more friction and less restitution."
     if by_symmetry:
         return "It is fair by symmetry, on every table."
-    worst, where = measured.bias.worst, f"on {measured.table.name}"
+    worst, where = measured.bias.worst, f"on the {measured.table.name} table"
     if worst.low > 0:
         label, bias = max(measured.bias.outcomes.items(), key=lambda item: abs(item[1].value))
         return f"It is biased {where}. Worst is {label}, at {with_interval(bias, signed=True)}."

@@ -57,9 +57,9 @@ class Simulation:
         table, table_throw = read_table(given.get("table", "hard"))
         throw = read_throw(given.get("throw", table_throw or "roll"))
         if changes := {name: given[name] for name in TABLE_OVERRIDES if name in given}:
-            table = replace(table, **changes, name=f"{table.name}, changed", plausible=())
+            table = replace(table, **changes, name=f"adjusted {table.name}", plausible=())
         if changes := {name: given[name] for name in THROW_OVERRIDES if name in given}:
-            throw = replace(throw, **changes, name=f"{throw.name}, changed")
+            throw = replace(throw, **changes, name=f"adjusted {throw.name}")
         engine = given.get("engine", "fast")
         check_engine(engine)
         seed = checked_count("seed", given.get("seed", 0), 0, 2**63 - 1)

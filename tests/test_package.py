@@ -1,0 +1,44 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import fairdice as fd
+from fairdice.errors import InputError
+from fairdice.files import write_atomically
+
+COMMANDS = ["design", "toss", "theory", "sweep", "export", "validate", "calibrate", "audit", "odds"]
+COMMANDS += [f"sets {name}" for name in ("check", "search", "build", "near", "list", "export")]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_has_an_example_and_a_python_call(cli, command):
+    assert f"Example: fairdice {command}" in " ".join(cli(*command.split(), "--help").out.split())
+    assert callable(getattr(fd, command.replace(" ", "_")))
+
+
+def test_the_manual_lists_every_public_name():
+    listed = (Path(__file__).parents[1] / "docs" / "commands.md").read_text()
+    assert [name for name in fd.__all__ if f"`fd.{name}" not in listed] == []
+
+
+def test_version(cli):
+    assert cli("--version").out == f"fairdice {fd.__version__}\n"
+
+
+def test_help_imports_nothing_heavy():
+    program = "from fairdice.cli.app import build_app; import sys; build_app(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
+    assert not {"numpy", "scipy", "numba", "trimesh", "pandas", "matplotlib"} & set(loaded.split())
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path, monkeypatch):
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    path = write_atomically(tmp_path / "new" / "die.json", "old")
+    monkeypatch.setattr("os.fsync", full_disk)
+    with pytest.raises(InputError, match="No space left"):
+        write_atomically(path, "new")
+    assert [(file.name, file.read_text()) for file in path.parent.iterdir()] == [("die.json", "old")]
