@@ -15,7 +15,9 @@ def command(
     simulation: dict[str, Any],
     out: Annotated[str | None, typer.Option(help="The table file to write: .toml.")] = None,
     die: Annotated[str | None, typer.Option(help="The die that the roll log is of.")] = None,
-    tosses: Annotated[int | None, typer.Option(help="In all. Default: 6 to 24 million, by the dice.")] = None,
+    tosses: Annotated[
+        int | None, typer.Option(help="In all. Default: up to 40 million, by the dice.")
+    ] = None,
     plot: Plot = None,
     column: Column = None,
     unit: Unit = None,

@@ -19,8 +19,8 @@ from fairdice.shapes.hull import Floats
 LIMIT = 2.5  # no score goes beyond this
 DRAWS = 32
 
-_ROUNDS = (48, 24, 24)  # points tossed: over the prior, then ever nearer the fit
-_WIDE_ROUNDS = (96, 48, 48)  # when the optional scores vary too
+_ROUNDS = (64, 48, 48)  # points tossed: over the prior, then ever nearer the fit
+_WIDE_ROUNDS = (80, 40, 40)  # when the optional scores vary too
 _POOL = 2**14  # candidates from the prior
 _BLOCK = 2**10
 _TEMPERING = 0.4  # new points spread wider than the posterior, to serve the leave-one-out fits too

@@ -137,7 +137,8 @@ def _value(key: str, value: Any) -> Any:
 
 
 def _name(section: dict[str, Any], default: str) -> str:
-    return " ".join(str(section.get("name", default)).split())[:80]
+    name = unicodedata.normalize("NFC", str(section.get("name") or default))
+    return " ".join(name.split())[:80]
 
 
 def _table(section: dict[str, Any], name: str) -> Table | None:

@@ -34,7 +34,7 @@ from fairdice.tasks.calibrate_result import Calibration
 from fairdice.tasks.real_dice import checked_tosses, predict_shares
 from fairdice.tasks.simulation import TABLE_OVERRIDES, THROW_OVERRIDES, Simulation, SimulationOptions
 
-_USUAL_TOSSES = {"fast": 3_000_000, "bullet": 20_000}  # a die
+_USUAL_TOSSES = {"fast": 5_000_000, "bullet": 20_000}  # a die
 _DICE_PAID_FOR = (2, 8)  # fewer or more dice get these numbers' tosses between them
 _CHECKING_SHARE = 0.05  # of the tosses, for each of the two errors
 
@@ -60,13 +60,19 @@ def calibrate(
     plot_path = None if plot is None else check_plot_path(plot)
     study = _study(measured, die, column, unit)
     space = _space(simulation, options)
-    paid_for = int(np.clip(len(study.dice), *_DICE_PAID_FOR))
-    budget = checked_tosses(tosses, _USUAL_TOSSES[simulation.engine] * paid_for)
+    budget = checked_tosses(tosses, _usual_tosses(study.dice, simulation.engine))
     with simulation.runner() as runner:
         result = _calibrate(study, space, simulation, runner, budget, path.stem if path else "calibrated")
     if plot_path:
         save_figure(comparison_figure(study.dice, result.predictions, f"{study.name}: calibrated"), plot_path)
     return replace(result, file=result.save(path)) if path else result
+
+
+def _usual_tosses(dice: Sequence[Observed], engine: str) -> int:
+    tosses = _USUAL_TOSSES[engine] * int(np.clip(len(dice), *_DICE_PAID_FOR))
+    # Round and many-cornered dice take several times as long to toss.
+    is_slow = any(seen.die.hull.arcs or len(seen.die.hull.corners) > 100 for seen in dice)
+    return tosses // 4 if is_slow and engine == "fast" else tosses
 
 
 def _checked_out(out: PathLike) -> Path:
