@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -27,9 +29,21 @@ def test_version(cli):
     assert cli("--version").out == f"fairdice {fd.__version__}\n"
 
 
+def test_output_survives_a_terminal_without_unicode():
+    command = [sys.executable, "-m", "fairdice", "sets", "check", "é.txt"]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "é.txt").write_text("René: 1, 4\nZoë: 2, 3\n", encoding="utf-8")
+        ran = subprocess.run(
+            command, cwd=folder, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True
+        )
+    assert ran.returncode == 0 and b"\\xe9" in ran.stdout
+
+
 def test_help_imports_nothing_heavy():
     program = "from fairdice.cli.app import build_app; import sys; build_app(); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
+    loaded = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    ).stdout
     assert not {"numpy", "scipy", "numba", "trimesh", "pandas", "matplotlib"} & set(loaded.split())
 
 

@@ -1,5 +1,6 @@
 """The command's entry point."""
 
+import io
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -48,6 +49,8 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal or pipe has ± or a user's é
     try:
         build_app()(arguments, prog_name="fairdice")
     except InputError as error:

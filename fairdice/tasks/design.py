@@ -20,7 +20,7 @@ from fairdice.tasks import design_checks
 from fairdice.tasks.design_brief import Brief, checked_brief, radius_of, starting_die
 from fairdice.tasks.design_length import design_length
 from fairdice.tasks.design_result import Design, check_folder
-from fairdice.tasks.design_workshop import Workshop
+from fairdice.tasks.design_workshop import Workshop, face_targets
 from fairdice.tasks.lettering import LetteringOptions, apply
 from fairdice.tasks.reproduce import command_words
 from fairdice.tasks.simulation import OptionsButTable, Simulation
@@ -61,7 +61,8 @@ def design(
     simulations = _simulations(table, given)
     if out is not None:
         check_folder(out, brief.outcomes)
-    model, lettering = apply(starting_die(brief), **lettering_options)
+    numbered = starting_die(brief)
+    model, lettering = apply(numbered, **lettering_options)
     if lettering is not None:
         trial = engrave(model, lettering)
         check_large_enough(trial.die, trial.cuts)
@@ -69,7 +70,8 @@ def design(
     goals = {"max_bias": max_bias, "target": target, "table": table, "no_cross_check": not cross_check}
     command = command_words(["design", brief.outcomes], {**sizes, **goals, **options})
     with simulations[0].runner() as runner:
-        shop = Workshop(runner, simulations, _other_presets(simulations), model, lettering)
+        others, targets = _other_presets(simulations), face_targets(numbered, model)
+        shop = Workshop(runner, simulations, others, model, targets, lettering)
         result = _make(brief, shop, cross_check, max_bias is not None, command)
     return result if out is None else result.save(out)
 

@@ -54,7 +54,7 @@ def _fit(shop: Workshop, shape: dict, tables: Sequence[Simulation], tolerance: f
         found = shop.toss(orders, f"Fitting the length on {' and '.join(how.table.name for how in tables)}")
         return [_ends(found[i : i + len(tables)]) for i in range(0, len(found), len(tables))]
 
-    return fit_length(count, shop.face_targets()[:2].sum(), shape["length"], tolerance, 2.05 * shape["round"])
+    return fit_length(count, shop.face_targets[:2].sum(), shape["length"], tolerance, 2.05 * shape["round"])
 
 
 def _ends(found: Sequence[Measurement]) -> tuple[int, int]:

@@ -26,7 +26,7 @@ _CLEAR_OF_BALL = 1.01
 
 def design_voronoi(brief: Brief, shop: Workshop) -> tuple[Die, Die]:
     """The tuned blank, and the finished die that it was before tuning."""
-    start, targets = shop.model, shop.face_targets()
+    start, targets = shop.model, shop.face_targets
     offsets = face_offsets(start)
     poles = start.normals * (offsets.mean() / offsets)[:, None]
     group = [s for s in symmetries(start) if np.array_equal(targets[s.permutation], targets)]
@@ -50,7 +50,7 @@ def _goal(brief: Brief, shop: Workshop, finish: Callable[[Die], Die]) -> Goal:
         check_settles(found)
         return np.array([measured.tally.counts for measured in found], dtype=float)
 
-    return Goal(shop.face_targets(), len(shop.simulations), count, lambda p: usable(p.tobytes()) is not None)
+    return Goal(shop.face_targets, len(shop.simulations), count, lambda p: usable(p.tobytes()) is not None)
 
 
 def _blank(poles: Floats, brief: Brief) -> Die:

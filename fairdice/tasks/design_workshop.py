@@ -18,12 +18,24 @@ from fairdice.tasks.simulation import Simulation
 Order = tuple[Die, Simulation, int]  # what to toss, how, and how often
 
 
+def face_targets(numbered: Die, labelled: Die) -> Floats:
+    """Each face's wanted probability. A face that was relabelled "roll again" keeps the share that it had."""
+    before, after = _shares(numbered), _shares(labelled)
+    return np.where(after > 0, after * before[after > 0].sum(), before)
+
+
+def _shares(die: Die) -> Floats:
+    faces_with, target = Counter(die.labels), die.target
+    return np.array([float(target.get(label, 0)) / faces_with[label] for label in die.labels])
+
+
 @dataclass
 class Workshop:
     runner: Runner
     simulations: Sequence[Simulation]  # one for each table to design for
     others: Sequence[Simulation]  # one for each other preset table
     model: Die  # has the labels and weights that every trial gets
+    face_targets: Floats
     lettering: Lettering | None
     tosses: int = 0
     _batches: int = 0
@@ -35,11 +47,6 @@ class Workshop:
         """The die as it will be printed."""
         die = self.labelled(blank)
         return die if self.lettering is None else engrave(die, self.lettering).die
-
-    def face_targets(self) -> Floats:
-        """Each face's wanted probability."""
-        faces_with, target = Counter(self.model.labels), self.model.target
-        return np.array([float(target.get(label, 0)) / faces_with[label] for label in self.model.labels])
 
     def toss(self, orders: Sequence[Order], description: str) -> list[Measurement]:
         jobs = [how.job(die).reseeded("design", self._batches + i) for i, (die, how, _) in enumerate(orders)]

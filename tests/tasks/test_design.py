@@ -61,6 +61,11 @@ def test_two_tables_share_a_prisms_bias_evenly():
     assert not found.fair and "misses the 2% allowed" in str(found)
 
 
+def test_a_face_labelled_roll_again_keeps_its_share():
+    found = fd.design(7, labels="1,2,3,4,5,6,roll again", **QUICK)
+    assert found.length_mm == pytest.approx(15.75, abs=0.4) and len(found.die.target) == 6
+
+
 def test_size_and_rounding_are_fitted():
     found = fd.design(9, size=18, round=1.5, **QUICK | {"tolerance": 0.1, "max_bias": 0.05})
     assert size_of(found.die) == pytest.approx(18, abs=1e-3) and found.die.hull.rounding == 1.5
