@@ -27,12 +27,13 @@ SET_TOSSES = 2_000_000
 PREFACE = """\
 # Dice to print
 
-Print them with 100% infill. Each 3MF holds the numerals as a second part, for two colours. Each JSON file is
+Print them with 100% infill. Each 3MF holds the numerals as a second part, for two colours. Each JSON is
 a DIE: `fairdice export meshes/d7.json --font MyFont.ttf --out d7.stl` letters it anew.
 
-Worst bias is the largest `|p / target - 1|` over a die's results, with its 95% interval, from simulated tosses
-of the engraved solid on fresh seeds, with the throw `roll`. The odd dice are fitted to the table `hard`, and
-**are not fair on felt**: for that, add `--table felt`. `python meshes/remake.py` remakes this folder.
+Worst bias is the largest `|p / target - 1|` over a die's results, with its 95% interval, from simulated
+tosses of the engraved solid on fresh seeds, with the throw `roll`. The odd dice are fitted to the
+table `hard`, and **are not fair on felt**: for that, add `--table felt`.
+`python meshes/remake.py` remakes this folder.
 
 | Die | Files | Size | Worst bias on `hard` | On `felt` | Command |
 |---|---|---|---|---|---|
@@ -71,7 +72,8 @@ def set_rows() -> list[str]:
 def row(
     name: str, die: fd.Die, files: list[Path], tossed: list[Measurement], command: str, colour: Colour
 ) -> str:
-    draw_die(engrave(die), HERE / f"{name}.png", colour=colour, pixels=360, tilt=0.7)
+    face = die.labels.index("3") if die.shape == "prism" else None  # on its side, to show how an edge is read
+    draw_die(engrave(die), HERE / f"{name}.png", face=face, colour=colour, pixels=360, tilt=0.7)
     links = " ".join(f"[{path.suffix[1:].upper()}]({name}{path.suffix})" for path in files)
     worst = {measured.table.name: measured.bias.worst for measured in tossed}
     biases = [f"{w.value:.1%} ({w.low:.1%} to {w.high:.1%})" for w in (worst["hard"], worst["felt"])]

@@ -5,33 +5,32 @@ from dataclasses import replace
 import numpy as np
 
 from fairdice.printing.cuts import Cut
-from fairdice.shapes.die import Die
+from fairdice.shapes.die import Mass
 from fairdice.shapes.hull import Floats
 
 SHALLOWEST, DEEPEST = 0.55, 1.7  # times the depth asked for
 
 # What a fault costs, beside unequal depths: in the centre of mass, the total volume and the inertia.
 _CENTRE_COST, _VOLUME_COST, _INERTIA_COST = 1e4, 30.0, 100.0
-_ALIKE = 1e-5  # moments of inertia that differ by this share
 _LEAST_LEVER = 0.1  # of the radius
 
 
-def evened(cuts: list[Cut], die: Die) -> list[Cut]:
+def evened(cuts: list[Cut], mass: Mass) -> list[Cut]:
     """The cuts at the most nearly equal depths that leave the centre of mass where the blank has it.
 
-    As far as their range then allows, faces with equal moments of inertia keep them equal too:
-    on a d20, a difference of 0.1% there is a bias of nearly 0.5%.
+    As far as their range then allows, its moments of inertia keep their proportions too: on a d20,
+    a difference of 0.1% between them is a bias of nearly 0.5%.
     """
     shares = np.array([cut.area for cut in cuts]) / sum(cut.area for cut in cuts)
     most = np.minimum(DEEPEST, [cut.deepest / cut.depth for cut in cuts])
-    radius = np.mean([np.linalg.norm(cut.position - die.mass.centre) for cut in cuts])
-    arms, _ = _arms_and_spreads(cuts, die.mass.centre, radius)
+    radius = np.mean([np.linalg.norm(cut.position - mass.centre) for cut in cuts])
+    arms, _ = _arms_and_spreads(cuts, mass.centre, radius)
     # Depths can move the centre of mass only along the directions in which the cuts are spread.
     variances, directions = np.linalg.eigh((arms * shares) @ arms.T)
     levers = _CENTRE_COST * directions.T[variances > _LEAST_LEVER**2]
-    contrasts, trial = _INERTIA_COST * _inertia_contrasts(die), cuts
+    contrasts, trial = _INERTIA_COST * _inertia_contrasts(cuts, mass), cuts
     for _ in range(4):  # a deeper cut has its centroid further in
-        arms, spreads = _arms_and_spreads(trial, die.mass.centre, radius)
+        arms, spreads = _arms_and_spreads(trial, mass.centre, radius)
         effects = np.vstack([np.full(len(cuts), _VOLUME_COST), levers @ arms, contrasts @ spreads])
         ratios = _nearest_ones(effects, _VOLUME_COST * np.eye(len(effects))[0], shares, most)
         trial = [replace(cut, depth=cut.depth * ratio) for cut, ratio in zip(cuts, ratios, strict=True)]
@@ -46,13 +45,12 @@ def _arms_and_spreads(cuts: list[Cut], centre: Floats, radius: float) -> tuple[F
     return arms.T, spreads.T
 
 
-def _inertia_contrasts(die: Die) -> Floats:
-    """Rows (k, 9) that measure how unequal a tensor is along the normals of faces that were alike."""
-    along = np.einsum("ij,ik->ijk", die.normals, die.normals).reshape(-1, 9)
-    along -= along.mean(axis=0)
-    unlike = along @ die.mass.inertia.ravel() / np.trace(die.mass.inertia)  # a prism's ends from its sides
-    along -= np.outer(unlike, unlike @ along) / (unlike @ unlike + _ALIKE**2 * len(along))
-    return np.linalg.qr(along / np.sqrt(len(along)), mode="r")
+def _inertia_contrasts(cuts: list[Cut], mass: Mass) -> Floats:
+    """Rows (k, 9) that are 0 for a spread in proportion to the blank's, along the normals of the cuts."""
+    along = np.array([np.outer(cut.surface.axes[2], cut.surface.axes[2]).ravel() for cut in cuts])
+    blank = along @ (np.trace(mass.inertia) / 2 * np.eye(3) - mass.inertia).ravel()
+    along -= np.outer(blank, blank @ along) / (blank @ blank)
+    return np.linalg.qr(along / np.sqrt(len(along))).R
 
 
 def _nearest_ones(effects: Floats, wanted: Floats, shares: Floats, most: Floats) -> Floats:

@@ -80,7 +80,7 @@ def engrave(die: Die, lettering: Lettering | None = None) -> Engraved:
         raise InputError("Every label is empty, so there is nothing to engrave. Give --blank instead.")
     cuts = _cuts(die, glyphs, lettering.depth)
     if lettering.even:
-        cuts = evened(cuts, die)
+        cuts = evened(cuts, die.mass)
     mass = _less(die.mass, cuts)
     blank = {name: np.asarray(value).tolist() for name, value in vars(die.mass).items()}
     finished = replace(die, mass=mass, lettering={**lettering.to_record(), "blank": blank})

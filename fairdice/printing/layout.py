@@ -24,6 +24,7 @@ from fairdice.shapes.hull import Floats
 
 _SPARE_DEPTH = 1.25  # every cut has room to go this many times as deep, for evening
 _SNUG = 0.98  # of the largest size that fits
+_GREATEST_RATIO = 2.8  # of the heights of two groups of labels
 _MISREAD_COST = 0.1
 _WORTH_SHARING = 1.4  # times the smallest label's height
 _DIVIDER_MM = 0.5
@@ -81,10 +82,22 @@ def _cuts(
     for room in rooms:
         if room.face in glyphs and room.is_usable:
             groups.setdefault(f"{die.faces[room.face].kind} {room.place}", []).append(room)
-    by_ink = _lie_in_a_plane([room for group in groups.values() for room in group])
-    cuts = [cut for name, group in groups.items() for cut in _fitted(name, group, glyphs, depth, by_ink)]
+    cuts = _in_proportion(groups, glyphs, depth)
     by_surface = {panel.surface: panel for panel in flats}
     return [_with_depth_limit(cut, by_surface.get(cut.surface)) for cut in cuts] + dividers
+
+
+def _in_proportion(groups: dict[str, list[Room]], glyphs: Mapping[int, Glyph], depth: float) -> list[Cut]:
+    """Fit each group, then shrink any whose labels dwarf another's: no depths could even those out."""
+    by_ink = _lie_in_a_plane([room for rooms in groups.values() for room in rooms])
+    fitted = {name: _fitted(name, rooms, glyphs, depth, by_ink) for name, rooms in groups.items()}
+    heights = {name: max(cut.height for cut in cuts) for name, cuts in fitted.items()}
+    for name, height in heights.items():
+        tallest = max(_GREATEST_RATIO * min(heights.values()), 0.4 * height)
+        if tallest < height:
+            rooms = [replace(room, tallest=min(room.tallest, tallest / _SNUG)) for room in groups[name]]
+            fitted[name] = _fitted(name, rooms, glyphs, depth, by_ink)
+    return [cut for cuts in fitted.values() for cut in cuts]
 
 
 def _fitted(

@@ -1,5 +1,7 @@
 """Rooms for the faces that put an edge, a point or a round patch on top."""
 
+from collections import Counter
+
 import numpy as np
 
 from fairdice.printing import polygons
@@ -28,7 +30,9 @@ def peak_rooms(die: Die, faces: list[int], flats: list[Panel], half_size: Floats
     patches = [room for room in large if room.place == "round"]
     squeezed = {face for face in faces if best[face] < _SQUEEZED * np.quantile(list(best.values()), 0.75)}
     wanted = {panel.surface for panel, own in claims.items() if squeezed.intersection(own)}
-    # Share the flats out again, without small copies, or spare ones that squeeze another label.
+    copies = Counter(room.face for room in large)
+    wanted |= {room.surface for room in large if copies[room.face] == 1}
+    # Share the flats out again, without small copies, or spare ones beside a squeezed or a lone label.
     users: dict[object, list[int]] = {}
     for face in sorted(set(faces) - {room.face for room in patches}):
         own = [room.surface for room in large if room.face == face]

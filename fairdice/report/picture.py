@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Colour = tuple[int, int, int]
 
 _OVERSAMPLING = 3
+_ASIDE = 0.6  # the eye moves round the die by this much for each rad that it comes down
 _LAMP = np.array([-0.45, 0.65, 0.61])  # in the picture's axes: right, up, towards the eye
 _INK = (255, 250, 236)
 
@@ -48,8 +49,11 @@ def die_image(
         )
     view = _view(engraved, face, tilt)
     points = (body.vertices - die.mass.centre) @ view.T
-    middle = (points.min(axis=0) + points.max(axis=0)) / 2
-    scale = 0.84 * size / np.ptp(points[:, :2], axis=0).max()
+    down = view @ die.faces[face].normal
+    on_table = 0.85 * (points - np.outer(points @ down, down)) + (points @ down).max() * down
+    both = np.vstack([points, on_table])
+    middle = (both.min(axis=0) + both.max(axis=0)) / 2
+    scale = 0.88 * size / np.ptp(both[:, :2], axis=0).max()
 
     def on_page(points: Floats) -> Floats:
         return (points - middle) * [scale, -scale, scale] + size / 2
@@ -57,15 +61,13 @@ def die_image(
     normals = body.face_normals @ view.T
     facing = np.flatnonzero(normals[:, 2] > 1e-6)
     seen = _nearest_triangles(on_page(points)[body.faces[facing]], size)
-    colours = np.where(_is_inked(engraved)[facing, None], _INK, colour)
     light = (normals[facing] @ _LAMP).clip(0, 1)[:, None]
-    shaded = (colours * (0.5 + 0.55 * light) + 45 * light**8).clip(0, 255)
+    plastic, ink = colour * (0.6 + 0.5 * light) + 35 * light**8, _INK * (0.76 + 0.24 * light)
+    shaded = np.where(_is_inked(engraved)[facing, None], ink, plastic).clip(0, 255)
     palette = np.vstack([np.column_stack([shaded, np.full(len(facing), 255)]), [*colour, 0]])
     solid = Image.fromarray(palette.astype(np.uint8)[seen])
 
-    down = view @ die.faces[face].normal
-    on_table = points + np.outer((points @ down).max() - points @ down, down)
-    page = _shadow(on_page(on_table * [0.9, 1, 1])[:, :2], size)
+    page = _shadow(on_page(on_table)[:, :2], size)
     return Image.alpha_composite(page, solid).resize((pixels, pixels), Image.Resampling.LANCZOS)
 
 
@@ -80,8 +82,8 @@ def _view(engraved: "Engraved", face: int, tilt: float) -> Floats:
     cut = max(own, key=lambda cut: round(cut.height * (cut.surface.axes[2] @ up), 6), default=None)
     away = cut.upright @ cut.surface.axes[:2] if cut else plane_axes(up)[0]
     right = unit_vectors(np.cross(away, up)[None])[0]
-    eye = unit_vectors((np.cos(tilt) * up + np.sin(tilt) * (np.cross(right, up) + 0.4 * right))[None])[0]
-    right = unit_vectors((right - (right @ eye) * eye)[None])[0]
+    right = np.cos(_ASIDE * tilt) * right + np.sin(_ASIDE * tilt) * np.cross(up, right)
+    eye = np.cos(tilt) * up + np.sin(tilt) * np.cross(right, up)
     return np.array([right, np.cross(eye, right), eye])
 
 

@@ -60,6 +60,11 @@ def test_evened_depths_keep_like_faces_alike_in_inertia(shape):
     )
 
 
+def test_a_prism_keeps_the_proportions_of_its_inertia_so_that_filling_its_cuts_changes_little():
+    die = read_die("prism:sides=11,radius=10,length=20")
+    assert np.ptp(np.diag(engrave(die).die.mass.inertia) / np.diag(die.mass.inertia)) < 1e-3
+
+
 def test_the_mass_varies_smoothly_with_the_shape():
     dice = [read_die(f"prism:sides=5,radius=10,length={length}") for length in np.arange(14.0, 17.1, 0.5)]
     removed = [die.mass.volume - engrave(die).die.mass.volume for die in dice]

@@ -1,6 +1,7 @@
 """Read each exported die as a player would: from the STL, against numerals that matplotlib draws."""
 
 import functools
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -103,6 +104,11 @@ def check_die(die, path):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_label_on_top_is_the_result_and_no_numeral_crosses_an_edge(shape, tmp_path):
     check_die(read_die(shape), tmp_path / "die.stl")
+
+
+@pytest.mark.parametrize("name", ["d3", "d13", "voronoi-d15"])
+def test_designed_dice_are_read_rightly(name, tmp_path):
+    check_die(read_die(Path(__file__).parents[2] / "meshes" / f"{name}.json"), tmp_path / "die.stl")
 
 
 def test_the_reading_check_knows_a_mirrored_or_inverted_numeral():
