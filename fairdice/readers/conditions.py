@@ -151,6 +151,7 @@ def _table(section: dict[str, Any], name: str) -> Table | None:
         raise InputError("plausible must be a list of [restitution, friction, rolling_friction].")
     checked_count("The number of plausible tables", len(draws), 0, MAX_PLAUSIBLE)
     others = [Table(*draw) for draw in draws]
+    section = {"rolling_friction": TABLES["hard"].rolling_friction} | section  # with none, a coin never stops
     return Table(
         **{key: _value(key, section[key]) for key in _TABLE_KEYS[:3] if key in section},
         name=_name(section, name),

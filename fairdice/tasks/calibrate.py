@@ -138,7 +138,7 @@ def _calibrate(
     if fit.left_out:
         left_out, _ = predict_shares(runner, dice, list(map(job, dice, fit.left_out)), checking)
     settings = _settings(space, fit)
-    notes = [*loose_settings(settings), *_cautions(dice, fitted, space, fit), *notes, *study.notes]
+    notes = [*loose_settings(settings), *_cautions(dice, fitted, checking, space, fit), *notes, *study.notes]
     table, throw = _conditions(space, fit, name)
     used = replace(simulation, table=table, throw=throw)
     return Calibration(study.name, dice, fitted, left_out, fit_gibbs(dice), settings, notes, None, used)
@@ -164,12 +164,14 @@ def _settings(space: Space, fit: Fit) -> list[Setting]:
     return settings
 
 
-def _cautions(dice: Sequence[Observed], fitted: Sequence[Floats], space: Space, fit: Fit) -> list[str]:
+def _cautions(
+    dice: Sequence[Observed], fitted: Sequence[Floats], tosses: int, space: Space, fit: Fit
+) -> list[str]:
     notes = []
     if not fit.freed:
         reason = ": the data do not clearly favour another" if space.optional else ""
         notes.append(f"The throw was not fitted{reason}. The table makes up for how yours differs.")
-    if rms_error(dice, fitted) > max(2 * rms_noise(dice), 0.01):
+    if rms_error(dice, fitted) > max(2 * math.hypot(rms_noise(dice), 0.5 / math.sqrt(tosses)), 0.01):
         notes.append(
             "The misses are larger than counting explains, so something differs that no table accounts for: "
             "check each die's size, the rounding of its edges, and that it is solid."

@@ -49,6 +49,11 @@ def test_files_written_by_hand(written, text):
     )
 
 
+def test_a_table_with_no_rolling_friction_takes_the_default_tables(written):
+    table, throw = read_table(written("restitution = 0.4\nfriction = 0.25"))
+    assert (table.rolling_friction, throw) == (TABLES["hard"].rolling_friction, None)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
