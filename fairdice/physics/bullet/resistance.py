@@ -1,7 +1,7 @@
 """Rolling friction as the model has it: one torque of limited size, against the spin.
 
 pybullet limits the level and the vertical torque separately. Giving both the table's coefficient
-would brake a pirouette too hard, and take a sixth off a thick coin's ends on felt. So the
+would brake a pirouette too hard, which shifts a thick coin's ends by several points. So the
 coefficient is shared between them, afresh at each look, in the proportions of the spin.
 """
 
