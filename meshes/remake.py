@@ -1,15 +1,17 @@
 """Remake this gallery: each die, its picture and README.md. Run `python meshes/remake.py`."""
 
+import argparse
 import shutil
 import tempfile
 from pathlib import Path
 
 import fairdice as fd
 from fairdice.files import write_atomically
-from fairdice.fit.findings import Measurement
 from fairdice.printing.engrave import engrave
+from fairdice.readers.saved_die import load_extra
 from fairdice.report.picture import Colour, draw_die
 from fairdice.shapes.size import size_of
+from fairdice.stats.intervals import Estimate
 
 HERE = Path(__file__).parent
 DESIGNS: dict[str, tuple[int, dict[str, object], Colour]] = {
@@ -19,9 +21,10 @@ DESIGNS: dict[str, tuple[int, dict[str, object], Colour]] = {
     "d9": (9, {}, (176, 52, 60)),
     "d11": (11, {"radius": 11}, (112, 76, 160)),  # larger, for strokes of 0.4 mm
     "d13": (13, {"radius": 13}, (30, 130, 138)),
-    "voronoi-d15": (15, {"shape": "voronoi", "radius": 13}, (70, 78, 92)),
+    "voronoi-d15": (15, {"shape": "voronoi", "radius": 14}, (70, 78, 92)),
 }
 SET, SET_COLOURS = "ford-4d12", [(176, 52, 60), (38, 110, 168), (46, 133, 85), (196, 122, 30)]
+TABLES = ("hard", "felt")
 SET_TOSSES = 2_000_000
 
 PREFACE = """\
@@ -45,45 +48,48 @@ little but sampling noise. Add `--format 3mf` for two colours.
 """
 
 
-def design_row(name: str, faces: int, options: dict, colour: Colour) -> str:
+def make(name: str) -> None:
+    faces, options, _ = DESIGNS[name]
     with tempfile.TemporaryDirectory() as folder:
         design = fd.design(faces, out=folder, **options)
         if not design.fair or design.warnings:
             raise SystemExit(f"{name} is not fit for the gallery:\n{design}\n{design.warnings}")
-        files = [
-            Path(shutil.copy(path, HERE / f"{name}{path.suffix}"))
-            for path in design.files.values()
-            if path.suffix != ".html"
-        ]
-    command = " ".join([f"design {faces}", *(f"--{flag} {value}" for flag, value in options.items())])
-    return row(name, design.die, files, [*design.checks, *design.elsewhere], command, colour)
+        for kind in ("stl", "3mf", "die"):
+            shutil.copy(design.files[kind], HERE / f"{name}{design.files[kind].suffix}")
+
+
+def design_row(name: str) -> str:
+    path = HERE / f"{name}.json"
+    record = load_extra(path)
+    worst = [Estimate(record["worst_bias"][table], *record["worst_bias_interval"][table]) for table in TABLES]
+    command = " ".join(record["command"])
+    return row(name, fd.read_die(path), ("stl", "3mf", "json"), worst, command, DESIGNS[name][2])
 
 
 def set_rows() -> list[str]:
-    rows = []
+    rows, command = [], f"fairdice sets export {SET} --out go-first"
     for (_, die, path), colour in zip(fd.sets_export(SET, HERE / "go-first").dice, SET_COLOURS, strict=True):
-        tossed = [fd.toss(die, SET_TOSSES, table=table, seed=len(rows)) for table in ("hard", "felt")]
-        rows.append(
-            row(f"go-first/{path.stem}", die, [path], tossed, f"sets export {SET} --out go-first", colour)
-        )
+        worst = [fd.toss(die, SET_TOSSES, table=table, seed=len(rows)).bias.worst for table in TABLES]
+        rows.append(row(f"go-first/{path.stem}", die, ("stl",), worst, command, colour))
     return rows
 
 
-def row(
-    name: str, die: fd.Die, files: list[Path], tossed: list[Measurement], command: str, colour: Colour
-) -> str:
+def row(name: str, die: fd.Die, kinds: tuple, worst: list[Estimate], command: str, colour: Colour) -> str:
     face = die.labels.index("3") if die.shape == "prism" else None  # on its side, to show how an edge is read
     draw_die(engrave(die), HERE / f"{name}.png", face=face, colour=colour, pixels=360, tilt=0.7)
-    links = " ".join(f"[{path.suffix[1:].upper()}]({name}{path.suffix})" for path in files)
-    worst = {measured.table.name: measured.bias.worst for measured in tossed}
-    biases = [f"{w.value:.1%} ({w.low:.1%} to {w.high:.1%})" for w in (worst["hard"], worst["felt"])]
     picture = f'<img src="{name}.png" width="120" alt="{name}">'
-    cells = picture, f"{name}: {links}", f"{size_of(die):.1f} mm", *biases, f"`fairdice {command}`"
+    links = " ".join(f"[{kind.upper()}]({name}.{kind})" for kind in kinds)
+    biases = [f"{bias.value:.1%} ({bias.low:.1%} to {bias.high:.1%})" for bias in worst]
+    cells = picture, f"{name}: {links}", f"{size_of(die):.1f} mm", *biases, f"`{command}`"
     return f"| {' | '.join(cells)} |\n"
 
 
 def main() -> None:
-    rows = [design_row(name, *how) for name, how in DESIGNS.items()] + set_rows()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="*", choices=DESIGNS, default=DESIGNS, help="design only these again")
+    for name in parser.parse_args().only:
+        make(name)
+    rows = [*map(design_row, DESIGNS), *set_rows()]
     write_atomically(HERE / "README.md", PREFACE + "".join(rows) + AFTERWORD)
 
 
