@@ -1,4 +1,4 @@
-"""The examples in the README and the docs run as written. A block marked `text` is too slow, or needs more."""
+"""The examples in the README and the docs run as written. A block marked `text` is left out."""
 
 import re
 import shlex

@@ -45,7 +45,8 @@ class LengthFindings:
     fit: LengthFit  # on the design's table, or the compromise among several
     interval: Estimate  # the sampling interval, widened by the table's calibration if it has one
     fair_lengths: dict[str, Estimate]  # by table; without those on which no length is fair
-    print_error: Estimate  # the ends' bias when the die comes out PRINT_ERROR_MM too short
+    too_short: Estimate  # the ends' bias on the first table, when the die comes out PRINT_ERROR_MM short
+    too_long: Estimate
 
 
 PRINT_ERROR_MM = 0.1

@@ -100,8 +100,9 @@ def by_table(found: Findings) -> tuple[list[str], list[list[str]]]:
 
 def print_error(found: Findings) -> str:
     if found.length:
-        change = with_interval(found.length.print_error, signed=True)
-        return f"Printed {PRINT_ERROR_MM} mm too short, its ends are off by {change}."
+        short, long = (with_interval(b, signed=True) for b in (found.length.too_short, found.length.too_long))
+        where = found.checks[0].table.name
+        return f"Printed {PRINT_ERROR_MM} mm short, its ends are {short} off on {where}; long, {long}."
     if found.misprinted:
         where, bias = found.misprinted.table.name, worst_bias(found.misprinted)
         return f"Printed {PRINT_ERROR_MM} mm too low, its worst bias on {where} is {bias}."

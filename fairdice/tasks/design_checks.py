@@ -18,7 +18,7 @@ _FIRST_WIDTH = 0.6  # of an outcome's interval at the first look, over the bias 
 _MOST_LOOKS = 4  # each doubles the tosses
 _AGREEMENT_LEVEL = 0.01
 _BULLET_WORK = 250_000  # in steps of the fast engine: a few seconds of pybullet
-_BULLET_TOSSES = (1_000, 5_000)
+_BULLET_TOSSES = (500, 5_000)
 
 
 def check_settles(found: Sequence[Measurement]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from scipy.special import expit, logit, stdtrit
+from scipy.special import logit, stdtrit
 
 from fairdice.errors import InputError
 from fairdice.fit.findings import PRINT_ERROR_MM, LengthFindings, Measurement
@@ -15,12 +15,13 @@ from fairdice.physics.conditions import Table
 from fairdice.shapes.catalogue import build
 from fairdice.shapes.die import Die
 from fairdice.shapes.size import size_of
-from fairdice.stats.intervals import Estimate
+from fairdice.stats.intervals import Estimate, wilson
 from fairdice.tasks.design_brief import Brief
 from fairdice.tasks.design_checks import check_settles
 from fairdice.tasks.design_workshop import Workshop
 from fairdice.tasks.simulation import Simulation
 
+_MOST_FOR_MISPRINT = 250_000
 _ROUGHER = 3  # the tolerance for the other tables' lengths, over that for the design's
 
 
@@ -44,7 +45,9 @@ def design_length(brief: Brief, shop: Workshop) -> tuple[Die, LengthFindings]:
     if not several:
         lengths = {tables[0].table.name: fit.length, **lengths}
     blank = build(shop.model.shape, shape)
-    return blank, LengthFindings(fit, _with_calibration(shop, blank, fit), lengths, _print_error(fit))
+    return blank, LengthFindings(
+        fit, _with_calibration(shop, blank, fit), lengths, *_print_errors(shop, shape, fit)
+    )
 
 
 def _fit(shop: Workshop, shape: dict, tables: Sequence[Simulation], tolerance: float) -> LengthFit:
@@ -54,7 +57,13 @@ def _fit(shop: Workshop, shape: dict, tables: Sequence[Simulation], tolerance: f
         found = shop.toss(orders, f"Fitting the length on {' and '.join(how.table.name for how in tables)}")
         return [_ends(found[i : i + len(tables)]) for i in range(0, len(found), len(tables))]
 
-    return fit_length(count, shop.face_targets[:2].sum(), shape["length"], tolerance, 2.05 * shape["round"])
+    return fit_length(
+        count,
+        float(shop.face_targets[:2].sum()),
+        shape["length"],
+        tolerance,
+        2.05 * shape["round"] + PRINT_ERROR_MM,
+    )
 
 
 def _ends(found: Sequence[Measurement]) -> tuple[int, int]:
@@ -87,11 +96,16 @@ def _resized(shop: Workshop, shape: dict, size: float) -> dict:
     return shape
 
 
-def _print_error(fit: LengthFit) -> Estimate:
-    length, slope = fit.length.value, fit.curve.slope(fit.length.value)
-    change = math.log(max(1 - PRINT_ERROR_MM / length, 0.5))
-    shares = (expit(logit(fit.target) + s * change) for s in (slope.value, slope.high, slope.low))
-    return Estimate(*(float(share / fit.target - 1) for share in shares))
+def _print_errors(shop: Workshop, shape: dict, fit: LengthFit) -> tuple[Estimate, Estimate]:
+    """Tossed, and not read off the curve, which may be steeper a little farther on."""
+    changes = -PRINT_ERROR_MM, PRINT_ERROR_MM
+    dice = [shop.finish(build(shop.model.shape, {**shape, "length": shape["length"] + e})) for e in changes]
+    tosses = sum(trial.tosses for trial in fit.trials) // 4
+    found = shop.toss(
+        [(die, shop.simulations[0], min(tosses, _MOST_FOR_MISPRINT)) for die in dice], "Trying misprints"
+    )
+    short, long = (Estimate(*(p / fit.target - 1 for p in vars(wilson(*_ends([m]))).values())) for m in found)
+    return short, long
 
 
 def _with_calibration(shop: Workshop, blank: Die, fit: LengthFit) -> Estimate:
@@ -109,7 +123,7 @@ def _with_calibration(shop: Workshop, blank: Die, fit: LengthFit) -> Estimate:
         # One table is the fitted die's own, so measure the others from its target unless it is a compromise.
         middle = logit(fit.target) if len(shop.simulations) == 1 else statistics.fmean(logits)
         spread = math.sqrt(statistics.fmean((value - middle) ** 2 for value in logits))
-        half_widths.append(stdtrit(len(logits) - 1, 0.975) * spread / abs(fit.curve.slope(length).value))
+        half_widths.append(stdtrit(len(logits) - 1, 0.975) * spread / fit.curve.steepness(length))
     if not half_widths:
         return fit.length
     half = math.hypot(max(half_widths), math.log(fit.length.high / length))

@@ -103,7 +103,10 @@ class Design(Findings):
         if self.length:
             keys["sampling_interval_mm"] = _ends(self.length.fit.length)
             keys["fair_length_mm"] = {name: _record(mm) for name, mm in self.length.fair_lengths.items()}
-            keys["print_error_bias"] = _record(self.length.print_error)
+            keys["print_error_bias"] = {
+                "short": _record(self.length.too_short),
+                "long": _record(self.length.too_long),
+            }
         return keys
 
     def __str__(self) -> str:

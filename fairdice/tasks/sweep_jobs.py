@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from functools import cache
 from numbers import Real
+from typing import Any
 
 from fairdice.errors import InputError, unknown_name
 from fairdice.files import PathLike
@@ -41,8 +42,9 @@ def sweep_jobs(die: Die, axes: Axes, simulation: Simulation) -> list[Job]:
     shaped = cache(lambda changes: _reshaped(die, dict(changes)))
     jobs, rows = [], 0
     for point in points(axes):
-        table = replace(simulation.table, **{name: point[name] for name in TABLE_OVERRIDES if name in point})
-        throw = replace(simulation.throw, **{name: point[name] for name in THROW_OVERRIDES if name in point})
+        values: dict[str, Any] = dict(point)
+        table = replace(simulation.table, **{name: values[name] for name in TABLE_OVERRIDES if name in point})
+        throw = replace(simulation.throw, **{name: values[name] for name in THROW_OVERRIDES if name in point})
         jobs.append(
             replace(simulation.job(shaped(tuple(_parameters(point).items()))), table=table, throw=throw)
         )

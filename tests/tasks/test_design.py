@@ -24,7 +24,8 @@ def test_the_d7_from_the_command_to_its_files(cli):
     assert 15.3 < length < 16.3 and length - 0.02 <= low < length < high <= length + 0.02
     assert result["fair"] and result["worst_bias"]["hard"] < 0.02 < 0.05 < result["worst_bias"]["felt"]
     assert result["fair_length_mm"]["felt"]["high"] < low
-    assert 0.012 < result["print_error_bias"]["value"] < 0.025  # a logit slope of 3.5 to 5 gives about this
+    short, long = (result["print_error_bias"][way]["value"] for way in ("short", "long"))
+    assert 0.022 < short - long < 0.055  # a logit slope of 3.5 to 5 gives 0.032 to 0.045
     mesh = trimesh.load_mesh(result["files"]["stl"])
     assert mesh.is_watertight and mesh.extents[2] == pytest.approx(length, abs=1e-4)
     saved = fd.read_die(result["files"]["die"])

@@ -18,6 +18,7 @@ from fairdice.stats.tally import Tally
 _LONGEST_STEP = 0.013
 _MAX_TRAVEL = 0.06  # reaches that a corner may fall, or radians that the die may turn, in a step
 _MAX_GAIN = 0.002  # share of its spin's energy that the integrator may add in a unit of time
+_ON_RIM = 0.125  # of the step: a coin that wobbles on its rim gathers an error in proportion to it
 
 # A die is at rest once it has turned and moved less than this for that long.
 _STILL_TURN, _STILL_SPEED, _STILL_TIME = 0.002, 0.05, 5.0
@@ -33,6 +34,7 @@ class BulletTosser:
         self._step_scale, self._rolling_friction = step_scale, table.rolling_friction
         self._inertia = self._body.inertia.tolist()
         self._highest_barrier, self._highest_rocking = self._endings.traps[:, 4:6].max(axis=0).tolist()
+        self._coin_axis = self._body.axes[2].tolist() if die.sectors else None
         self._one_at_a_time = Lock()
 
     def toss(self, seed: int, first: int, count: int) -> Tally:
@@ -64,6 +66,7 @@ class BulletTosser:
         time, still_since, steps, ending = 0.0, resist_from, 0, MOVING
         while ending == MOVING and time < TIME_LIMIT:
             step = self._step_scale * safe_step(state, self._inertia)
+            step *= _ON_RIM if self._may_be_on_a_rim(state) else 1
             if self._rolling_friction and time >= resist_from:
                 self._world.resist(*resistance(self._body, self._rolling_friction, state))
             self._world.advance(step)
@@ -73,6 +76,11 @@ class BulletTosser:
                 last_moved, still_since = state, max(time, resist_from)
             ending = AT_REST if time - still_since > _STILL_TIME else self._certain_ending(state)
         return ending, state, steps
+
+    def _may_be_on_a_rim(self, state: State) -> bool:
+        if self._coin_axis is None or state.height > 1:
+            return False
+        return 0.02 < abs(sum(u * a for u, a in zip(state.up, self._coin_axis, strict=True))) < 0.9995
 
     def _certain_ending(self, state: State) -> int:
         if self._could_be_held(state):
