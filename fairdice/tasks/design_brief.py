@@ -91,7 +91,7 @@ def starting_die(brief: Brief) -> Die:
     elif brief.shape == "isohedron":
         die = scaled(die, brief.radius / radius_of(die))
     if brief.rounding:
-        die = build(die.shape, {**die.parameters, "round": brief.rounding})
+        die = _rounded(die, brief)
     if brief.weights is None:
         return die
     if brief.fits_length:
@@ -105,6 +105,13 @@ def radius_of(die: Die) -> float:
     if die.shape in ("prism", "coin", "barrel") or die.hull.ball_radius:
         return die.parameters["radius"]
     return float(((die.hull.corners**2).sum(axis=1) ** 0.5).max() + die.hull.rounding)
+
+
+def _rounded(sharp: Die, brief: Brief) -> Die:
+    for _ in range(1 if brief.size is None else 8):  # rounding lowers a top edge or point
+        die = build(sharp.shape, {**sharp.parameters, "round": brief.rounding})
+        sharp = scaled(sharp, (brief.size or size_of(die)) / size_of(die))
+    return die
 
 
 def _sharp_die(brief: Brief) -> Die:

@@ -21,7 +21,7 @@ from fairdice.tasks.design_checks import check_settles
 from fairdice.tasks.design_workshop import Workshop
 from fairdice.tasks.simulation import Simulation
 
-_MOST_FOR_MISPRINT = 250_000
+_FOR_MISPRINT = (100_000, 250_000)  # tosses, at least and at most
 _ROUGHER = 3  # the tolerance for the other tables' lengths, over that for the design's
 
 
@@ -100,10 +100,9 @@ def _print_errors(shop: Workshop, shape: dict, fit: LengthFit) -> tuple[Estimate
     """Tossed, and not read off the curve, which may be steeper a little farther on."""
     changes = -PRINT_ERROR_MM, PRINT_ERROR_MM
     dice = [shop.finish(build(shop.model.shape, {**shape, "length": shape["length"] + e})) for e in changes]
-    tosses = sum(trial.tosses for trial in fit.trials) // 4
-    found = shop.toss(
-        [(die, shop.simulations[0], min(tosses, _MOST_FOR_MISPRINT)) for die in dice], "Trying misprints"
-    )
+    least = _FOR_MISPRINT[0] if shop.simulations[0].engine == "fast" else 0
+    tosses = min(max(sum(trial.tosses for trial in fit.trials) // 4, least), _FOR_MISPRINT[1])
+    found = shop.toss([(die, shop.simulations[0], tosses) for die in dice], "Trying misprints")
     short, long = (Estimate(*(p / fit.target - 1 for p in vars(wilson(*_ends([m]))).values())) for m in found)
     return short, long
 

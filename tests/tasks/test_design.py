@@ -112,6 +112,12 @@ def test_the_usual_shape(faces, shape):
     assert (die.shape, len(die.target)) == (shape, faces)
 
 
+@pytest.mark.parametrize(("faces", "shape"), [(4, None), (5, "barrel"), (20, None)])
+def test_size_is_that_of_the_rounded_die(faces, shape):
+    die = starting_die(checked_brief(faces, shape, None, 18, 1, None, None, None))
+    assert size_of(die) == pytest.approx(18, abs=1e-3) and die.hull.rounding == 1
+
+
 def test_an_isohedron_repeats_labels_where_it_must():
     found = fd.design(5, "isohedron", size=16, **QUICK)
     assert found.proven and len(found.die.faces) == 10 and size_of(found.die) == pytest.approx(16)
