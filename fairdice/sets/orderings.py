@@ -68,14 +68,6 @@ class Orderings:
     def items(self, group: Group) -> Iterator[tuple[Group, int]]:
         return zip(permutations(group), self.of(group).tolist(), strict=True)
 
-    def even_up_to(self, players: int) -> bool:
-        """Whether every group of at most this many players is permutation-fair."""
-        masks = (mask for mask in range(1 << len(self.sizes)) if mask.bit_count() <= players)
-        groups = (tuple(p for p in range(len(self.sizes)) if mask >> p & 1) for mask in masks)
-        return all(
-            (self.of(group) * math.factorial(len(group)) == self.rolls(group)).all() for group in groups
-        )
-
 
 def count_orderings(dice: Sequence[Sequence[int]]) -> Orderings:
     players, sizes, steps = len(dice), tuple(map(len, dice)), _steps(dice)

@@ -5,11 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from fairdice.shapes.catalogue import build
-from fairdice.shapes.die import Die
 from fairdice.shapes.isohedra import LISTED_FACES
-from fairdice.shapes.limits import MAX_PLANED_FACES, checked_length
-from fairdice.shapes.size import size_of
+from fairdice.shapes.limits import MAX_PLANED_FACES
 
 
 @dataclass(frozen=True)
@@ -27,24 +24,6 @@ class Choice:
             return f"{self.die} ({self.expected_rolls} rolls a result, on average)"
         repeats = self.faces // self.outcomes
         return self.die if repeats == 1 else f"{self.die} (each label {repeats} times)"
-
-
-def fair_solid(
-    faces: int, radius: float | None = None, size: float | None = None, round: float = 0
-) -> Die | None:
-    """The listed isohedron, or else the bipyramid or trapezohedron that shows a level face on top.
-
-    None if there is none. `radius` reaches the farthest corner; with no `size` either, the usual size.
-    """
-    found = _solid(faces)
-    if found is None:
-        return None
-    shape, parameters = found
-    if size is None and radius is not None:
-        usual = build(shape, parameters)
-        reach = np.linalg.norm(usual.hull.corners, axis=1).max()
-        size = size_of(usual) * checked_length("radius", radius) / reach
-    return build(shape, {**parameters, "size": size, "round": round})
 
 
 def fair_choices(outcomes: int) -> list[Choice]:

@@ -41,10 +41,6 @@ class Hull:
     ball_cuts: Floats = field(default_factory=lambda: np.empty((0, 4)))
     rounding: float = 0.0
 
-    @property
-    def is_polytope(self) -> bool:
-        return not (self.arcs or self.ball_radius or self.rounding)
-
     def reach(self, directions: Floats, origin: Floats) -> Floats:
         """How far the hull extends from `origin` along each unit direction (n, 3)."""
         return ((self.support(directions) - origin) * directions).sum(axis=1)

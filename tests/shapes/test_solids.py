@@ -37,7 +37,7 @@ SHAPES = {
 def test_mass_hull_and_flats_agree_with_the_mesh(text, faces):
     die = pickle.loads(pickle.dumps(fd.read_die(text)))
     mesh = die.build_mesh()
-    close = 1e-9 if die.hull.is_polytope else 1.5e-3  # the mesh of a curve is faceted
+    close = 1.5e-3 if die.hull.arcs or die.hull.rounding else 1e-9  # the mesh of a curve is faceted
     assert mesh.is_volume
     assert die.mass.volume == pytest.approx(mesh.volume, rel=close)
     assert die.mass.centre == pytest.approx(mesh.center_mass, abs=10 * close)

@@ -9,7 +9,7 @@ import fairdice as fd
 from fairdice.physics.conditions import TABLES, THROWS
 from fairdice.physics.engine import prepare
 from fairdice.shapes.die import ROLL_AGAIN
-from fairdice.shapes.fair_solids import fair_choices, fair_solid
+from fairdice.shapes.fair_solids import fair_choices
 from fairdice.shapes.isohedra import LISTED_FACES
 from fairdice.shapes.redundancy import expected_rolls
 from fairdice.shapes.symmetry import is_fair_by_symmetry, symmetries
@@ -99,9 +99,3 @@ def test_every_choice_is_fair_at_its_stated_cost(outcomes):
         assert len(die.target) == outcomes
         assert is_fair_by_symmetry(die)
         assert expected_rolls(die) == choice.expected_rolls
-
-
-def test_a_fair_solid_exists_for_even_counts():
-    assert [fair_solid(n).shape for n in (4, 14, 16, 20)] == ["d4", "trapezohedron", "bipyramid", "d20"]
-    assert fair_solid(2) is fair_solid(7) is None
-    assert fair_solid(6, radius=3**0.5).mass.volume == pytest.approx(8)
