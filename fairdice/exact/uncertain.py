@@ -16,13 +16,12 @@ from fairdice.exact.evaluate import Evaluation, evaluate
 from fairdice.exact.expression import Expression, fault
 from fairdice.exact.limits import MAX_WORK, Budget
 from fairdice.exact.pool import Faces
+from fairdice.shapes.hull import Floats
 from fairdice.stats.intervals import Estimate
 
 DRAWS = 400
 _WORK_EACH = 2 * MAX_WORK / DRAWS
 _RESOLUTION = 32  # whole-number ways for each counted roll, when a draw is rounded
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.optimize import LinearConstraint, milp
 from scipy.sparse import coo_array
 
-Ints = NDArray[np.int64]
+from fairdice.shapes.polytope import Ints
 
 _SWAPS = 4000
 _WINDOW = 3  # the integer programme may move each number this far

@@ -48,7 +48,7 @@ def _arms_and_spreads(cuts: list[Cut], centre: Floats, radius: float) -> tuple[F
 def _inertia_contrasts(cuts: list[Cut], mass: Mass) -> Floats:
     """Rows (k, 9) that are 0 for a spread in proportion to the blank's, along the normals of the cuts."""
     along = np.array([np.outer(cut.surface.axes[2], cut.surface.axes[2]).ravel() for cut in cuts])
-    blank = along @ (np.trace(mass.inertia) / 2 * np.eye(3) - mass.inertia).ravel()
+    blank = along @ mass.spread.ravel()
     along -= np.outer(blank, blank @ along) / (blank @ blank)
     return np.linalg.qr(along / np.sqrt(len(along))).R
 

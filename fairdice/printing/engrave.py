@@ -131,6 +131,6 @@ def _check_depth(die: Die, glyphs: dict[int, Glyph], cuts: list[Cut], depth: flo
 
 def _less(mass: Mass, cuts: list[Cut]) -> Mass:
     removed = reduce(operator.add, (cut.moments(mass.centre) for cut in cuts))
-    second = mass.volume * (np.trace(mass.inertia) / 2 * np.eye(3) - mass.inertia)
+    second = mass.volume * mass.spread
     left = Moments(mass.volume - removed.volume, -removed.first, second - removed.second).mass()
     return replace(left, centre=mass.centre + left.centre)

@@ -12,16 +12,10 @@ from fairdice.printing.balanced import balanced_numbers, worst_imbalance
 from fairdice.printing.neighbours import faces_round_vertices
 from fairdice.printing.spindown import spindown_numbers
 from fairdice.shapes.die import ROLL_AGAIN, Die
-from fairdice.shapes.labels import numbered_faces, opposite_faces
+from fairdice.shapes.labels import numbered_faces, opposite_faces, rising
 from fairdice.shapes.symmetry import symmetries
 
 NUMBERINGS = ("opposite", "balanced", "spindown", "plain")
-
-
-def rising(label: str) -> tuple[bool, float]:
-    """A sort key: numbers by value, then words as they come."""
-    is_number = label.removeprefix("-").isdecimal()
-    return not is_number, float(label) if is_number else 0
 
 
 def renumbered(die: Die, numbering: str) -> Die:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fairdice.printing.engrave import Engraved
-from fairdice.printing.numbering import rising
 from fairdice.report.text import table
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import Die
+from fairdice.shapes.labels import rising
 from fairdice.shapes.size import size_of
 
 _SOLID = "Print with 100% infill: a hollow die rolls differently."

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from fairdice.report.page import IntervalRow, Intervals, Solid
+from fairdice.shapes.labels import rising
 from fairdice.stats.intervals import Bias, wilson
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def probabilities(
     wanted = {label: float(share) * counting for label, share in (target or {}).items()}
     rows = [
         IntervalRow(label, wilson(pooled[label], total), wanted.get(label), f"{pooled[label]:,}")
-        for label in sorted(pooled, key=_reading_order)
+        for label in sorted(pooled, key=rising)
     ]
     line = " The strong line is the share wanted." if wanted else ""
     return Intervals(rows, f"Each result's count and share of {total:,}, with its own 95% interval.{line}")
@@ -40,15 +41,8 @@ def probabilities(
 
 def biases(bias: Bias, max_bias: float | None = None) -> Intervals:
     """How much more or less often each outcome comes up than it should."""
-    rows = [
-        IntervalRow(label, bias.outcomes[label], 0.0) for label in sorted(bias.outcomes, key=_reading_order)
-    ]
+    rows = [IntervalRow(label, bias.outcomes[label], 0.0) for label in sorted(bias.outcomes, key=rising)]
     caption = "How much more or less often each comes up than it should. The 95% intervals hold all at once."
     if max_bias is None:
         return Intervals(rows, caption, signed=True)
     return Intervals(rows, f"{caption} The band is ±{100 * max_bias:g}%.", (-max_bias, max_bias), signed=True)
-
-
-def _reading_order(label: str) -> tuple[int, int]:
-    """Numbers rise; words follow, as they came."""
-    return (0, int(label)) if len(label) < 20 and label.removeprefix("-").isdecimal() else (1, 0)

@@ -2,20 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from fairdice.errors import InputError
 from fairdice.sets.labelled import LabelledDie
-
-if TYPE_CHECKING:
-    from fairdice.shapes.die import Die
-
-ISOHEDRA = (4, 6, 8, 10, 12, 20, 24, 30, 48, 60, 120)
+from fairdice.shapes.die import Die
+from fairdice.shapes.isohedra import LISTED_FACES
+from fairdice.shapes.labels import rising
 
 
 def isohedron_for(labels: int) -> int | None:
     """The faces of the smallest isohedron that shows each of this many labels equally often."""
-    return next((faces for faces in ISOHEDRA if faces % labels == 0), None)
+    return next((faces for faces in LISTED_FACES if faces % labels == 0), None)
 
 
 def with_shape(die: LabelledDie) -> LabelledDie:
@@ -26,17 +23,19 @@ def with_shape(die: LabelledDie) -> LabelledDie:
     faces = isohedron_for(count) or count * (1 + count % 2)
     # Of the two families, the one that shows a level face on top.
     shape = (
-        f"d{faces}" if faces in ISOHEDRA else f"{'trapezohedron' if faces % 4 else 'bipyramid'}:faces={faces}"
+        f"d{faces}"
+        if faces in LISTED_FACES
+        else f"{'trapezohedron' if faces % 4 else 'bipyramid'}:faces={faces}"
     )
     return LabelledDie(tuple(label for label in die.labels for _ in range(faces // count)), shape)
 
 
-def outcomes(die: "Die") -> list[str]:
+def outcomes(die: Die) -> list[str]:
     """The die's own results in rising order: a set's labels replace them one for one."""
-    return sorted(die.target, key=lambda label: (0, int(label)) if label.isdecimal() else (1, 0))
+    return sorted(die.target, key=rising)
 
 
-def relabelled(die: "Die", labels: Sequence[object]) -> "Die":
+def relabelled(die: Die, labels: Sequence[object]) -> Die:
     own = outcomes(die)
     if len(own) != len(labels):
         raise InputError(

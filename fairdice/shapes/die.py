@@ -30,6 +30,11 @@ class Mass:
     centre: Floats  # mm
     inertia: Floats  # (3, 3), about the centre, per unit mass: mm²
 
+    @property
+    def spread(self) -> Floats:
+        """The mean of x xᵀ about the centre: mm²."""
+        return self.inertia.trace() / 2 * np.eye(3) - self.inertia
+
 
 @dataclass(frozen=True, eq=False)
 class Face:

@@ -30,3 +30,9 @@ def numbered_faces(normals: Floats, kinds: Sequence[Kind] | None = None) -> tupl
     unpaired = [face for face in range(count) if face not in numbers]
     numbers.update({face: number for number, face in enumerate(unpaired, start=len(pairs) + 1)})
     return tuple(Face(normals[i], kinds[i] if kinds else "face", str(numbers[i])) for i in range(count))
+
+
+def rising(label: str) -> tuple[bool, float]:
+    """A sort key: numbers by value, then words as they come."""
+    is_number = label.removeprefix("-").isdecimal()
+    return not is_number, float(label) if is_number else 0

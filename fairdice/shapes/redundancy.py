@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from fairdice.errors import InputError, checked_count
 from fairdice.shapes.die import ROLL_AGAIN, Die
+from fairdice.shapes.labels import rising
 from fairdice.shapes.symmetry import face_classes
 
 
@@ -20,7 +21,7 @@ def with_outcomes(die: Die, outcomes: int) -> Die:
         )
     labels = [ROLL_AGAIN] * len(die.faces)
     for faces in classes:
-        in_order = sorted(faces, key=lambda face: (len(die.faces[face].label), die.faces[face].label))
+        in_order = sorted(faces, key=lambda face: rising(die.faces[face].label))
         for place, face in enumerate(in_order[: len(faces) - len(faces) % outcomes]):
             labels[face] = str(place % outcomes + 1)
     relabelled = replace(die.relabelled(labels), weights=None)

@@ -16,7 +16,7 @@ def stretched(die: Die, change_mm: float) -> Die:
         normal = unit_vectors(flat.normal / scale)
         outline = (flat.outline - rounding * flat.normal) * scale + rounding * normal
         flats.append(replace(flat, normal=normal, outline=outline))
-    spread = (die.mass.inertia.trace() / 2 * np.eye(3) - die.mass.inertia) * np.outer(scale, scale)
+    spread = die.mass.spread * np.outer(scale, scale)
     return replace(
         die,
         hull=replace(die.hull, corners=die.hull.corners * scale),

@@ -14,8 +14,9 @@ from fairdice.report.sets_build import NO_MAKEABLE_SET, build_text, orderings_di
 from fairdice.sets import build, construct
 from fairdice.sets.fairness import measure_fairness
 from fairdice.sets.labelled import LabelledSet, letter, sizes_text
-from fairdice.sets.making import ISOHEDRA, isohedron_for, relabelled, with_shape
+from fairdice.sets.making import isohedron_for, relabelled, with_shape
 from fairdice.sets.quadrature import MAX_GAPS
+from fairdice.shapes.isohedra import LISTED_FACES
 
 METHODS = ("insertion", "lifting", "orderings")
 
@@ -97,7 +98,7 @@ def sets_build(
         _refuse_with("--method lifting", {"--copies": copies is not None})
     path = None if out is None else check_set_path(out)
     base = None if start is None else _fair_start(start)
-    if makeable and math.prod(ISOHEDRA) % players:
+    if makeable and math.prod(LISTED_FACES) % players:
         return BuiltSet(None)
     if makeable:
         dice, steps = build.makeable(players, base)
@@ -148,7 +149,7 @@ def _orderings_die(players: int, out: PathLike | None) -> OrderingsDie:
     count = math.factorial(players)
     if (faces := isohedron_for(count)) is None:
         raise InputError(
-            f"{players} players have {count:,} orderings, but the largest die has {ISOHEDRA[-1]} faces. "
+            f"{players} players have {count:,} orderings, but the largest die has {LISTED_FACES[-1]} faces. "
             "Use the die for five, with a d6 for the sixth player's place and a d7 for the seventh's."
         )
     if out is not None and Path(out).suffix.lower() != ".json":

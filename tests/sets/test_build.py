@@ -4,8 +4,9 @@ import pytest
 
 import fairdice as fd
 from fairdice.readers.set_file import read_set
-from fairdice.sets.making import ISOHEDRA
+from fairdice.sets.making import relabelled
 from fairdice.sets.quadrature import smallest_rule
+from fairdice.shapes.isohedra import LISTED_FACES
 
 
 @pytest.mark.parametrize(("players", "faces"), [(2, 4), (3, 12), (4, 30), (5, 200), (6, 890), (7, 6180)])
@@ -53,7 +54,7 @@ def test_padding_merging_and_dropping():
 @pytest.mark.parametrize("players", [2, 3, 5, 6])
 def test_makeable_sets_are_saved_and_read_back(cli, players, suffix):
     built = cli("sets", "build", players, "--makeable", "--out", f"set.{suffix}", "--json").json
-    assert {len(die) for dice in built["players"] for die in dice} <= set(ISOHEDRA)
+    assert {len(die) for dice in built["players"] for die in dice} <= set(LISTED_FACES)
     assert [[list(die.labels) for die in p.dice] for p in read_set(f"set.{suffix}").players] == built[
         "players"
     ]
@@ -133,3 +134,8 @@ def test_near_pads_a_published_set_and_credits_it():
     near = fd.sets_near("d60+d120+3d60")
     assert (near.worst_bias, list(map(len, near.dice))) == (0, [60, 120, 60, 60, 60])
     assert near.to_json()["credit"]
+
+
+def test_a_sets_labels_replace_negative_results_in_rising_order():
+    fudge = fd.read_die("d6").relabelled(["-1", "-1", "0", "0", "1", "1"])
+    assert relabelled(fudge, [10, 20, 30]).labels == ("10", "10", "20", "20", "30", "30")
