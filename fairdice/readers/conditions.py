@@ -14,6 +14,7 @@ from fairdice.errors import InputError, checked_count, unknown_name
 from fairdice.files import PathLike
 from fairdice.physics.conditions import TABLES, THROWS, Table, Throw
 from fairdice.readers.text import bad_line, read_text
+from fairdice.units import THROW_UNITS
 
 VERSION = 1
 MAX_BYTES = 100_000
@@ -21,7 +22,6 @@ MAX_PLAUSIBLE = 256
 
 _TABLE_KEYS = ("restitution", "friction", "rolling_friction", "plausible", "name")
 _THROW_KEYS = ("height", "speed", "spin", "style", "name")
-_UNITS = {"height": "mm", "speed": "m/s", "spin": "rad/s"}
 _DECIMAL_COMMA = re.compile(r"^([\w -]+= *\d+),(?=\d+ *(?:#.*)?$)", re.MULTILINE)
 _PASTED = str.maketrans({"\u00a0": " ", "“": '"', "”": '"', "−": "-"})
 
@@ -56,7 +56,7 @@ def table_to_toml(table: Table, throw: Throw, comments: Sequence[str] = ()) -> s
         lines += ["# Other [restitution, friction, rolling_friction] that the data allow, equally likely."]
         lines += ["plausible = [", *(f"    {json.dumps(draw)}," for draw in table.plausible), "]"]
     lines += ["", "[throw]", f"name = {json.dumps(throw.name, ensure_ascii=False)}"]
-    lines += [f"{key} = {getattr(throw, key)!r}  # {unit}" for key, unit in _UNITS.items()]
+    lines += [f"{key} = {getattr(throw, key)!r}  # {unit}" for key, unit in THROW_UNITS.items()]
     return "\n".join([*lines, f'style = "{throw.style}"', ""])
 
 
@@ -132,7 +132,7 @@ def _value(key: str, value: Any) -> Any:
         return value
     text = unicodedata.normalize("NFKC", value).strip().lower()
     with contextlib.suppress(ValueError):
-        return float(text.removesuffix(_UNITS.get(key, "")).replace(",", "."))
+        return float(text.removesuffix(THROW_UNITS.get(key, "")).replace(",", "."))
     return text
 
 

@@ -1,10 +1,10 @@
 """An audit in words, as a plot and as a page."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from fairdice.report.decimals import upper_bound
 from fairdice.report.page import Bullets, Grid, IntervalRow, Intervals, Page, Section
 from fairdice.report.text import cell_text, table
 from fairdice.stats.dependence import Dependence
@@ -50,7 +50,7 @@ def _verdict(found: Findings) -> str:
         return f"Biased: {subject} are too far from {due} each to be chance ({fit})."
     if judgement.verdict == "undecided":
         return (
-            f"Undecided: {subject} show no bias ({fit}), but a face could still be {_at_most(worst)} off. "
+            f"Undecided: {subject} show no bias ({fit}), but a face could still be {upper_bound(worst)} off. "
             f"If the die is true, about {judgement.more_rolls:,} more rolls should show it within {limit}."
         )
     opening = "Fair for its shape" if found.shape else "Fair"
@@ -58,10 +58,6 @@ def _verdict(found: Findings) -> str:
     if judgement.p_value <= LEVEL:
         return f"{verdict} There is a smaller bias, of about {worst.value:.1%} on the worst face ({fit})."
     return f"{verdict} No smaller bias shows ({fit})."
-
-
-def _at_most(worst: Estimate) -> str:
-    return f"{math.ceil(1000 * worst.high) / 10:g}%"
 
 
 def _p(value: float) -> str:
@@ -143,7 +139,7 @@ def audit_page(found: Findings, command: Sequence[str]) -> Page:
         f"An audit of {found.rolls:,} rolls",
         _verdict(found),
         _TONES[judgement.verdict],
-        [("Rolls", f"{found.rolls:,}"), ("Worst bias", f"at most {_at_most(judgement.bias.worst)}")],
+        [("Rolls", f"{found.rolls:,}"), ("Worst bias", f"at most {upper_bound(judgement.bias.worst)}")],
         sections=[
             Section("Each face", [biases, Grid(_HEADER[:5], [row[:5] for row in _rows(found)])]),
             Section("What else the rolls show", [remarks]),

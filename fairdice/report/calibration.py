@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fairdice.report.text import table
-
-_UNITS = {"height": " (mm)", "speed": " (m/s)", "spin": " (rad/s)"}
+from fairdice.units import THROW_UNITS
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Setting:
 def settings_table(settings: Sequence[Setting]) -> str:
     rows = [
         (
-            _words(setting.name) + _UNITS.get(setting.name, ""),
+            _words(setting.name) + (f" ({THROW_UNITS[setting.name]})" if setting.name in THROW_UNITS else ""),
             f"{setting.value:g}",
             f"{setting.low:.2g} to {setting.high:.2g}"
             if setting.high < 100

@@ -64,6 +64,16 @@ def estimate_parts(
     return shown(estimate.value * scale), f"{shown(low)} to {shown(high)}"
 
 
+def with_interval(estimate: Estimate, signed: bool = False) -> str:
+    """`1.2% (0.4% to 2.0%)`."""
+    return "{} ({})".format(*estimate_parts(estimate, signed=signed))
+
+
+def upper_bound(estimate: Estimate) -> str:
+    """The interval's top as a percentage, rounded up."""
+    return f"{math.ceil(1000 * estimate.high) / 10:g}%"
+
+
 def _scientific(value: Fraction) -> str:
     context = Context(prec=3, rounding=ROUND_HALF_UP)
     return f"{context.divide(Decimal(value.numerator), Decimal(value.denominator)):.2e}"

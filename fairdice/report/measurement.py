@@ -2,15 +2,10 @@
 
 from fairdice.fit.findings import Measurement
 from fairdice.physics.conditions import Table, Throw
-from fairdice.report.decimals import estimate_parts
+from fairdice.report.decimals import estimate_parts, with_interval
 from fairdice.report.page import Motion
 from fairdice.shapes.die import NO_FACE, Die
 from fairdice.stats.intervals import Estimate
-
-
-def with_interval(estimate: Estimate, signed: bool = False) -> str:
-    """`1.2% (0.4% to 2.0%)`."""
-    return "{} ({})".format(*estimate_parts(estimate, signed=signed))
 
 
 def millimetres(length: Estimate) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fairdice.report.measurement import with_interval
+from fairdice.report.decimals import with_interval
 from fairdice.report.page import Block, Facts, Grid, IntervalRow, Intervals, Page, Section
 from fairdice.report.sets_check import labels_grid, ordering_text
 from fairdice.sets.analysis import Analysis

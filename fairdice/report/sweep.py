@@ -9,16 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from fairdice.physics.conditions import Table, Throw
-from fairdice.report.decimals import estimate_parts
+from fairdice.report.conditions import condition_facts, facts_text
+from fairdice.report.decimals import with_interval
 from fairdice.report.text import table
 from fairdice.runs.job import Job
 from fairdice.shapes.catalogue import describe
 from fairdice.stats.intervals import Estimate, measure_bias, wilson
 from fairdice.stats.tally import Tally
+from fairdice.units import THROW_UNITS
 
 _MAX_SHOWN = 100  # points, on a terminal, when a file holds them all
 _TABLE_UNITS = {"restitution": "", "friction": "", "rolling_friction": ""}
-_THROW_UNITS = {"height": " mm", "speed": " m/s", "spin": " rad/s"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,7 @@ def conditions(job: Job) -> dict[str, Any]:
         "table": job.table.name,
         **{name: getattr(job.table, name) for name in _TABLE_UNITS},
         "throw": job.throw.name,
-        **{name: getattr(job.throw, name) for name in _THROW_UNITS},
+        **{name: getattr(job.throw, name) for name in THROW_UNITS},
         "engine": job.engine,
         "seed": job.seed,
     }
@@ -80,12 +81,9 @@ def conditions(job: Job) -> dict[str, Any]:
 def conditions_text(points: Sequence[Point]) -> str:
     """The die, table, throw and engine, as far as all the points share them."""
     job, varied = points[0].job, points[0].values
-    return (
-        f"Die: {_die_text(points)}\n"
-        f"Table: {_settings_text(job.table, _TABLE_UNITS, varied)}\n"
-        f"Throw: {_settings_text(job.throw, _THROW_UNITS, varied)}\n"
-        f"Engine: {job.engine}, seed {job.seed}"
-    )
+    surface = _settings_text(job.table, _TABLE_UNITS, varied)
+    throw = _settings_text(job.throw, THROW_UNITS, varied)
+    return facts_text([("Die", _die_text(points)), *condition_facts(surface, throw, job.engine, job.seed)])
 
 
 def _die_text(points: Sequence[Point]) -> str:
@@ -99,7 +97,8 @@ def _die_text(points: Sequence[Point]) -> str:
 
 def _settings_text(source: Table | Throw, units: Mapping[str, str], varied: Container[str]) -> str:
     values = (
-        "varies" if name in varied else f"{getattr(source, name):g}{unit}" for name, unit in units.items()
+        "varies" if name in varied else f"{getattr(source, name):g} {unit}".rstrip()
+        for name, unit in units.items()
     )
     settings = (f"{name.replace('_', ' ')} {value}" for name, value in zip(units, values, strict=True))
     return f"{source.name} ({', '.join(settings)})"
@@ -130,9 +129,9 @@ def _verdict(points: Sequence[Point]) -> str:
         return "No toss ended on a face."
     best = min((point for point in points if point.tally.settled), key=lambda point: point.worst_bias.value)
     rivals = sum(point.worst_bias.low <= best.worst_bias.high for point in points if point is not best)
-    value, interval = estimate_parts(best.worst_bias)
+    bias = with_interval(best.worst_bias)
     doubt = f" These tosses cannot tell it from {rivals:,} of the other points." if rivals else ""
-    return f"Least biased: {values_text(best.values)}, with a worst bias of {value} ({interval}).{doubt}"
+    return f"Least biased: {values_text(best.values)}, with a worst bias of {bias}.{doubt}"
 
 
 def _points_table(points: Sequence[Point]) -> str:
@@ -140,13 +139,11 @@ def _points_table(points: Sequence[Point]) -> str:
         name: [point.values[name] for point in points] for name in points[0].values
     }
     if all(point.ends for point in points):
-        columns["both ends"] = [_shown(point.share(point.ends)) for point in points]
-    columns["worst bias"] = [_shown(point.worst_bias) if point.tally.settled else "-" for point in points]
+        columns["both ends"] = [with_interval(point.share(point.ends)) for point in points]
+    columns["worst bias"] = [
+        with_interval(point.worst_bias) if point.tally.settled else "-" for point in points
+    ]
     for heading, name in (("unsettled", "unsettled"), ("on no face", "on_round")):
         if any(counts := [getattr(point.tally, name) for point in points]):
             columns[heading] = counts
     return table(list(columns), zip(*columns.values(), strict=True))
-
-
-def _shown(estimate: Estimate) -> str:
-    return "{} ({})".format(*estimate_parts(estimate))

@@ -14,6 +14,7 @@ from fairdice.report.sweep import Point, conditions_text, values_text
 from fairdice.runs.grid import Axes as Varied
 from fairdice.shapes.catalogue import LENGTHS
 from fairdice.shapes.die import Die
+from fairdice.units import THROW_UNITS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,9 +25,7 @@ _PANELS_BEFORE_MAP = 6
 _MAX_FACE_CURVES = 8
 _MAX_MODEL_POINTS = 60  # at which the closed forms are worked out, in a panel
 _DASHES = ("--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)))
-_UNITS = {"speed": "m/s", "spin": "rad/s"} | dict.fromkeys(
-    (*LENGTHS, "height", "diameter", "thickness"), "mm"
-)
+_UNITS = THROW_UNITS | dict.fromkeys((*LENGTHS, "diameter", "thickness"), "mm")
 
 # A curve's name, and the faces whose share it shows; None for the worst bias.
 Curves = Mapping[str, Sequence[int] | None]

@@ -1,11 +1,11 @@
 """What `toss` shows, in the terminal and as a page."""
 
-import math
 from collections.abc import Sequence
 
 from fairdice.fit.findings import Measurement
-from fairdice.report.decimals import estimate_parts
-from fairdice.report.measurement import faceless, motion, with_interval, worst_bias
+from fairdice.report.conditions import condition_facts, facts_text
+from fairdice.report.decimals import estimate_parts, upper_bound, with_interval
+from fairdice.report.measurement import faceless, motion, worst_bias
 from fairdice.report.page import Bullets, Facts, Page, Section, Solid
 from fairdice.report.page_parts import biases, probabilities
 from fairdice.report.text import table
@@ -32,7 +32,7 @@ def toss_text(measured: Measurement, by_symmetry: bool) -> str:
             table(header, rows),
             "",
             *_remarks(measured),
-            *(f"{name}: {value}" for name, value in _conditions(measured)),
+            facts_text(_conditions(measured)),
         ]
     )
 
@@ -64,7 +64,7 @@ def _verdict(measured: Measurement, by_symmetry: bool) -> str:
     if worst.low > 0:
         label, bias = max(measured.bias.outcomes.items(), key=lambda item: abs(item[1].value))
         return f"It is biased {where}. Worst is {label}, at {with_interval(bias, signed=True)}."
-    return f"No bias shows {where}, and any is under {math.ceil(1000 * worst.high) / 10:g}%."
+    return f"No bias shows {where}, and any is under {upper_bound(worst)}."
 
 
 def _remarks(measured: Measurement) -> list[str]:
@@ -75,5 +75,4 @@ def _remarks(measured: Measurement) -> list[str]:
 
 
 def _conditions(measured: Measurement) -> list[tuple[str, str]]:
-    engine = f"{measured.engine}, seed {measured.seed}"
-    return [("Table", str(measured.table)), ("Throw", str(measured.throw)), ("Engine", engine)]
+    return condition_facts(measured.table, measured.throw, measured.engine, measured.seed)

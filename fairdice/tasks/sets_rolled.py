@@ -44,19 +44,8 @@ class TossedSet:
     simulation: Simulation
 
     def added_to(self, page: Page, analysis: Analysis, every_ordering: bool, drawn: bool) -> Page:
-        conditions = [
-            (
-                "Die",
-                " ".join(
-                    [
-                        f"{name}, tossed {t.tosses:,} times ({t.tosses - t.settled:,} gave no face).",
-                        *die.notes,
-                    ]
-                ),
-            )
-            for name, die, t in zip(self.names, self.shapes, self.tallies, strict=True)
-        ]
-        conditions += [(line.partition(": ")[::2]) for line in str(self.simulation).splitlines()]
+        tossed = map(_tossed_text, self.names, self.shapes, self.tallies)
+        conditions = [*(("Die", text) for text in tossed), *self.simulation.facts()]
         return with_rolls(page, analysis, self.rolled, conditions, every_ordering, drawn)
 
     def to_json(self, analysis: Analysis) -> dict[str, Any]:
@@ -97,6 +86,11 @@ class TossedSet:
         dice = zip(self.rolled.set.physical_dice, self.shape_of, strict=True)
         placed = self.rolled.set.with_dice(replace(die, shape=saved[shape].name) for die, shape in dice)
         return [write_set(placed, path), *saved]
+
+
+def _tossed_text(name: str, die: Die, tally: Tally) -> str:
+    counted = f"{name}, tossed {tally.tosses:,} times ({tally.tosses - tally.settled:,} gave no face)."
+    return " ".join([counted, *die.notes])
 
 
 def _worst(worst: Estimate) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from fairdice.files import PathLike
 from fairdice.physics.conditions import Table, Throw
 from fairdice.physics.engine import check_engine
 from fairdice.readers.conditions import read_table, read_throw
+from fairdice.report.conditions import condition_facts, facts_text
 from fairdice.runs.job import Job
 from fairdice.runs.runner import Runner
 from fairdice.shapes.die import ROLL_AGAIN, Die
@@ -86,5 +87,8 @@ class Simulation:
             "throw": {name: getattr(self.throw, name) for name in ("name", *THROW_OVERRIDES, "style")},
         }
 
+    def facts(self) -> list[tuple[str, str]]:
+        return condition_facts(self.table, self.throw, self.engine, self.seed)
+
     def __str__(self) -> str:
-        return f"Table: {self.table}\nThrow: {self.throw}\nEngine: {self.engine}, seed {self.seed}"
+        return facts_text(self.facts())
