@@ -3,7 +3,7 @@
 import difflib
 import math
 import numbers
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TypeGuard
 
 
@@ -17,6 +17,13 @@ def unknown_name(what: str, name: object, known: Iterable[str]) -> InputError:
     near = difflib.get_close_matches(str(name).lower(), choices, n=1)
     hint = f"Did you mean {near[0]!r}? " if near else ""
     return InputError(f"Unknown {what} {str(name)[:80]!r}. {hint}Choose from: {', '.join(choices)}.")
+
+
+def check_names(what: str, names: Iterable[str], known: Collection[str]) -> None:
+    """Refuse the first of `names` that is not in `known`."""
+    for name in names:
+        if name not in known:
+            raise unknown_name(what, name, known)
 
 
 def checked_number(name: str, value: object, low: float, high: float, unit: str = "") -> float:

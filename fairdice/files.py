@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
 
 from fairdice.errors import InputError
@@ -25,6 +26,15 @@ def check_writable(path: PathLike, *, folder: bool = False) -> Path:
     except OSError as error:
         raise _cannot_write(target, error) from error
     return target
+
+
+def check_output(path: PathLike, what: str, suffixes: Sequence[str]) -> Path:
+    """As `check_writable`, for a file whose suffix names its format. `what` is such as "a plot"."""
+    if Path(path).suffix.lower() not in suffixes:
+        *others, last = suffixes
+        endings = f"{', '.join(others)} or {last}" if others else last
+        raise InputError(f"Cannot write {what} as {path}: the name must end in {endings}.")
+    return check_writable(path)
 
 
 def write_atomically(path: PathLike, content: bytes | str) -> Path:

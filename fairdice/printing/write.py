@@ -9,7 +9,7 @@ import trimesh
 from trimesh import Trimesh
 
 from fairdice.errors import InputError
-from fairdice.files import PathLike, check_writable, write_atomically
+from fairdice.files import PathLike, check_output, write_atomically
 from fairdice.printing.engrave import Engraved
 from fairdice.printing.solids import is_sound, to_manifold, to_printable
 from fairdice.printing.three_mf import three_mf_bytes
@@ -21,9 +21,7 @@ _STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("sp
 
 def check_solid_path(path: PathLike) -> Path:
     """Refuse now, before any long work, a solid that could not be written."""
-    if Path(path).suffix.lower() not in (".stl", ".3mf"):
-        raise InputError(f"Cannot write a die as {path}: the name must end in .stl or .3mf.")
-    return check_writable(path)
+    return check_output(path, "a die", (".stl", ".3mf"))
 
 
 def write_solid(solid: Engraved | Die, path: PathLike) -> Path:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fairdice.errors import InputError, checked_count, unknown_name
+from fairdice.errors import InputError, check_names, checked_count, unknown_name
 from fairdice.files import PathLike
 from fairdice.physics.conditions import TABLES, THROWS, Table, Throw
 from fairdice.readers.text import bad_line, read_text
@@ -111,9 +111,8 @@ def _sections(document: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]
         section[key] = value
     if not throw.keys() & _THROW_KEYS[:4]:  # a throw's keys typed straight below a table's
         throw |= {key: table.pop(key) for key in _THROW_KEYS[:4] if key in table}
-    for what, section, known in (("table key", table, _TABLE_KEYS), ("throw key", throw, _THROW_KEYS)):
-        for key in sorted(section.keys() - known):
-            raise unknown_name(what, key, known)
+    check_names("table key", sorted(table), _TABLE_KEYS)
+    check_names("throw key", sorted(throw), _THROW_KEYS)
     return table, throw
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeGuard
 
 from fairdice.errors import InputError
-from fairdice.files import PathLike, check_writable, write_atomically
+from fairdice.files import PathLike, check_output, write_atomically
 from fairdice.readers.set_labels import as_word, checked_label, player_from_cells
 from fairdice.readers.text import bad_line
 from fairdice.sets.labelled import MAX_PLAYERS, LabelledDie, LabelledSet, Player, letter
@@ -22,9 +22,7 @@ _EXAMPLE = "Give a list of labels for each die, as in [[1, 4], [2, 3]]."
 
 def check_set_path(path: PathLike) -> Path:
     """Refuse now, before any long work, a set file that could not be written or read back."""
-    if Path(path).suffix.lower() not in (".json", ".txt", ".csv"):
-        raise InputError(f"Cannot write a set as {path}. End the name in .json, .txt or .csv.")
-    return check_writable(path)
+    return check_output(path, "a set", (".json", ".txt", ".csv"))
 
 
 def write_set(dice: LabelledSet, path: Path) -> Path:

@@ -4,8 +4,7 @@ import io
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fairdice.errors import InputError
-from fairdice.files import PathLike, check_writable, write_atomically
+from fairdice.files import PathLike, check_output, write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,9 +19,7 @@ _UNSTAMPED: dict[str, dict[str, None]] = {
 
 def check_plot_path(path: PathLike) -> Path:
     """Refuse now, before any long work, a plot that could not be written."""
-    if _format(path) not in _UNSTAMPED:
-        raise InputError(f"Cannot draw a plot as {path}: the name must end in .png, .svg or .pdf.")
-    return check_writable(path)
+    return check_output(path, "a plot", [f".{name}" for name in _UNSTAMPED])
 
 
 def save_figure(figure: "Figure", path: PathLike, dpi: int = 120) -> Path:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from fairdice.errors import InputError
-from fairdice.files import PathLike, check_writable
+from fairdice.files import PathLike, check_output
 from fairdice.stats.intervals import Estimate
 
 if TYPE_CHECKING:
@@ -125,6 +124,4 @@ class Page:
 
 def check_report_path(path: PathLike) -> Path:
     """Refuse now, before any long work, a report that could not be written or opened."""
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"Cannot write a report as {path}: it is a web page, so end the name in .html.")
-    return check_writable(path)
+    return check_output(path, "a report", (".html", ".htm"))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from fairdice.errors import InputError, unknown_name
+from fairdice.errors import InputError, check_names, unknown_name
 from fairdice.shapes.barrel import barrel
 from fairdice.shapes.coin import coin
 from fairdice.shapes.cuboid import cuboid
@@ -41,9 +41,7 @@ LENGTHS = frozenset({"radius", "length", "size", "round", "x", "y", "z", "offset
 def build(shape: str, parameters: Mapping[str, Any]) -> Die:
     """The blank die of this shape, with its default labels."""
     known = _defaults(shape)
-    for name in parameters:
-        if name not in known:
-            raise unknown_name(f"{shape} parameter", name, known)
+    check_names(f"{shape} parameter", parameters, known)
     missing = [
         n for n, default in known.items() if default is inspect.Parameter.empty and n not in parameters
     ]

@@ -4,11 +4,12 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fairdice.errors import InputError, checked_count, checked_number
-from fairdice.files import PathLike, check_writable, write_atomically
+from fairdice.files import PathLike, check_output, write_atomically
 from fairdice.readers.log_labels import MAX_LABELS
 from fairdice.readers.roll_log import RollLog, Rolls, read_roll_log
 from fairdice.report.audit import Findings, audit_figure, audit_page, audit_text
@@ -19,8 +20,11 @@ from fairdice.shapes.die import Die
 from fairdice.stats.dependence import dependence
 from fairdice.stats.intervals import wilson
 from fairdice.stats.verdict import judge
+from fairdice.tasks.effort import (
+    MAX_TOSSES,
+)
 from fairdice.tasks.reproduce import command_words
-from fairdice.tasks.simulation import MAX_TOSSES, Simulation, SimulationOptions
+from fairdice.tasks.simulation import Simulation, SimulationOptions
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -145,9 +149,8 @@ def audit(
 def _check_outputs(
     rolls: Rolls, out: PathLike | None, plot: PathLike | None, report: PathLike | None
 ) -> None:
-    if out is not None and Path(out).suffix.lower() != ".json":
-        raise InputError(f"Cannot save an audit as {out}: end the name in .json.")
-    for path, check in ((out, check_writable), (plot, check_plot_path), (report, check_report_path)):
+    check_out = partial(check_output, what="an audit", suffixes=[".json"])
+    for path, check in ((out, check_out), (plot, check_plot_path), (report, check_report_path)):
         if path is not None:
             target = check(path)
             if isinstance(rolls, str | os.PathLike) and target.resolve() == Path(rolls).resolve():

@@ -5,13 +5,12 @@ import math
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Unpack
 
 import numpy as np
 
 from fairdice.errors import InputError
-from fairdice.files import PathLike, check_writable
+from fairdice.files import PathLike, check_output
 from fairdice.fit.calibration import Fit, fit_scores
 from fairdice.fit.calibration_space import ANY_TABLE, Space
 from fairdice.fit.gibbs_fit import fit_gibbs
@@ -31,7 +30,10 @@ from fairdice.shapes.hull import Floats
 from fairdice.shapes.symmetry import is_fair_by_symmetry
 from fairdice.stats.observed import Observed, rms_error, rms_noise
 from fairdice.tasks.calibrate_result import Calibration
-from fairdice.tasks.real_dice import checked_tosses, predict_shares
+from fairdice.tasks.effort import (
+    checked_tosses,
+)
+from fairdice.tasks.real_dice import FEWEST_TOSSES, predict_shares
 from fairdice.tasks.simulation import TABLE_OVERRIDES, THROW_OVERRIDES, Simulation, SimulationOptions
 
 _USUAL_TOSSES = {"fast": 5_000_000, "bullet": 20_000}  # a die
@@ -56,11 +58,11 @@ def calibrate(
     `tosses` is the number to simulate in all.
     """
     simulation = Simulation.from_options(**options)
-    path = None if out is None else _checked_out(out)
+    path = None if out is None else check_output(out, "a table", [".toml"])
     plot_path = None if plot is None else check_plot_path(plot)
     study = _study(measured, die, column, unit)
     space = _space(simulation, options)
-    budget = checked_tosses(tosses, _usual_tosses(study.dice, simulation.engine))
+    budget = checked_tosses(tosses, _usual_tosses(study.dice, simulation.engine), FEWEST_TOSSES)
     with simulation.runner() as runner:
         result = _calibrate(study, space, simulation, runner, budget, path.stem if path else "calibrated")
     if plot_path:
@@ -73,12 +75,6 @@ def _usual_tosses(dice: Sequence[Observed], engine: str) -> int:
     # Round and many-cornered dice take several times as long to toss.
     is_slow = any(seen.die.hull.arcs or len(seen.die.hull.corners) > 100 for seen in dice)
     return tosses // 4 if is_slow and engine == "fast" else tosses
-
-
-def _checked_out(out: PathLike) -> Path:
-    if Path(out).suffix.lower() != ".toml":
-        raise InputError(f"Cannot save a table as {out}: end the name in .toml.")
-    return check_writable(out)
 
 
 def _study(source: Rolls, die: Die | PathLike | None, column: str | None, unit: str | None) -> Measured:
@@ -132,7 +128,7 @@ def _calibrate(
     counts, searching = [np.array(seen.counts) for seen in dice], round(budget * (1 - 2 * _CHECKING_SHARE))
     fit = fit_scores(toss, counts, len(space.needed), len(space.optional), searching, simulation.seed)
     # Both errors come from fresh tosses, so that no luck in the search flatters them.
-    checking = max(100, math.ceil(budget * _CHECKING_SHARE / len(dice)))
+    checking = max(FEWEST_TOSSES, math.ceil(budget * _CHECKING_SHARE / len(dice)))
     fitted, notes = predict_shares(runner, dice, [job(seen, fit.best) for seen in dice], checking)
     left_out = None
     if fit.left_out:

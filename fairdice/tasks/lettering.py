@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from fairdice.errors import InputError, unknown_name
+from fairdice.errors import InputError, check_names
 from fairdice.files import PathLike
 from fairdice.printing.engrave import unengraved
 from fairdice.printing.fonts import find_font
@@ -40,8 +40,7 @@ def apply(die: Die, **options: Unpack[LetteringOptions]) -> tuple[Die, Lettering
 
     A saved die keeps whichever of its own settings the options leave alone.
     """
-    for name in options.keys() - LetteringOptions.__annotations__.keys():
-        raise unknown_name("option", name, LetteringOptions.__annotations__)
+    check_names("option", options, LetteringOptions.__annotations__)
     given: dict[str, Any] = {name: v for name, v in options.items() if v is not None and v is not False}
     own = Lettering.from_record(die.lettering) if die.lettering else Lettering()
     die = unengraved(die)

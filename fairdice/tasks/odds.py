@@ -10,6 +10,9 @@ from fairdice.exact.notation import parse
 from fairdice.files import PathLike
 from fairdice.report.figures import check_plot_path, save_figure
 from fairdice.report.odds_text import rule_notes
+from fairdice.tasks.effort import (
+    checked_tosses,
+)
 from fairdice.tasks.odds_results import EstimatedOdds, ExactOdds
 
 if TYPE_CHECKING:
@@ -56,11 +59,11 @@ def work_out(
         check_plot_path(plot)
     if explosions is not None:
         explosions = checked_count("explosions", explosions, 0, MAX_EXPLOSIONS)
-    seed = _checked_seed(tosses, options)
+    count, seed = checked_tosses(tosses, DEFAULT_TOSSES), _checked_seed(options)
     unused = [_NOTHING_TOSSED] * bool(tosses or options.keys() - {"seed", "workers", "progress"})
     answer: ExactOdds | EstimatedOdds
     if expression.files:
-        answer = _estimate(expression, explosions, tosses or DEFAULT_TOSSES, seed, options, unused)
+        answer = _estimate(expression, explosions, count, seed, options, unused)
     else:
         evaluation = evaluate(expression, explosions=explosions)
         answer = ExactOdds(expression, evaluation, (*rule_notes(evaluation), *unused))
@@ -72,14 +75,12 @@ def work_out(
     return answer
 
 
-def _checked_seed(tosses: int | None, options: "SimulationOptions") -> int:
+def _checked_seed(options: "SimulationOptions") -> int:
     """Check the simulation settings. Without any, numpy and the engines need not be imported."""
-    if tosses is None and not options:
+    if not options:
         return 0
-    from fairdice.tasks.simulation import MAX_TOSSES, Simulation
+    from fairdice.tasks.simulation import Simulation
 
-    if tosses is not None:
-        checked_count("tosses", tosses, 1, MAX_TOSSES)
     return Simulation.from_options(**options).seed
 
 

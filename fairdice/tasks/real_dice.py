@@ -3,18 +3,15 @@
 import math
 from collections.abc import Sequence
 
-from fairdice.errors import InputError, checked_count
+from fairdice.errors import InputError
 from fairdice.runs.job import Batch, Job
 from fairdice.runs.runner import Runner
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.hull import Floats
 from fairdice.stats.intervals import z_score
 from fairdice.stats.observed import Observed
-from fairdice.tasks.simulation import MAX_TOSSES
 
-
-def checked_tosses(tosses: int | None, usual: int) -> int:
-    return usual if tosses is None else checked_count("tosses", tosses, 100, MAX_TOSSES)
+FEWEST_TOSSES = 100
 
 
 def predict_shares(

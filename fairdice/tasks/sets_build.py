@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fairdice.errors import InputError, checked_count, unknown_name
-from fairdice.files import PathLike, check_writable, write_atomically
+from fairdice.files import PathLike, check_output, write_atomically
 from fairdice.readers.saved_set import check_set_path, write_set
 from fairdice.readers.set_file import SetSource, read_set
 from fairdice.report.sets_build import NO_MAKEABLE_SET, build_text, orderings_die_text
@@ -152,9 +152,7 @@ def _orderings_die(players: int, out: PathLike | None) -> OrderingsDie:
             f"{players} players have {count:,} orderings, but the largest die has {LISTED_FACES[-1]} faces. "
             "Use the die for five, with a d6 for the sixth player's place and a d7 for the seventh's."
         )
-    if out is not None and Path(out).suffix.lower() != ".json":
-        raise InputError(f"Cannot write the die as {out}: it is a saved die. End the name in .json.")
-    path = None if out is None else check_writable(out)
+    path = None if out is None else check_output(out, "a saved die", [".json"])
     labels = tuple("".join(map(letter, order)) for order in permutations(range(players))) * (faces // count)
     if path:
         from fairdice.readers.die_text import read_die

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from fairdice.errors import InputError, unknown_name
+from fairdice.errors import InputError, check_names, unknown_name
 from fairdice.files import PathLike, check_writable
 from fairdice.printing.engrave import Engraved, engrave
 from fairdice.printing.legibility import check_large_enough
@@ -54,8 +54,7 @@ def sets_export(
     **options: Unpack[StyleOptions],
 ) -> ExportedSet:
     """Write each die of a set, engraved on a fair shape, in the folder `out`."""
-    for name in options.keys() - StyleOptions.__annotations__.keys():
-        raise unknown_name("option", name, StyleOptions.__annotations__)
+    check_names("option", options, StyleOptions.__annotations__)
     suffix = format.strip(" .").lower()
     if suffix not in FORMATS:
         raise unknown_name("format", format, FORMATS)

@@ -1,13 +1,12 @@
 """The fairest set found for given sizes."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from fairdice.errors import checked_count, checked_number
+from fairdice.errors import checked_count
 from fairdice.files import PathLike
 from fairdice.readers.saved_set import check_set_path, write_set
 from fairdice.report.sets_build import near_text
@@ -17,6 +16,7 @@ from fairdice.sets.analysis import Analysis
 from fairdice.sets.labelled import LabelledSet
 from fairdice.sets.near import check_size, least_possible_bias, nearest, published_match
 from fairdice.sets.sizes import read_sizes
+from fairdice.tasks.effort import checked_seed, checked_time_limit, checked_workers
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +68,8 @@ def sets_near(
     """The fairest set of these sizes that `tries` local searches find within `time_limit` seconds."""
     wanted = read_sizes(sizes)
     check_size(wanted)
-    tries, seed = checked_count("tries", tries, 1, 10**9), checked_count("seed", seed, 0, 2**63 - 1)
-    seconds = checked_number("The time limit", time_limit, 0, math.inf, "seconds")
-    workers = None if workers is None else checked_count("workers", workers, 1, 1024)
+    tries, seed = checked_count("tries", tries, 1, 10**9), checked_seed(seed)
+    seconds, workers = checked_time_limit(time_limit), checked_workers(workers)
     path = None if out is None else check_set_path(out)
     dice, made = published_match(wanted), 0
     if dice is None:

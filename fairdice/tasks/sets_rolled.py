@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fairdice.errors import InputError, checked_count
+from fairdice.errors import InputError
 from fairdice.files import PathLike, write_atomically
 from fairdice.readers.die_text import read_die
 from fairdice.readers.saved_die import die_to_json
@@ -28,7 +28,10 @@ from fairdice.shapes.die import Die
 from fairdice.shapes.symmetry import face_classes
 from fairdice.stats.intervals import Estimate
 from fairdice.stats.tally import Tally
-from fairdice.tasks.simulation import MAX_TOSSES, Simulation, SimulationOptions
+from fairdice.tasks.effort import (
+    checked_tosses,
+)
+from fairdice.tasks.simulation import Simulation, SimulationOptions
 
 _USUAL_TOSSES = {"fast": 2_000_000, "bullet": 20_000}
 _FEWEST_TOSSES = 1000
@@ -106,9 +109,7 @@ def toss_set(
     options: SimulationOptions,
 ) -> TossedSet:
     simulation = Simulation.from_options(**options)
-    count = checked_count(
-        "tosses", _USUAL_TOSSES[simulation.engine] if tosses is None else tosses, _FEWEST_TOSSES, MAX_TOSSES
-    )
+    count = checked_tosses(tosses, _USUAL_TOSSES[simulation.engine], _FEWEST_TOSSES)
     if out is not None and Path(out).suffix.lower() != ".json":
         raise InputError(
             f"Cannot write a placing as {out}: only JSON keeps the shapes. End the name in .json."

@@ -1,17 +1,17 @@
 """Finding every fair set of given sizes."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fairdice.errors import checked_count, checked_number, unknown_name
+from fairdice.errors import checked_count, unknown_name
 from fairdice.report.sets_search import search_text
 from fairdice.sets.fairness import LEVELS
 from fairdice.sets.labelled import dice_of
 from fairdice.sets.problem import Findings, Problem
 from fairdice.sets.sizes import read_sizes
 from fairdice.sets.symmetry import SYMMETRIES
+from fairdice.tasks.effort import checked_time_limit, checked_workers
 
 MAX_LISTED_LABELS = 50_000_000
 _USUAL_LIMIT = 100_000
@@ -84,8 +84,7 @@ def sets_search(
     }
     problem = Problem(read_sizes(sizes), _name("level", level, LEVELS[1:]), subsets, tuple(sorted(wanted)))
     keep = min(checked_count("limit", limit, 1, 10**7), MAX_LISTED_LABELS // sum(problem.sizes))
-    seconds = checked_number("The time limit", time_limit, 0, math.inf, "seconds")
-    workers = None if workers is None else checked_count("workers", workers, 1, 1024)
+    seconds, workers = checked_time_limit(time_limit), checked_workers(workers)
     if reason := problem.why_impossible():
         return FoundSets(problem, Findings(complete=True), not count, reason)
     problem.check_size()

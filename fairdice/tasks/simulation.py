@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, TypedDict, Unpack
 
-from fairdice.errors import checked_count, unknown_name
+from fairdice.errors import check_names
 from fairdice.files import PathLike
 from fairdice.physics.conditions import Table, Throw
 from fairdice.physics.engine import check_engine
@@ -13,10 +13,13 @@ from fairdice.runs.job import Job
 from fairdice.runs.runner import Runner
 from fairdice.shapes.die import ROLL_AGAIN, Die
 from fairdice.shapes.symmetry import is_fair_by_symmetry
+from fairdice.tasks.effort import (
+    checked_seed,
+    checked_workers,
+)
 
 TABLE_OVERRIDES = ("restitution", "friction", "rolling_friction")
 THROW_OVERRIDES = ("height", "speed", "spin")
-MAX_TOSSES = 10**13
 
 
 class OptionsButTable(TypedDict, total=False):
@@ -53,8 +56,7 @@ class Simulation:
     @classmethod
     def from_options(cls, **options: Unpack[SimulationOptions]) -> "Simulation":
         given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-        for name in options.keys() - SimulationOptions.__annotations__.keys():
-            raise unknown_name("option", name, SimulationOptions.__annotations__)
+        check_names("option", options, SimulationOptions.__annotations__)
         table, table_throw = read_table(given.get("table", "hard"))
         throw = read_throw(given.get("throw", table_throw or "roll"))
         if changes := {name: given[name] for name in TABLE_OVERRIDES if name in given}:
@@ -63,8 +65,7 @@ class Simulation:
             throw = replace(throw, **changes, name=f"adjusted {throw.name}")
         engine = given.get("engine", "fast")
         check_engine(engine)
-        seed = checked_count("seed", given.get("seed", 0), 0, 2**63 - 1)
-        workers = checked_count("workers", given["workers"], 1, 1024) if "workers" in given else None
+        seed, workers = checked_seed(given.get("seed", 0)), checked_workers(given.get("workers"))
         return cls(table, throw, engine, seed, workers, given.get("scheduler"), given.get("progress", True))
 
     def job(self, die: Die) -> Job:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from fairdice.errors import InputError, checked_count
-from fairdice.files import PathLike, check_writable, write_atomically
+from fairdice.errors import InputError
+from fairdice.files import PathLike, check_output, check_writable, write_atomically
 from fairdice.report.csv_text import csv_text
 from fairdice.report.figures import check_plot_path, save_figure
 from fairdice.report.sweep import Point, conditions, face_rows, sweep_text
@@ -16,13 +16,15 @@ from fairdice.runs.resume import toss_missing
 from fairdice.runs.store import Store
 from fairdice.shapes.die import Die
 from fairdice.stats.tally import Tally
-from fairdice.tasks.simulation import MAX_TOSSES, Simulation, SimulationOptions
+from fairdice.tasks.effort import (
+    USUAL_TOSSES,
+    checked_tosses,
+)
+from fairdice.tasks.simulation import Simulation, SimulationOptions
 from fairdice.tasks.sweep_jobs import read_swept_die, sweep_jobs, sweep_notes
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-DEFAULT_TOSSES = {"fast": 100_000, "bullet": 2_000}
 
 
 @dataclass(frozen=True)
@@ -76,9 +78,7 @@ def sweep(
     for name in axes:
         if options.get(name) is not None:
             raise InputError(f"{name} is both set and varied. Do one or the other.")
-    tosses = checked_count(
-        "tosses", DEFAULT_TOSSES[simulation.engine] if tosses is None else tosses, 1, MAX_TOSSES
-    )
+    tosses = checked_tosses(tosses, USUAL_TOSSES[simulation.engine])
     files = _outputs(out, plot)
     if plot is not None:
         check_plottable(axes)
@@ -98,9 +98,7 @@ def sweep(
 def _outputs(out: PathLike | None, plot: PathLike | None) -> dict[str, Path]:
     files = {}
     if out is not None:
-        files["csv"] = check_writable(out)
-        if files["csv"].suffix.lower() != ".csv":
-            raise InputError(f"Cannot write a sweep as {out}: the name must end in .csv.")
+        files["csv"] = check_output(out, "a sweep", [".csv"])
         files["store"] = check_writable(f"{files['csv']}.chunks")
     if plot is not None:
         files["plot"] = check_plot_path(plot)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Unpack
 
-from fairdice.errors import checked_count
 from fairdice.files import PathLike, write_atomically
 from fairdice.fit.findings import Measurement
 from fairdice.readers.die_text import read_die
@@ -14,13 +13,15 @@ from fairdice.runs.job import Batch
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import Die
 from fairdice.stats.intervals import wilson
+from fairdice.tasks.effort import (
+    USUAL_TOSSES,
+    checked_tosses,
+)
 from fairdice.tasks.reproduce import command_words
-from fairdice.tasks.simulation import MAX_TOSSES, Simulation, SimulationOptions
+from fairdice.tasks.simulation import Simulation, SimulationOptions
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-_USUAL_TOSSES = {"fast": 100_000, "bullet": 2_000}
 
 
 @dataclass(frozen=True)
@@ -102,9 +103,7 @@ def toss(
 ) -> Tossed:
     """Toss a die, by default 100,000 times (2,000 on bullet). `report` names an HTML file to write."""
     simulation = Simulation.from_options(**options)
-    count = checked_count(
-        "tosses", _USUAL_TOSSES[simulation.engine] if tosses is None else tosses, 1, MAX_TOSSES
-    )
+    count = checked_tosses(tosses, USUAL_TOSSES[simulation.engine])
     page_path = None if report is None else check_report_path(report)
     solid = read_die(die, unit)
     with simulation.runner() as runner:

@@ -19,13 +19,16 @@ from fairdice.report.figures import check_plot_path, save_figure
 from fairdice.report.text import table
 from fairdice.shapes.hull import Floats
 from fairdice.stats.observed import Observed, rms_error, rms_noise
-from fairdice.tasks.real_dice import checked_tosses, predict_shares
+from fairdice.tasks.effort import (
+    USUAL_TOSSES,
+    checked_tosses,
+)
+from fairdice.tasks.real_dice import FEWEST_TOSSES, predict_shares
 from fairdice.tasks.simulation import Simulation, SimulationOptions
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_USUAL_TOSSES = {"fast": 100_000, "bullet": 2_000}
 _FITTED_ON = {"hard": "pentagonal-prisms"}
 
 
@@ -91,7 +94,7 @@ def validate(
     Each die is tossed `tosses` times, by default 100,000 (2,000 on bullet).
     """
     simulation = Simulation.from_options(**options)
-    count = checked_tosses(tosses, _USUAL_TOSSES[simulation.engine])
+    count = checked_tosses(tosses, USUAL_TOSSES[simulation.engine], FEWEST_TOSSES)
     plot_path = None if plot is None else check_plot_path(plot)
     study = read_measured(measured)
     jobs = [simulation.job(seen.die).reseeded("validate", at) for at, seen in enumerate(study.dice)]

@@ -94,7 +94,7 @@ def test_a_wrong_construction_is_never_shown(monkeypatch):
         ("7 --pad", "over the limit"),
         ("6 --method orderings", "720 orderings"),
         ("4 --makeable --from enright-4d18", "d18 fits no isohedron"),
-        ("3 --out set.stl", "End the name in .json"),
+        ("3 --out set.stl", "must end in .json"),
     ],
 )
 def test_refusals(cli, arguments, message):

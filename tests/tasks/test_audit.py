@@ -63,7 +63,7 @@ def test_a_box_is_biased_but_rolls_as_its_shape_should():
         ([1, 2], ("--die", "d6", "--faces", 8), "--faces is 8, but the die has 6"),
         ([1, 2], ("--max-bias", 10), "0.1 is 10%"),
         ([1, 2], ("--table", "felt"), "Add --die"),
-        ([1, 2], ("--out", "rolls.txt"), "end the name in .json"),
+        ([1, 2], ("--out", "rolls.txt"), "must end in .json"),
     ],
 )
 def test_bad_input_exits_2(cli, rolls, flags, message):

@@ -77,7 +77,7 @@ def test_one_dies_log_gives_a_table_that_matches_it(cli):
     [
         (("validate", "bad.csv"), "line 2: ends is 11, which is more than the 10 tosses"),
         (("calibrate", "bad.csv", "--out", "t.toml"), "line 2: ends is 11"),
-        (("calibrate", "coins", "--out", "t.csv"), "end the name in .toml"),
+        (("calibrate", "coins", "--out", "t.csv"), "must end in .toml"),
         (("calibrate", "rolls.txt", "--die", "d6"), "is fair on every table"),
         (("calibrate", "rolls.txt", "--die", "d4"), "line 3: the roll '6'"),
         (("calibrate", "rolls.txt"), "For one die's rolls"),
