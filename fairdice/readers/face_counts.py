@@ -1,12 +1,11 @@
 """How often each label came up, from the JSON that `toss` or `audit` wrote."""
 
-import json
 from collections import Counter
 from typing import Any
 
 from fairdice.errors import InputError, checked_count
 from fairdice.files import PathLike
-from fairdice.readers.text import read_text
+from fairdice.readers.text import read_json
 
 _NEWEST_VERSION = 1
 _MAX_BYTES = 50_000_000
@@ -15,12 +14,7 @@ _MAX_COUNT = 10**13
 
 def read_face_counts(path: PathLike) -> tuple[dict[str, int], str] | None:
     """Label → count, and where the counts came from; None if the file holds something else."""
-    try:
-        saved = json.loads(read_text(path, _MAX_BYTES))
-    except InputError:
-        raise
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not JSON ({error}). Save it again from toss, audit or design.") from None
+    saved = read_json(path, "Save it again from toss, audit or design.", _MAX_BYTES)
     if not isinstance(saved, dict):
         return None
     faces = saved.get("faces")

@@ -11,7 +11,7 @@ import numpy as np
 
 from fairdice.errors import InputError
 from fairdice.files import PathLike
-from fairdice.readers.text import bad_line, read_text
+from fairdice.readers.text import read_json
 from fairdice.shapes.catalogue import build
 from fairdice.shapes.die import ROLL_AGAIN, Die, Mass
 from fairdice.shapes.voronoi import face_offsets
@@ -77,13 +77,7 @@ def _plain(value: Any) -> Any:
 
 
 def _record(path: PathLike) -> dict[str, Any]:
-    text = read_text(path)
-    try:
-        record = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise bad_line(path, error.lineno, f"this is not JSON ({error.msg}). {_REMEDY}") from error
-    except (RecursionError, ValueError) as error:
-        raise InputError(f"{path} nests too deeply or has too long a number. {_REMEDY}") from error
+    record = read_json(path, _REMEDY)
     if not isinstance(record, dict) or record.get("format") != FORMAT:
         raise InputError(f'{path} is not a saved die: it lacks "format": "{FORMAT}". {_REMEDY}')
     if record.get("version") not in (VERSION, str(VERSION)):

@@ -2,8 +2,10 @@
 
 import codecs
 import contextlib
+import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from fairdice.errors import InputError
 from fairdice.files import PathLike
@@ -22,6 +24,17 @@ _DOS_END_OF_FILE = "\x1a"
 def read_text(path: PathLike, max_bytes: int = MAX_BYTES) -> str:
     """The file's text, with "\\n" for every line ending. An empty file is refused."""
     return decode(read_bytes(path, max_bytes), path)
+
+
+def read_json(path: PathLike, remedy: str, max_bytes: int = MAX_BYTES) -> Any:
+    """The file's JSON value. `remedy` ends the message if it holds none."""
+    text = read_text(path, max_bytes)
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise bad_line(path, error.lineno, f"this is not JSON ({error.msg}). {remedy}") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"{path} nests too deeply or has too long a number. {remedy}") from error
 
 
 def read_bytes(path: PathLike, max_bytes: int = MAX_BYTES) -> bytes:
