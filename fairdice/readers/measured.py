@@ -147,5 +147,5 @@ def _observed(name: str, die: Die, seen: Seen, notes: list[str]) -> Observed:
         raise bad_line(seen.path, seen.lines[0], f"{quoted(name)} has no tosses. Add its counts.")
     if (missing := len(die.target) - len(seen.results)) > 0:
         notes.append(f"{quoted(name)} has no row for {missing} of its faces: they count as never seen.")
-    notes += seen.notes
+    notes += [*seen.notes, *(f"{quoted(name)}: {note}" for note in die.notes)]
     return Observed.of_labels(die, counts)

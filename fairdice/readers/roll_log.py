@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 import numpy as np
@@ -15,6 +15,7 @@ from fairdice.readers.log_labels import Seen, match_labels
 from fairdice.readers.log_layout import Layout, find_layout, turned_upright
 from fairdice.readers.tabular import MAX_LINES, MAX_ROWS, RawRow, Row, all_rows, stream_rows, tidy, tidy_rows
 from fairdice.readers.text import MAX_BYTES, at_line, bad_line
+from fairdice.shapes.die import Die
 
 _HEAD_ROWS = 300  # the layout is judged on these
 _KNOWN_ROWS = 100_000
@@ -47,6 +48,14 @@ def read_roll_log(
     counts, places = match_labels(seen, labels)
     in_order = None if order is None else np.array(places, dtype=np.int16)[order]
     return RollLog(counts, in_order, (*passed_over(seen.passed), *seen.notes))
+
+
+def read_rolls_of(die: Die, source: Rolls, column: str | None = None) -> RollLog:
+    """Rolls of this die. Its notes come too: they say whether its labels are those on the real one."""
+    log = read_roll_log(source, die.labels, column)
+    if not any(log.counts[label] for label in die.target):
+        raise InputError("Every roll in the log is a 'roll again'. Add rolls that count.")
+    return replace(log, notes=(*log.notes, *die.notes))
 
 
 def _open(source: Rolls, faces: int | None, column: str | None) -> tuple[PathLike, Iterator[RawRow], Layout]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from fairdice.errors import InputError, checked_count, checked_number
 from fairdice.files import PathLike, check_output, write_atomically
 from fairdice.readers.log_labels import MAX_LABELS
-from fairdice.readers.roll_log import RollLog, Rolls, read_roll_log
+from fairdice.readers.roll_log import RollLog, Rolls, read_roll_log, read_rolls_of
 from fairdice.report.audit import Findings, audit_figure, audit_page, audit_text
 from fairdice.report.figures import check_plot_path, save_figure
 from fairdice.report.page import check_report_path
@@ -129,7 +129,7 @@ def audit(
         shape = read_die(die, unit)
         if faces not in (None, len(shape.target)):
             raise InputError(f"--faces is {faces}, but the die has {len(shape.target)}. Leave --faces out.")
-        log = read_roll_log(rolls, shape.labels, column)
+        log = read_rolls_of(shape, rolls, column)
         result = Audit(_against_shape(log, max_bias, shape, simulation, tosses), simulation)
     if out is not None:
         write_atomically(out, json.dumps(result.to_json(), indent=1) + "\n")
@@ -177,8 +177,6 @@ def _against_shape(
 
     counts = {label: log.counts[label] for label in sorted(die.target, key=lambda text: (len(text), text))}
     rolls, (fewest, most) = sum(counts.values()), _TOSSES[simulation.engine]
-    if not rolls:
-        raise InputError("Every roll in the log is a 'roll again'. Add rolls that count.")
     with simulation.runner() as runner:
         [tally] = runner.toss([Batch(simulation.job(die), tosses or min(max(100 * rolls, fewest), most))])
     simulated = dict.fromkeys(counts, 0.5)  # half a toss each: what was never simulated may still happen

@@ -18,7 +18,7 @@ from fairdice.physics.conditions import Table, Throw
 from fairdice.readers.conditions import read_table
 from fairdice.readers.die_text import read_die
 from fairdice.readers.measured import Measured, read_measured
-from fairdice.readers.roll_log import Rolls, read_roll_log
+from fairdice.readers.roll_log import Rolls, read_rolls_of
 from fairdice.report.calibration import Setting, loose_settings
 from fairdice.report.comparison import comparison_figure
 from fairdice.report.figures import check_plot_path, save_figure
@@ -80,12 +80,8 @@ def _usual_tosses(dice: Sequence[Observed], engine: str) -> int:
 def _study(source: Rolls, die: Die | PathLike | None, column: str | None, unit: str | None) -> Measured:
     if die is not None:
         solid = read_die(die, unit)
-        log = read_roll_log(source, solid.labels, column)
-        if not any(log.counts[label] for label in solid.target):
-            raise InputError("Every roll in the log is a 'roll again'. Add rolls that count.")
-        study = Measured(
-            describe(solid), (Observed.of_labels(solid, log.counts),), (*log.notes, *solid.notes)
-        )
+        log = read_rolls_of(solid, source, column)
+        study = Measured(describe(solid), (Observed.of_labels(solid, log.counts),), log.notes)
     elif isinstance(source, str | os.PathLike) and column is None and unit is None:
         study = read_measured(source)
     else:

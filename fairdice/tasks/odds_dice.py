@@ -24,12 +24,22 @@ class NamedDie:
     def __init__(self, name: str) -> None:
         self.name = name
         self.shape: Die | None = None
-        if found := _recorded_counts(name):
-            self._count(list(found[0]), list(found[0].values()), found[1])
+        self._assumed: tuple[str, ...] = ()
+        suffix = Path(name).suffix.lower()
+        if suffix in _ROLL_LOGS:
+            from fairdice.readers.roll_log import read_roll_log
+
+            log = read_roll_log(name)
+            self._assumed = log.notes
+            self._count(list(log.counts), list(log.counts.values()), "recorded rolls")
+        elif suffix == ".json" and (found := read_face_counts(name)):
+            counts, source = found
+            self._count(list(counts), list(counts.values()), source)
         else:
             from fairdice.readers.die_text import read_die
 
             self.shape = read_die(name)
+            self._assumed = self.shape.notes
             self._count(self.shape.labels, [1] * len(self.shape.labels), "")  # enough to try the expression
 
     def toss(self, tosses: int, options: "SimulationOptions") -> None:
@@ -51,7 +61,7 @@ class NamedDie:
             raise InputError(f"{self.name} has no roll that shows a number. Roll or toss it more.")
         again = sum(counts) - self.counts.total()
         left_out = f", leaving out {again:,} that must be rolled again" if again else ""
-        self.note = f"{self.name}: {self.counts.total():,} {source}{left_out}."
+        self.note = " ".join([f"{self.name}: {self.counts.total():,} {source}{left_out}.", *self._assumed])
 
     def _value(self, label: str) -> int:
         text = label.strip().replace("−", "-")
@@ -61,12 +71,3 @@ class NamedDie:
                 "as labels. Relabel it."
             )
         return int(text)
-
-
-def _recorded_counts(name: str) -> tuple[dict[str, int], str] | None:
-    suffix = Path(name).suffix.lower()
-    if suffix in _ROLL_LOGS:
-        from fairdice.tasks.audit import audit
-
-        return audit(name).to_json()["counts"], "recorded rolls"
-    return read_face_counts(name) if suffix == ".json" else None
