@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from fairdice.files import PathLike
 from fairdice.physics.conditions import TABLES, THROWS, Table, Throw
+from fairdice.shapes.catalogue import TYPED_SHAPES
+from fairdice.shapes.die import Die
 from fairdice.tasks.simulation import TABLE_OVERRIDES, THROW_OVERRIDES
 
 _NO_EFFECT = ("progress", "workers", "scheduler")
@@ -18,6 +21,11 @@ def command_words(start: Sequence[object], flags: Mapping[str, Any]) -> list[str
         if name not in _NO_EFFECT:
             words += _words(name, given[name])
     return words
+
+
+def can_be_typed(die: Die | PathLike) -> bool:
+    """Whether DIE text gives this very die. It holds no engraving, planes or mesh."""
+    return not isinstance(die, Die) or (die.shape in TYPED_SHAPES and die.lettering is None)
 
 
 def _words(name: str, value: Any) -> Iterator[str]:

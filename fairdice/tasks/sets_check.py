@@ -154,13 +154,16 @@ def sets_check(
     result = CheckedSet(analysis, orderings, tossed, (*files, *filter(None, [page_path])))
     if page_path:
         flags |= {"die": tossed and tossed.names, "use": use, "orderings": orderings, "report": page_path}
-        _write_report(result, page_path, source, flags)
+        _write_report(result, page_path, source, shapes, flags)
     return result
 
 
-def _write_report(result: CheckedSet, path: Path, source: SetSource, flags: dict[str, Any]) -> None:
+def _write_report(
+    result: CheckedSet, path: Path, source: SetSource, shapes: Sequence[Any], flags: dict[str, Any]
+) -> None:
     from fairdice.report.page_html import render
-    from fairdice.tasks.reproduce import command_words
+    from fairdice.tasks.reproduce import can_be_typed, command_words
 
-    command = command_words(["sets", "check", source], flags) if isinstance(source, str | os.PathLike) else ()
+    in_words = isinstance(source, str | os.PathLike) and all(map(can_be_typed, shapes))
+    command = command_words(["sets", "check", source], flags) if in_words else ()
     write_atomically(path, render(result._page(drawn=True, command=command)))

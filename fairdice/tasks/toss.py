@@ -17,7 +17,7 @@ from fairdice.tasks.effort import (
     USUAL_TOSSES,
     checked_tosses,
 )
-from fairdice.tasks.reproduce import command_words
+from fairdice.tasks.reproduce import can_be_typed, command_words
 from fairdice.tasks.simulation import Simulation, SimulationOptions
 
 if TYPE_CHECKING:
@@ -114,7 +114,8 @@ def toss(
         from fairdice.report.page_html import render
 
         flags = {"tosses": count, "unit": unit, "report": page_path, **options}
-        command = command_words(["toss", describe(die) if isinstance(die, Die) else die], flags)
+        start = ["toss", describe(die) if isinstance(die, Die) else die]
+        command = command_words(start, flags) if can_be_typed(die) else []
         write_atomically(
             page_path, render(toss_page(result, result.fair_by_symmetry, _shown(solid), command))
         )

@@ -3,6 +3,7 @@ import shlex
 import pytest
 
 import fairdice as fd
+from fairdice.printing.engrave import engrave
 from fairdice.shapes.stretch import stretched
 from fairdice.tasks.reproduce import command_words
 
@@ -54,3 +55,10 @@ def test_the_reports_command_repeats_a_call_made_with_objects(cli):
     assert [face["count"] for face in again["faces"]] == list(fd.toss(D7, 3000, **options).tally.counts), (
         shlex.join(words)
     )
+
+
+def test_a_report_gives_no_command_that_would_toss_another_die(tmp_path):
+    blank, page = fd.read_die("d6"), tmp_path / "toss.html"
+    for die, has_command in ((blank, True), (engrave(blank).die, False)):
+        fd.toss(die, 100, table="felt", report=page)
+        assert ("fairdice toss" in page.read_text(encoding="utf-8")) == has_command
