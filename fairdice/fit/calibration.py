@@ -113,7 +113,10 @@ class _Surface:
 
     def spread(self, posterior: Posterior, count: int) -> Floats:
         """Equally likely points, at even steps through the posterior's weights."""
-        return self.pool[np.searchsorted(np.cumsum(posterior.weights), (np.arange(count) + 0.5) / count)]
+        # Shuffled, because even steps along a Sobol sequence keep meeting the same scores.
+        order = np.random.default_rng(0).permutation(len(self.pool))
+        steps = (np.arange(count) + 0.5) / count
+        return self.pool[order[np.searchsorted(np.cumsum(posterior.weights[order]), steps)]]
 
 
 class _Runs:

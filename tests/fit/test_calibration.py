@@ -66,6 +66,11 @@ def test_one_dies_plausible_scores_carry_its_counting_noise():
     assert share(fit.plausible, 0.1).std() == pytest.approx(np.sqrt(0.25 / 2000), rel=0.35)
 
 
+def test_plausible_scores_are_as_wide_as_the_prior_where_the_data_say_nothing():
+    fit = fit_scores(lambda points, n: [np.full((len(points), 2), n // 2)], [np.array([5, 5])], 3, 0, 10**4)
+    assert fit.plausible.std(axis=0) == pytest.approx([0.95] * 3, abs=0.3)
+
+
 def test_gibbs_recovers_its_own_beta():
     dice = [fd.prism(5, 10, length) for length in (10, 14, 18)]
     fit = fit_gibbs([Observed.of_ends(die, round(1e5 * gibbs(die, 3.3)[:2].sum()), 10**5) for die in dice])
