@@ -73,8 +73,11 @@ def main(arguments: list[str] | None = None) -> None:
     with Runner(1 if experiment.quick else None, progress=True) as runner:
         for name, die, table, throw in cases():
             tosses = 5 if experiment.quick else 20_000 if name == "reference prism" else 10_000
+            ample = 40 * tosses
+            if (name, table.name) == ("coin", "hard"):  # pybullet makes only ten of these a second
+                tosses = tosses // 2
             batches = [
-                Batch(Job(die, table, throw, "fast", seed=1), 40 * tosses),
+                Batch(Job(die, table, throw, "fast", seed=1), ample),
                 Batch(Job(die, table, throw, "bullet", seed=2), tosses),
             ]
             rows.append((name, table.name, throw.name, tosses, *compare(*runner.toss(batches, name))))

@@ -78,5 +78,9 @@ class Findings:
         return self.by_symmetry and self.die.lettering is None
 
     @property
+    def disputed(self) -> bool:
+        return not (self.proven or isinstance(self.cross_check, str) or self.cross_check.agrees)
+
+    @property
     def fair(self) -> bool:
         return self.proven or all(check.bias.meets(self.max_bias) for check in self.checks)

@@ -14,6 +14,7 @@ from fairdice.shapes.hull import Floats
 from fairdice.units import GRAVITY_MM_S2
 
 BOUNCE_THRESHOLD = 0.1  # slower impacts are inelastic
+EDGE_FADE = 0.3  # the most rolling friction on an edge, over the spin
 TIME_LIMIT = 2000.0  # a toss still moving then is unsettled: about a minute for a reach of 10 mm
 
 

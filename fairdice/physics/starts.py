@@ -9,6 +9,7 @@ from numba import njit
 from fairdice.physics.body import Body
 from fairdice.physics.conditions import Throw
 from fairdice.shapes.hull import Floats
+from fairdice.shapes.polytope import plane_axes
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FLIP_WOBBLE = 0.02  # each spin component's deviation in a flip, over the flip's rate
@@ -23,17 +24,18 @@ class Starts:
     speed: float
     spin: float
     flips: bool
-    coin_axes: Floats  # rows: the die's x, y and z in the body frame; empty unless it has two ends
+    coin_axes: Floats  # rows: two diameters and the axis, in the body frame; empty unless the die has ends
 
     @classmethod
     def of(cls, body: Body, throw: Throw) -> "Starts":
-        has_ends = any(face.kind == "end" for face in body.die.faces)
+        axis = next((face.normal for face in body.die.faces if face.kind == "end"), None)
+        coin_axes = np.empty((0, 3)) if axis is None else np.vstack([plane_axes(axis), axis])
         return cls(
             max(throw.height / body.reach_mm, _CLEARANCE),
             throw.speed * 1000 * body.time_s / body.reach_mm,
             throw.spin * body.time_s,
             throw.style == "flip",
-            np.ascontiguousarray(body.axes[: 3 if has_ends else 0]),
+            body.directions(coin_axes),
         )
 
     def draw(self, seed: int, first: int, count: int) -> Floats:

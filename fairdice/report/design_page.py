@@ -34,7 +34,7 @@ def design_page(found: Findings, engraved: Engraved | None, command: Sequence[st
     return Page(
         title=f"A die with {len(die.target)} results",
         verdict=says.verdict(found),
-        tone="good" if found.fair else "bad" if missed else "unsure",
+        tone="good" if found.fair and not found.disputed else "bad" if missed else "unsure",
         headlines=[
             size,
             *((f"Worst bias on {m.table.name}", worst_bias(m)) for m in (*found.checks, *found.elsewhere)),

@@ -38,7 +38,7 @@ def verdict(found: Findings) -> str:
         tables = " and ".join(check.table.name for check in found.checks)
         tables += " tables" if len(found.checks) > 1 else " table"
         blank = " Its blank is fair by symmetry, on every table." if found.by_symmetry else ""
-        return f"In simulation this die {goal} within {allowed} on the {tables}.{blank}{_elsewhere(found)}"
+        return f"In simulation this die {goal} within {allowed} on the {tables}.{blank}{_doubts(found)}"
     worst = max(found.checks, key=lambda check: check.bias.worst.high)
     figure = f"its worst bias on {worst.table.name} is {worst_bias(worst)}"
     if any(check.bias.worst.low > found.max_bias for check in found.checks):
@@ -51,9 +51,12 @@ def verdict(found: Findings) -> str:
     return f"This die was not shown to be within {allowed}: {figure}. Try {more}."
 
 
-def _elsewhere(found: Findings) -> str:
-    unfair = [m for m in found.elsewhere if m.bias.worst.low > found.max_bias]
-    return "".join(f" On {m.table.name} it is {m.bias.worst.value:.0%} off." for m in unfair)
+def _doubts(found: Findings) -> str:
+    doubts = [" But the two engines disagree about it, so do not rely on that."] if found.disputed else []
+    if any(check.table.plausible for check in found.checks):
+        doubts.append(" That is at the calibration's best fit, and the real table may differ from it.")
+    unfair = [m for m in found.elsewhere if m.tally.settled and m.bias.worst.low > found.max_bias]
+    return "".join(doubts + [f" On {m.table.name} it is {m.bias.worst.value:.0%} off." for m in unfair])
 
 
 def _remedy(found: Findings) -> str:

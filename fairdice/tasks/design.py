@@ -69,6 +69,8 @@ def design(
     sizes = {"shape": shape, "radius": radius, "size": size, "round": round or None, "tolerance": tolerance}
     goals = {"max_bias": max_bias, "target": target, "table": table, "no_cross_check": not cross_check}
     command = command_words(["design", brief.outcomes], {**sizes, **goals, **options})
+    if isinstance(table, list | tuple) and len(table) > 1 and any(isinstance(each, Table) for each in table):
+        command = []  # flags can spell out only one table
     with simulations[0].runner() as runner:
         others, targets = _other_presets(simulations), face_targets(numbered, model)
         shop = Workshop(runner, simulations, others, model, targets, lettering)

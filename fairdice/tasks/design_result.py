@@ -45,9 +45,12 @@ class Design(Findings):
         return None if self.length_mm is None else (self.length_mm, self.length_mm)
 
     @property
-    def worst_bias(self) -> dict[str, float]:
-        """By table, from fresh seeds."""
-        return {m.table.name: m.bias.worst.value for m in (*self.checks, *self.elsewhere)}
+    def worst_bias(self) -> dict[str, float | None]:
+        """By table, from fresh seeds; None where no toss settled."""
+        return {
+            m.table.name: m.bias.worst.value if m.tally.settled else None
+            for m in (*self.checks, *self.elsewhere)
+        }
 
     @property
     def warnings(self) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from fairdice.physics.fast.directory import build_directory
 from fairdice.physics.fast.model import HEIGHT, SPIN, STATE_ROWS, TIME, UP, VELOCITY
 from fairdice.physics.fast.replay import replay
 from fairdice.physics.fast.tosser import FastTosser
+from fairdice.shapes.mesh_die import mesh_die
 from fairdice.shapes.surface import spiral_points
 
 HARD, FELT, ROLL = TABLES["hard"], TABLES["felt"], THROWS["roll"]
@@ -152,6 +153,21 @@ def test_rolling_resistance_balances_no_die_on_an_edge():
 def test_a_toss_that_never_settles_is_counted_apart():
     tally = FastTosser(D7, Table(1, 0), ROLL).toss(0, 0, 40)
     assert (tally.unsettled, tally.settled, tally.on_round) == (40, 0, 0)
+
+
+def test_a_needle_whose_energy_runs_away_is_given_up():
+    tally = FastTosser(fd.prism(3, 1, 500), FELT, ROLL).toss(3, 0, 32)
+    assert tally.settled > 24 and tally.steps < 32 * 50_000
+
+
+def test_a_mesh_coin_is_flipped_about_a_diameter_whichever_way_it_lies():
+    mesh = fd.prism(48, 10, 9).build_mesh()
+    upright, lying = (mesh_die(mesh.vertices[:, axes], mesh.faces, "coin") for axes in ([0, 1, 2], [1, 2, 0]))
+    shares = []
+    for die in upright, lying:
+        counts = FastTosser(die, FELT, THROWS["flip"]).toss(0, 0, 3000).counts
+        shares.append(sum(n for n, face in zip(counts, die.faces, strict=True) if face.kind == "end") / 3000)
+    assert 0 < shares[0] == pytest.approx(shares[1], abs=0.05)
 
 
 def test_each_toss_depends_on_its_seed_and_number_alone():

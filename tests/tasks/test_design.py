@@ -137,7 +137,7 @@ def test_pybullet_checks_the_design_and_would_notice_a_disagreement(monkeypatch)
         return real(self, batches, description)
 
     monkeypatch.setattr(Runner, "toss", with_a_longer_die)
-    assert "DISAGREES" in str(fd.design(7, **options))
+    assert "engines disagree" in fd.design(7, **options).to_json()["verdict"]
 
 
 @needs_bullet

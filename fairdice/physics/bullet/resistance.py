@@ -9,10 +9,9 @@ import math
 
 import numpy as np
 
-from fairdice.physics.body import Body
+from fairdice.physics.body import EDGE_FADE, Body
 from fairdice.physics.bullet.world import State
 
-_FADE = 0.3  # on an edge the coefficient is at most this times the spin, so that it balances no die
 _UPRIGHT = 0.05  # a coin whose axis is this near level is on its side
 _NO_DIRECTION = 0.02  # a slower spin is mostly the solver's jitter
 
@@ -20,8 +19,8 @@ _NO_DIRECTION = 0.02  # a slower spin is mostly the solver's jitter
 def resistance(body: Body, coefficient: float, state: State) -> tuple[float, float]:
     """pybullet's rolling and spinning friction for a die in this state."""
     rate = math.hypot(*state.spin)
-    if _FADE * rate < coefficient and not can_roll(body, state):
-        coefficient = _FADE * rate
+    if EDGE_FADE * rate < coefficient and not can_roll(body, state):
+        coefficient = EDGE_FADE * rate
     if rate < _NO_DIRECTION:
         return coefficient, coefficient
     vertical = min(abs(sum(u * w for u, w in zip(state.up, state.spin, strict=True))) / rate, 1.0)

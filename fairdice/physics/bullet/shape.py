@@ -14,6 +14,7 @@ from fairdice.physics.body import Body
 from fairdice.physics.bullet.library import pybullet
 from fairdice.physics.bullet.rotations import quaternion
 from fairdice.shapes.hull import Arc, Floats, Hull
+from fairdice.shapes.surface import spiral_points
 
 _TINY_MARGIN = 1e-6  # the default, 0.001, would grow the hull and round its edges
 _SPACING = 0.04  # rad, between the points on a curved part at the usual step
@@ -60,15 +61,10 @@ def _surface_points(hull: Hull, spacing: float) -> Floats:
 
 
 def _arc_points(arc: Arc, spacing: float) -> Floats:
-    angles = np.linspace(-arc.half_angle, arc.half_angle, 2 + int(2 * arc.half_angle / spacing))[:, None]
-    across = np.cross(arc.axis, arc.middle)
-    return arc.centre + arc.radius * (np.cos(angles) * arc.middle + np.sin(angles) * across)
+    return arc.points(np.linspace(0, 1, 2 + int(2 * arc.half_angle / spacing)))
 
 
 def _ball_points(hull: Hull, spacing: float) -> Floats:
-    """A Fibonacci spiral over what the flats leave of the ball."""
-    count = round(4 * math.pi / spacing**2) if hull.ball_radius else 0
-    z = (2 * np.arange(count) + 1) / max(count, 1) - 1
-    turn, ring = math.pi * (3 - math.sqrt(5)) * np.arange(count), np.sqrt(1 - z**2)
-    points = hull.ball_radius * np.column_stack([ring * np.cos(turn), ring * np.sin(turn), z])
+    """Even points over what the flats leave of the ball."""
+    points = hull.ball_radius * spiral_points(round(4 * math.pi / spacing**2) if hull.ball_radius else 0)
     return points[(points @ hull.ball_cuts[:, :3].T <= hull.ball_cuts[:, 3]).all(axis=1)]

@@ -1,6 +1,6 @@
 """One impulse at one point: Newton restitution, Coulomb friction with a round cone, rolling resistance."""
 
-from fairdice.physics.body import BOUNCE_THRESHOLD
+from fairdice.physics.body import BOUNCE_THRESHOLD, EDGE_FADE
 from fairdice.physics.fast.lanes import Lanes, Mask, fma, maximum, minimum, stage, where
 from fairdice.physics.fast.model import Dynamics
 from fairdice.physics.fast.support import Feature, can_roll
@@ -22,7 +22,6 @@ _LEAST_RESPONSE = 0.1  # keeps a trial slip direction that would jam from giving
 # A hop sends back this share of the slip that it gathered. Merely stopping it would leave a mean
 # creep, which stands a wobbling coin up as it does a spinning egg. Below 1, so that jitter dies.
 _SLIP_RETURNED = 0.8
-_FADE = 0.3  # the most rolling friction on an edge, over the spin
 
 Matrix = tuple[Vector, Vector, Vector]
 
@@ -122,7 +121,7 @@ def _braking(
     """
     spin = choose(rolls, across(spin, rocking), spin)
     rate, yielding, swing = length(spin), by_axis(dynamics.inverse_inertia, spin), cross(arm, spin)
-    lever = minimum(where(rolls, 1, _FADE * rate), dynamics.rolling_friction)
+    lever = minimum(where(rolls, 1, EDGE_FADE * rate), dynamics.rolling_friction)
     moment = dot(spin, spin) / (dot(spin, yielding) + TINY) + where(
         rolls, dot(swing, swing) / (rate * rate), 0
     )

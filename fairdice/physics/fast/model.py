@@ -56,3 +56,4 @@ class Stops(NamedTuple):
     side_barrier: float
     side_max_swerve: float
     time_limit: float
+    most_energy: float  # far more than any throw gives

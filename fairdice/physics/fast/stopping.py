@@ -58,6 +58,8 @@ def judge(stops: Stops, dynamics: Dynamics, state: Floats) -> None:
         held = (energy < traps[index, 4]) | (rocking < traps[index, 5])
         ending = where(held & (dot(up, entry(traps, index, 0)) < -traps[index, 3]), index, ending)
     store(state, ENDING, ending)
+    # On a needle, friction can feed the spin without end. Give such a toss up as unsettled.
+    store(state, TIME, where(energy < stops.most_energy, load(state, TIME), stops.time_limit))
 
 
 @stage

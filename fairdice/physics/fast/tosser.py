@@ -122,7 +122,7 @@ class FastTosser:
         )
 
     def _stops(self) -> Stops:
-        side = self.endings.side or _NO_SIDE
+        side, start = self.endings.side or _NO_SIDE, self.starts
         return Stops(
             traps=self._table(self.endings.traps, 6),
             side_axis=_triple(side.axis),
@@ -132,6 +132,7 @@ class FastTosser:
             side_barrier=float(side.barrier),
             side_max_swerve=float(side.max_swerve),
             time_limit=TIME_LIMIT,
+            most_energy=10 * (start.height + start.speed**2 + 10 * start.spin**2),
         )
 
 
