@@ -22,6 +22,10 @@ class Measurement:
     seed: int
     tally: Tally
 
+    @property
+    def faceless_share(self) -> float:
+        return 1 - self.tally.settled / self.tally.tosses
+
     @cached_property
     def bias(self) -> Bias:
         return measure_bias(self.die.labels, self.tally.counts, self.die.target)

@@ -32,7 +32,7 @@ def design_text(found: Findings, engraved: Engraved | None, files: Mapping[str, 
 def verdict(found: Findings) -> str:
     allowed = f"{100 * found.max_bias:g}%"
     if found.proven:
-        return "This die is fair by symmetry, on every table."
+        return f"This die is fair by symmetry, on every table.{_doubts(found)}"
     if found.fair:
         goal = "meets its target" if found.die.weights else "is fair"
         tables = " and ".join(check.table.name for check in found.checks)
@@ -44,7 +44,7 @@ def verdict(found: Findings) -> str:
     if any(check.bias.worst.low > found.max_bias for check in found.checks):
         cause = "The tuning did not converge, and this" if found.untuned else "This"
         return f"{cause} die misses the {allowed} allowed: {figure}. {_remedy(found)}"
-    more = "a finer --tolerance" if found.length else "another --seed"
+    more = "a finer --tolerance" if found.length else "a smaller --max-bias, which tosses more"
     more = (
         f"--max-bias {found.max_bias:g}, which tosses until it can tell" if worst.engine == "bullet" else more
     )
@@ -53,8 +53,11 @@ def verdict(found: Findings) -> str:
 
 def _doubts(found: Findings) -> str:
     doubts = [" But the two engines disagree about it, so do not rely on that."] if found.disputed else []
-    if any(check.table.plausible for check in found.checks):
+    if not found.proven and any(check.table.plausible for check in found.checks):
         doubts.append(" That is at the calibration's best fit, and the real table may differ from it.")
+    for check in found.checks:
+        if check.faceless_share > 0.01:
+            doubts.append(f" On {check.table.name}, {check.faceless_share:.0%} of tosses end on no face.")
     unfair = [m for m in found.elsewhere if m.tally.settled and m.bias.worst.low > found.max_bias]
     return "".join(doubts + [f" On {m.table.name} it is {m.bias.worst.value:.0%} off." for m in unfair])
 

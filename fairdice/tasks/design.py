@@ -137,7 +137,7 @@ def _make(brief: Brief, shop: Workshop, cross_check: bool, must_judge: bool, com
         tosses=shop.tosses,
         seed=shop.simulations[0].seed,
         by_symmetry=by_symmetry,
-        expected_rolls=expected_rolls(blank),
+        expected_rolls=None if blank.hull.ball_radius else expected_rolls(blank),
         choices=() if brief.weights or by_symmetry else tuple(map(str, fair_choices(brief.outcomes))),
         cross_check=second,
         length=length,

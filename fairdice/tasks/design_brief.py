@@ -73,7 +73,7 @@ def checked_brief(
     if weights and outcomes < 4 and not (brief.fits_length and _end_pair(weights)):
         raise InputError(
             f"This target is impossible on {outcomes} faces. Repeat labels on a fair solid instead, "
-            "as in `fairdice export d6 --labels 1,1,1,2,2,3 --out die.stl`."
+            "as `fairdice export d6 --labels 1,1,1,2,2,3 --out die.stl` does for 3:2:1."
         )
     if weights and shape != "voronoi" and not (brief.fits_length and _end_pair(weights)):
         raise InputError(

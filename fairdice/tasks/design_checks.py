@@ -16,6 +16,7 @@ from fairdice.tasks.design_workshop import Workshop
 
 _FIRST_WIDTH = 0.6  # of an outcome's interval at the first look, over the bias allowed
 _MOST_LOOKS = 4  # each doubles the tosses
+_MOST_UNSETTLED = 0.01  # they may all be bound for one kind of face, and so would skew a fit
 _AGREEMENT_LEVEL = 0.01
 _BULLET_WORK = 250_000  # in steps of the fast engine: a few seconds of pybullet
 _BULLET_TOSSES = (500, 5_000)
@@ -23,9 +24,9 @@ _BULLET_TOSSES = (500, 5_000)
 
 def check_settles(found: Sequence[Measurement]) -> None:
     for measured in found:
-        if measured.tally.settled < measured.tally.tosses / 2:
+        if measured.tally.unsettled > _MOST_UNSETTLED * measured.tally.tosses or not measured.tally.settled:
             raise InputError(
-                f"Most tosses do not settle on the table {measured.table}. "
+                f"Too many tosses do not settle on the table {measured.table}. "
                 "Use more friction or rolling friction, or less restitution."
             )
 

@@ -83,6 +83,7 @@ class Design(Findings):
             "max_bias": self.max_bias,
             "worst_bias": self.worst_bias,
             "worst_bias_interval": {m.table.name: _ends(m.bias.worst) for m in measured},
+            "no_face": {m.table.name: m.faceless_share for m in measured},
             "untuned_worst_bias": {m.table.name: _record(m.bias.worst) for m in self.untuned},
             "expected_rolls": self.expected_rolls and str(self.expected_rolls),
             "fair_on_every_table": list(self.choices),

@@ -67,6 +67,13 @@ def test_a_face_labelled_roll_again_keeps_its_share():
     assert found.length_mm == pytest.approx(15.75, abs=0.4) and len(found.die.target) == 6
 
 
+def test_tosses_that_end_on_no_face_are_owned_up_to():
+    result = fd.design(2, "voronoi", table="felt", **QUICK).to_json()
+    assert result["no_face"]["felt"] > 0.1 and "end on no face" in result["verdict"]
+    with pytest.raises(fd.InputError, match="do not settle"):
+        fd.design(3, table="felt", rolling_friction=0, **QUICK)
+
+
 def test_size_and_rounding_are_fitted():
     found = fd.design(9, size=18, round=1.5, **QUICK | {"tolerance": 0.1, "max_bias": 0.05})
     assert size_of(found.die) == pytest.approx(18, abs=1e-3) and found.die.hull.rounding == 1.5
