@@ -95,6 +95,11 @@ def _die(record: dict[str, Any]) -> Die:
         die = replace(die, weights=_weights(record["weights"], die))
     if record.get("lettering") is not None:
         die = replace(die, lettering=dict(record["lettering"]), mass=_mass(record["mass"], die))
+    extra = record.get("extra")
+    if isinstance(extra, dict) and isinstance(extra.get("verdict"), str):
+        # It names the table, which the user may otherwise forget to give again.
+        said = "".join(filter(str.isprintable, extra["verdict"][:500]))
+        die = replace(die, notes=(*die.notes, f"Its design said: {said}"))
     return die
 
 

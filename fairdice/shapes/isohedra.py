@@ -10,7 +10,7 @@ from fairdice.errors import InputError, checked_count, checked_number
 from fairdice.shapes.die import Die
 from fairdice.shapes.faceted import faceted_die
 from fairdice.shapes.hull import Floats
-from fairdice.shapes.limits import MAX_PLANED_FACES, checked_length
+from fairdice.shapes.limits import MAX_PLANED_FACES, checked_length, checked_rounding
 from fairdice.shapes.polytope import intersect, unit_vectors
 from fairdice.shapes.surface import on_sphere
 
@@ -80,7 +80,9 @@ def _sized(shape: str, parameters: dict, normals: Floats, size: float | None, de
     size = checked_length("size", default_size if size is None else size)
     normals, ones = _face_down(normals), np.ones(len(normals))
     height = 1 - (intersect(normals, ones).corners @ normals[0]).min()
-    return faceted_die(shape, {**parameters, "size": size}, normals, ones * size / height)
+    rounding = checked_rounding(parameters["round"], size / 2)
+    offset = (size - 2 * rounding) / height + rounding  # rounding lowers a top edge or point
+    return faceted_die(shape, {**parameters, "size": size}, normals, ones * offset)
 
 
 def _face_down(normals: Floats) -> Floats:

@@ -30,6 +30,7 @@ def test_the_d7_from_the_command_to_its_files(cli):
     assert mesh.is_watertight and mesh.extents[2] == pytest.approx(length, abs=1e-4)
     saved = fd.read_die(result["files"]["die"])
     assert saved.mass.volume == pytest.approx(mesh.volume, rel=1e-4)  # what was tossed is what is printed
+    assert "on the hard table" in saved.notes[-1]
     assert json.loads(Path(result["files"]["die"]).read_text())["extra"]["table"]["name"] == "hard"
     assert "fairdice design 7" in Path(result["files"]["report"]).read_text()
 
@@ -123,6 +124,11 @@ def test_the_usual_shape(faces, shape):
 def test_size_is_that_of_the_rounded_die(faces, shape):
     die = starting_die(checked_brief(faces, shape, None, 18, 1, None, None, None))
     assert size_of(die) == pytest.approx(18, abs=1e-3) and die.hull.rounding == 1
+
+
+@pytest.mark.parametrize("text", ["d4:size=18,round=1", "bipyramid:faces=10,size=18,round=1"])
+def test_die_text_gives_the_rounded_size_too(text):
+    assert size_of(fd.read_die(text)) == pytest.approx(18)
 
 
 def test_an_isohedron_repeats_labels_where_it_must():
