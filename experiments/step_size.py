@@ -18,6 +18,8 @@ from fairdice.physics.fast.tosser import FastTosser
 from fairdice.shapes.symmetry import face_classes
 from fairdice.stats.intervals import z_score
 
+HEADER = ("die", "table", "move", "noise (95%)", "beyond noise")
+
 
 def pooled(tosser: FastTosser, classes: list[list[int]], seed: int, tosses: int) -> np.ndarray:
     with ThreadPoolExecutor(2) as pool:
@@ -29,7 +31,7 @@ def largest_move(case: tuple, tosses: int, plain: bool) -> tuple[str, str, str]:
     """Of the class of faces that moves most beyond noise: its relative move, the noise, and the excess."""
     classes = face_classes(case[0])
     classes = classes if len(classes) > 1 else [[face] for face in classes[0]]
-    usual = pooled(FastTosser(*case), classes, 1, 10 * tosses)
+    usual = pooled(FastTosser(*case), classes, 1, (10 if plain else 2) * tosses)
     fine = pooled(FastTosser(*case, step_scale=0.25, plain=plain), classes, 2, tosses)
     moves = usual / usual.sum() / (fine / fine.sum()) - 1
     noise = z_score(comparisons=len(classes)) * np.sqrt(
@@ -50,6 +52,20 @@ def fair_d7(step_scale: float, tolerance: float) -> tuple[float, float]:
 
     length = fit_length(lambda plan: list(count(plan)), 2 / 7, 15.8, tolerance).length
     return length.value, length.high - length.value
+
+
+def sharper_moves() -> list[tuple]:
+    """The plain path is too slow to judge these dice finely, so the quarter step runs in lanes."""
+    dice = {
+        "coin": (fd.coin(10, 11), 500_000),
+        "d100": (fd.read_die("voronoi:faces=100,radius=10"), 800_000),
+        "1,000-vertex mesh": (rounded_box(1000), 500_000),
+    }
+    return [
+        (name, table.name, *largest_move((die, table, THROWS["roll"]), tosses, plain=False))
+        for name, (die, tosses) in dice.items()
+        for table in TABLES.values()
+    ]
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -74,7 +90,9 @@ def main(arguments: list[str] | None = None) -> None:
         rows += [
             (name, t.name, *largest_move((die, t, THROWS["roll"]), tosses, True)) for t in TABLES.values()
         ]
-    experiment.save_table(("die", "table", "move", "noise (95%)", "beyond noise"), rows)
+    experiment.save_table(HEADER, rows)
+    if not experiment.quick:
+        experiment.save_table(HEADER, sharper_moves(), "_lanes")
     (usual, usual_error), (fine, fine_error) = (
         fair_d7(s, 0.5 if experiment.quick else 0.005) for s in (1, 0.25)
     )

@@ -110,7 +110,7 @@ def _connect(address: str) -> Any:
         from distributed import Client
     except ImportError as error:
         raise InputError(
-            "A scheduler needs Dask, which is not installed. Run `pip install 'fairdice[cluster]'`."
+            "A scheduler needs Dask, which is not installed. Run `pip install 'dask[distributed]'`."
         ) from error
     remedy = "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
     if not isinstance(address, str) or not address.strip():
