@@ -121,7 +121,7 @@ class Polyhedra:
         tops = weights @ corners / weights.sum(axis=2, keepdims=True)
         levels = ups @ tops.mT / np.linalg.norm(tops, axis=2).mean(axis=1)[:, None, None]
         drops = levels.diagonal(axis1=1, axis2=2)[..., None] - levels + np.eye(faces)
-        clearances = (drops / (1 - ups @ ups.mT + np.eye(faces))).min(axis=2)
+        clearances = (drops / (1 - ups @ ups.mT + np.eye(faces)).clip(1e-12)).min(axis=2)
         return np.hstack([spread, _LEAST_CLEARANCE - clearances]).clip(0)
 
 
