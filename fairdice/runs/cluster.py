@@ -1,8 +1,10 @@
 """A Dask cluster."""
 
+import gc
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from fairdice import __version__
@@ -72,7 +74,8 @@ class Cluster:
         log = logging.getLogger("distributed.client")
         was_disabled, log.disabled = log.disabled, True
         try:
-            self._client.close()
+            with collector_paused():
+                self._client.close()
         finally:
             log.disabled = was_disabled
 
@@ -105,6 +108,18 @@ class Cluster:
         )
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A Dask client starts and stops under a lock that an old client's finaliser also takes: a deadlock."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _connect(address: str) -> Any:
     try:
         from distributed import Client
@@ -116,7 +131,8 @@ def _connect(address: str) -> Any:
     if not isinstance(address, str) or not address.strip():
         raise InputError(f"The scheduler is {address!r}, which is no address. {remedy}")
     try:
-        return Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+        with collector_paused():
+            return Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot reach a Dask scheduler at {address[:200]}. {remedy}") from error
 

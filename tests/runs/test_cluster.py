@@ -50,7 +50,9 @@ def wait_until(condition):
 def wait_for_workers(address, count):
     from distributed import Client
 
-    with Client(address, set_as_default=False) as client:
+    from fairdice.runs.cluster import collector_paused
+
+    with collector_paused(), Client(address, set_as_default=False) as client:
         wait_until(lambda: len(client.nthreads()) == count)
 
 
