@@ -141,5 +141,5 @@ def test_an_unreachable_scheduler_gets_a_message(cli, monkeypatch):
 
 def test_missing_dask_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(fd.InputError, match=r"fairdice\[cluster\]"):
+    with pytest.raises(fd.InputError, match=r"dask\[distributed\]"):
         fd.toss("d6", scheduler="never used")
