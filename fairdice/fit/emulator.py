@@ -38,17 +38,21 @@ class Emulator:
 
     def __call__(self, points: Floats) -> Floats:
         """The outputs (n, outputs) at `points` (n, inputs)."""
-        return self.means + _matern(points / self.scales, self.points / self.scales) @ self.weights
+        return self.means + _correlations(points / self.scales, self.points / self.scales) @ self.weights
 
 
-def _matern(a: Floats, b: Floats) -> Floats:
-    distance = np.sqrt(5) * cdist(a, b)
+def matern(distance: Floats) -> Floats:
+    """Matérn 5/2, of distances in length scales times √5."""
     return (1 + distance + distance**2 / 3) * np.exp(-distance)
+
+
+def _correlations(a: Floats, b: Floats) -> Floats:
+    return matern(np.sqrt(5) * cdist(a, b))
 
 
 def _solve(points: Floats, values: Floats) -> tuple[float, Floats]:
     """Minus twice the log evidence, and the weights. Each output takes the signal that suits it best."""
-    spectrum, basis = np.linalg.eigh(_matern(points, points))
+    spectrum, basis = np.linalg.eigh(_correlations(points, points))
     projected = basis.T @ values
     variances = np.outer(_SIGNALS, np.maximum(spectrum, 0)) + 1
     costs = (1 / variances) @ projected**2 + np.log(variances).sum(axis=1, keepdims=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairdice.fit.emulator import matern
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import Ints
 
@@ -55,7 +56,5 @@ class Surrogate:
 
 
 def _kernel(some: Floats, others: Floats, span: float) -> Floats:
-    """Matérn 5/2."""
     squares = (some**2).sum(axis=1)[:, None] + (others**2).sum(axis=1) - 2 * some @ others.T
-    far = np.sqrt(5 * squares.clip(0)) / span
-    return _MISFIT**2 * (1 + far + far**2 / 3) * np.exp(-far)
+    return _MISFIT**2 * matern(np.sqrt(5 * squares.clip(0)) / span)
