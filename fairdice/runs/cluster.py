@@ -127,6 +127,8 @@ def _connect(address: str) -> Any:
         raise InputError(
             "A scheduler needs Dask, which is not installed. Run `pip install 'dask[distributed]'`."
         ) from error
+    # It reports a send to a lost scheduler as information, with a traceback; we give our own message.
+    logging.getLogger("distributed.batched").setLevel(logging.WARNING)
     remedy = "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
     if not isinstance(address, str) or not address.strip():
         raise InputError(f"The scheduler is {address!r}, which is no address. {remedy}")
