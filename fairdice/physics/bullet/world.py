@@ -17,6 +17,10 @@ from fairdice.shapes.hull import Floats
 # Steps in one call. A power of two leaves pybullet no remainder of time to carry into the next toss.
 STEPS_A_CALL = 32
 
+# The share of its depth by which a sunken die is pushed out in a step. Half of it adds to the restitution,
+# and a hundredth more of that moves a dropped coin's ends by two points.
+_RECOVERY, _RECOVERY_OF_ROUND = 0.02, 0.001
+
 Vector = tuple[float, float, float]
 
 
@@ -41,7 +45,7 @@ class World:
         pybullet.setGravity(0, 0, -1, self._client)
         pybullet.setPhysicsEngineParameter(
             numSubSteps=STEPS_A_CALL,
-            contactERP=0.02,  # pushing a sunken die out any faster adds to its bounce
+            contactERP=_RECOVERY_OF_ROUND if body.die.hull.arcs else _RECOVERY,
             restitutionVelocityThreshold=BOUNCE_THRESHOLD,
             physicsClientId=self._client,
         )

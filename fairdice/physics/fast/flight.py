@@ -5,15 +5,16 @@ from fairdice.physics.fast.model import Dynamics
 from fairdice.physics.fast.vectors import Vector, add, add_scaled, by_axis, cross, dot, length, scaled
 
 LONGEST_STEP = 2.0
-_MIDPOINT_PASSES = 5
 
 
 @stage
-def longest_step(dynamics: Dynamics, up: Vector, velocity: Vector, spin: Vector, height: Lanes) -> Lanes:
+def longest_step(
+    dynamics: Dynamics, up: Vector, velocity: Vector, spin: Vector, height: Lanes, max_turn: Lanes
+) -> Lanes:
     """Near the table a step turns little, so that no graze is missed; out of reach it may turn more."""
     climb, radian = dot(up, velocity), 1 / length(spin)
     out_of_reach = where(height > 1, climb + sqrt(fma(climb, climb, 2 * maximum(height - 1, 0))), 0)
-    longest = maximum(minimum(out_of_reach, dynamics.free_turn * radian), dynamics.max_turn * radian)
+    longest = maximum(minimum(out_of_reach, dynamics.free_turn * radian), max_turn * radian)
     return minimum(longest, LONGEST_STEP)
 
 
@@ -31,7 +32,7 @@ def fly(
     # The rule turns by 2·atan(x/2) for x; this stretch gives the missing angle back.
     half_time = time * fma(dot(spin, spin) * time * time, 1 / 24, 0.5)
     middle = spin
-    for _ in range(_MIDPOINT_PASSES):
+    for _ in range(dynamics.midpoint_passes):
         middle = add_scaled(spin, half_time, spin_rate(dynamics, middle))
     spin = add_scaled(spin, 2 * half_time, spin_rate(dynamics, middle))
     turn = scaled(half_time, middle)

@@ -38,7 +38,7 @@ def advance(surface: Polytope, dynamics: Dynamics, state: Floats, scratch: Float
     height, horizon = load(state, HEIGHT), load(state, HORIZON)
     elapsed, hop_height = like(height, 0), 0.5 * dynamics.hop**2
     for _ in range(steps):
-        horizon = minimum(horizon, longest_step(dynamics, up, velocity, spin, height))
+        horizon = minimum(horizon, longest_step(dynamics, up, velocity, spin, height, dynamics.max_turn))
         path = path_ahead(dynamics, up, velocity, spin, height - surface.rounding, horizon)
         fraction, corner = first_corner(surface, path, scratch)
         time = maximum(fraction * horizon, SHORTEST_STEP * dynamics.hop)

@@ -67,7 +67,7 @@ def _first_listed_corner(lookup: SupportLookup, path: Path, scratch: Floats) -> 
             _column(scratch, 6, lane),
             _column(scratch, 9, lane),
         )
-        listed = np.uint32(item(scratch, _LIST * WIDTH + lane))
+        listed = np.uint32(item(lookup.list_of, np.int64(item(scratch, _LIST * WIDTH + lane))))
         row, end = np.int64(lookup.first_row[listed]), lookup.first_row[listed + np.uint32(1)]
         fractions = _block_closes_at(own, blocks, row)
         rows = like(fractions, row)

@@ -1,6 +1,7 @@
 """A support-point lookup: the few corners that can be lowest while up is near each cell of a cube map."""
 
 import math
+from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
@@ -13,7 +14,9 @@ from fairdice.physics.fast.model import SupportLookup
 from fairdice.physics.fast.vectors import Vector, length
 from fairdice.shapes.hull import Floats
 
-NO_LOOKUP = SupportLookup(0, (0.0, 0.0), np.zeros(0, np.uint32), np.zeros((0, BLOCK), np.float32))
+NO_LOOKUP = SupportLookup(
+    0, (0.0, 0.0), np.zeros(0, np.uint16), np.zeros(0, np.uint32), np.zeros((0, BLOCK), np.float32)
+)
 
 _PAIRS_AT_ONCE = 500_000
 _SHORTER = 0.1, 0.35  # of the longest sweep: most steps are hops, which turn the die far less than they might
@@ -46,7 +49,10 @@ def _build(corner_bytes: bytes, sweep: float) -> SupportLookup:
         lists = len(margins) * cell[kept] + level
         counts.append(np.bincount(lists, minlength=len(margins) * len(some)))
         listed.append(corner[kept][np.argsort(lists, kind="stable")])
-    return SupportLookup(across, sweeps, *_in_blocks(corners, np.concatenate(listed), np.concatenate(counts)))
+    lists_in_order = np.split(np.concatenate(listed), np.cumsum(np.concatenate(counts))[:-1])
+    list_of, shared = _shared(lists_in_order)
+    by_level = list_of.reshape(-1, len(margins)).T.ravel()
+    return SupportLookup(across, sweeps, by_level, *_in_blocks(corners, shared))
 
 
 def _cell_centres(across: int) -> Floats:
@@ -82,9 +88,34 @@ def _near_lowest(ups: Floats, corners: Floats, margin: float) -> tuple[NDArray[A
     return *near, heights[near] / np.sqrt(np.abs(distances_squared[near]) + 1e-12)
 
 
-def _in_blocks(
-    corners: Floats, listed: NDArray[np.int64], sizes: NDArray[np.int64]
-) -> tuple[NDArray[Any], ...]:
+def _shared(lists: list[NDArray[np.int64]]) -> tuple[NDArray[np.uint16], list[NDArray[np.int64]]]:
+    """Few enough lists to stay in the CPU's cache, and for each of the given ones, one that holds it.
+
+    A spare corner does no harm, so short lists are merged for as long as they fit in one block.
+    """
+    shared: list[Any] = []
+    number_of: dict[bytes, int] = {}
+    blocks_with: dict[int, list[int]] = defaultdict(list)
+    for own in sorted({own.tobytes(): own for own in lists}.values(), key=len, reverse=True):
+        number, wanted = len(shared), set(own[: BLOCK + 1].tolist())
+        if len(own) > BLOCK:
+            shared.append(own)
+        else:
+            near = blocks_with[own[0]]
+            number = min(near, key=lambda block: len(wanted - shared[block]), default=number)
+            if not near or len(wanted | shared[number]) > BLOCK:
+                number = len(shared)
+                shared.append(set())
+            for corner in wanted - shared[number]:
+                blocks_with[corner].append(number)
+            shared[number] |= wanted
+        number_of[own.tobytes()] = number
+    list_of = np.array([number_of[own.tobytes()] for own in lists], np.uint16)
+    return list_of, [np.array(sorted(own)) if isinstance(own, set) else own for own in shared]
+
+
+def _in_blocks(corners: Floats, lists: list[NDArray[np.int64]]) -> tuple[NDArray[Any], ...]:
+    listed, sizes = np.concatenate(lists), np.array([len(own) for own in lists])
     slot_counts = -(-sizes // BLOCK) * BLOCK
     first_slot = np.concatenate([[0], np.cumsum(slot_counts)])
     owner = np.repeat(np.arange(len(sizes)), slot_counts)
@@ -96,10 +127,10 @@ def _in_blocks(
 
 @stage
 def list_for(lookup: SupportLookup, path: Path) -> Lanes:
-    """The number of the shortest list that holds every corner which could touch on this path."""
+    """Where `list_of` names a short list that holds every corner which could touch on this path."""
     sweep = length(path[1]) + length(path[2])
     level = where(sweep > lookup.sweeps[1], 2, where(sweep > lookup.sweeps[0], 1, 0))
-    return fma(3, _cell_of(up_at(path, 0.5), lookup.cells_across), level)
+    return fma(6 * lookup.cells_across**2, level, _cell_of(up_at(path, 0.5), lookup.cells_across))
 
 
 @stage

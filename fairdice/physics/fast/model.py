@@ -23,6 +23,7 @@ class SupportLookup(NamedTuple):
 
     cells_across: int
     sweeps: tuple[float, float]  # rad: a step that turns up by less than these has a shorter list
+    list_of: NDArray[Any]  # the number of the list for each length of sweep and, within that, each cell
     first_row: NDArray[Any]  # a list's rows run up to the next list's first
     blocks: NDArray[Any]  # (n, BLOCK) float32: a row of x, one of y and one of z for each block of corners
 
@@ -55,6 +56,7 @@ class Dynamics(NamedTuple):
     max_turn: float  # rad, in one step near the table
     free_turn: float  # rad, in one step out of its reach
     leap_turn: float  # rad, in one leap of a die that rolls
+    midpoint_passes: int
 
 
 class Stops(NamedTuple):

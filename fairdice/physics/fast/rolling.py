@@ -46,6 +46,7 @@ _NEAR_ENOUGH = 0.1  # of a leap's height: one that ends this close to the table 
 _SPIN_RETURNED = 0.9  # as SLIP_RETURNED
 _ON_BOTH_RIMS = 0.005  # rad, from level, of a coin's axis
 _SMALL_HOP = 0.3
+_MOST_CAUTION = 0.12
 
 
 @stage
@@ -56,7 +57,8 @@ def advance(surface: Round, dynamics: Dynamics, state: Floats, scratch: Floats, 
     feature = lowest_feature(surface, up)
     point = lowest_point(feature, up)
     for _ in range(steps):
-        safe = minimum(horizon, longest_step(dynamics, up, velocity, spin, height))
+        max_turn = dynamics.max_turn * _caution(surface, feature, up)
+        safe = minimum(horizon, longest_step(dynamics, up, velocity, spin, height, max_turn))
         horizon = where(leap > 0, horizon, safe)
         path = path_ahead(dynamics, up, velocity, spin, height - surface.rounding, horizon)
         fraction = _next_landing(surface, path, feature, point)
@@ -77,6 +79,17 @@ def advance(surface: Round, dynamics: Dynamics, state: Floats, scratch: Floats, 
         elapsed = elapsed + time
     save(state, up, velocity, spin, height, horizon, elapsed)
     store(state, LEAP, leap)
+
+
+@stage
+def _caution(surface: Round, feature: Feature, up: Vector) -> Lanes:
+    """The share of its turn that a step may take.
+
+    The lowest point races round a coin that is nearly level, and no parabola follows it for long.
+    """
+    if len(surface.flats):
+        return like(up[0], 1)
+    return maximum(length(across(up, feature.axis)), _MOST_CAUTION)
 
 
 @stage

@@ -28,12 +28,13 @@ from fairdice.shapes.hull import Floats
 from fairdice.stats.tally import Tally
 
 # The step. Smaller is more exact and slower; experiments/step_size.py measures how much.
-_HOP = 0.04  # speed of the hops that stand for lasting contact; each takes about twice this long
+_HOP, _HOP_OF_COIN = 0.04, 0.03  # speed of the hops that stand for lasting contact; each takes about twice this long
 _MIN_HOP = 0.01
 # The most hop, over the root of the energy that tips the die. A near-ball spins for long over shallow faces.
-_HOP_PER_CLIMB = {"polyhedron": 0.4, "round": 0.4, "many-cornered": 0.25}
-_MAX_TURN, _MAX_TURN_OF_COIN = 0.3, 0.18  # rad
-_FREE_TURN = 0.6  # rad
+_HOP_PER_CLIMB = {"polyhedron": 0.4, "round": 0.4, "many-cornered": 0.19}
+_MAX_TURN, _MAX_TURN_OF_COIN = 0.3, 0.24  # rad
+_FREE_TURN, _MAX_FREE_TURN = 0.6, 1.0  # rad
+_MIDPOINT_PASSES = 5
 _LEAP_TURN, _LEAP_TURN_OF_COIN = 0.55, 0.3  # rad
 _STEPS_A_ROUND = 8  # between two checks for finished tosses
 
@@ -108,19 +109,23 @@ class FastTosser:
     def _dynamics(self, table: Table, step_scale: float) -> Dynamics:
         inertia, is_coin = self.body.inertia, bool(self.body.die.sectors)  # coins are the most delicate
         # A hop must hold far less energy than it takes to tip the die off a face.
-        per_climb = _HOP_PER_CLIMB[shape_kind(self.body.die)]
-        hop = min(_HOP, max(per_climb * math.sqrt(self.endings.least_climb), _MIN_HOP))
+        kind = shape_kind(self.body.die)
+        gentle = max(_HOP_PER_CLIMB[kind] * math.sqrt(self.endings.least_climb), _MIN_HOP)
+        hop = min(_HOP_OF_COIN if is_coin else _HOP, gentle)
+        gyroscopic = (np.roll(inertia, -1) - np.roll(inertia, -2)) / inertia
+        free_turn, passes = _flight_step(1.0 if kind == "polyhedron" else float(np.abs(gyroscopic).max()))
         return Dynamics(
             inertia=_triple(inertia),
             inverse_inertia=_triple(1 / inertia),
-            gyroscopic=_triple((np.roll(inertia, -1) - np.roll(inertia, -2)) / inertia),
+            gyroscopic=_triple(gyroscopic),
             restitution=table.restitution,
             friction=table.friction,
             rolling_friction=table.rolling_friction,
             hop=hop * step_scale,
             max_turn=(_MAX_TURN_OF_COIN if is_coin else _MAX_TURN) * step_scale,
             leap_turn=(_LEAP_TURN_OF_COIN if is_coin else _LEAP_TURN) * step_scale,
-            free_turn=_FREE_TURN * step_scale,
+            free_turn=free_turn * step_scale,
+            midpoint_passes=passes,
         )
 
     def _stops(self) -> Stops:
@@ -139,6 +144,18 @@ class FastTosser:
             endless_energy=self.endings.endless_energy,
             max_energy=10 * (start.height + start.speed**2 + 10 * start.spin**2),
         )
+
+
+def _flight_step(wobble: float) -> tuple[float, int]:
+    """The turn (rad) of a step in free flight, and the midpoint rule's passes.
+
+    `wobble` is the largest gyroscopic factor, at most 1. Each pass shrinks the error by about half the turn
+    times that, so a die with more even inertia flies as truly in longer steps and fewer passes.
+    """
+    turn = _FREE_TURN / max(wobble, _FREE_TURN / _MAX_FREE_TURN)
+    allowed = (_FREE_TURN / 2) ** (_MIDPOINT_PASSES + 2)
+    enough = (n for n in range(_MIDPOINT_PASSES) if (wobble * turn / 2) ** (n + 1) < allowed)
+    return turn, next(enough, _MIDPOINT_PASSES)
 
 
 def _triple(vector: Floats) -> Triple:
