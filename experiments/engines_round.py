@@ -1,6 +1,6 @@
 """Do the fast engine, pybullet and the small-step reference agree on a coin and a sphere?
 
-The slow engines toss for a fixed time. The fast one makes the very same tosses, and then many more.
+The slow engines toss for a fixed time, which comes to 40 minutes. The fast one makes the very same tosses, and then many more.
 The error is that of the slow engine's own share, so it overstates the noise between like tosses.
 """
 
@@ -18,7 +18,7 @@ from fairdice.stats.intervals import z_score
 from fairdice.stats.tally import Tally
 
 DICE = {"coin": "coin:radius=10,length=11.54", "sphere": "sphere:faces=7,radius=10"}
-SECONDS = {"small steps": 30.0, "bullet": 60.0}
+SECONDS = {"small steps": 40.0, "bullet": 150.0}
 HEADER = (
     "die",
     "table",
@@ -51,7 +51,7 @@ def compared(engine: str, case: tuple, seconds: float) -> tuple:
     """For the outcome on which the two differ most."""
     tally, fast = tossed_for(seconds, engine, case), prepare("fast", *case)
     slow, many, same = (
-        shares(case[0], t) for t in (tally, fast.toss(1, 0, 10 * tally.tosses), fast.toss(0, 0, tally.tosses))
+        shares(case[0], t) for t in (tally, fast.toss(1, 0, 20 * tally.tosses), fast.toss(0, 0, tally.tosses))
     )
     outcome = max(slow, key=lambda name: round(abs(slow[name] - same[name]), 6))
     error = z_score() * np.sqrt(many[outcome] * (100 - many[outcome]) / tally.tosses)

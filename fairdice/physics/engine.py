@@ -13,7 +13,7 @@ ENGINES = ("fast", "bullet")
 
 # By kind of shape. Raise one with any change that alters such a die's tosses, so that its stored counts
 # never mix with new ones, while those of the other kinds stay in use.
-PHYSICS_VERSIONS = {"polyhedron": 1, "many-cornered": 2, "round": 2}
+PHYSICS_VERSIONS = {"polyhedron": 1, "many-cornered": 3, "round": 3}
 MANY_CORNERS = 48
 
 

@@ -252,9 +252,10 @@ def test_a_flip_turns_a_coin_about_a_level_diameter():
     assert max(np.abs((up * spin).sum(axis=1)).max(), np.abs(spin[:, 2]).max()) < 0.1 * starts.spin
 
 
-def test_the_lookup_lists_every_corner_that_can_be_lowest():
+@pytest.mark.parametrize("count", [70, 400])  # the first has short lists, which are merged
+def test_the_lookup_lists_every_corner_that_can_be_lowest(count):
     random = np.random.default_rng(0)
-    corners = spiral_points(400) * [1, 0.7, 0.4]
+    corners = spiral_points(count) * [1, 0.7, 0.4]
     lookup = build_lookup(corners, sweep=0.3)
     across = lookup.cells_across
     for up in random.normal(size=(300, 3)):
@@ -263,7 +264,8 @@ def test_the_lookup_lists_every_corner_that_can_be_lowest():
         cell = ((2 * axis + (up[axis] < 0)) * across + row) * across + column
         level = random.integers(3)
         stray = (*lookup.sweeps, 0.3)[level] / 2
-        rows = lookup.blocks[slice(*lookup.first_row[3 * cell + level :][:2])]
+        number = lookup.list_of.reshape(3, -1)[level, cell]
+        rows = lookup.blocks[slice(*lookup.first_row[number:][:2])]
         listed = rows.reshape(-1, 3, rows.shape[1]).transpose(0, 2, 1).reshape(-1, 3)
         sideways = np.cross(up, random.normal(size=(20, 3)))
         near = (

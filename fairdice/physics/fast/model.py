@@ -18,6 +18,10 @@ FLAT_NORMAL, CAP_COSINE, CAP_SINE = 0, 3, 4
 FLAT_COLUMNS = 5
 
 
+def triple(vector: NDArray[Any]) -> Triple:
+    return float(vector[0]), float(vector[1]), float(vector[2])
+
+
 class SupportLookup(NamedTuple):
     """The corners to try for the up directions in each cell of a cube map. No cells: try them all."""
 
@@ -56,6 +60,7 @@ class Dynamics(NamedTuple):
     max_turn: float  # rad, in one step near the table
     free_turn: float  # rad, in one step out of its reach
     leap_turn: float  # rad, in one leap of a die that rolls
+    rolling_weight: float  # how much more the square of its rate of rolling counts towards that turn
     midpoint_passes: int
 
 

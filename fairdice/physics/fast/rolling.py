@@ -163,6 +163,7 @@ def _smooth_motion(
     drift = add_scaled(add(cross(spin, arm_rate), cross(spin_rate(dynamics, spin), arm)), -1, up)
     # The fastest of the spin and the contact's race round a tilted disc, with the swing under gravity.
     rate_squared = maximum(dot(spin, spin), dot(uphill_rate, uphill_rate) * per_tilt * per_tilt) + per_tilt
+    rate_squared = fma(dynamics.rolling_weight, dot(up_rate, up_rate), rate_squared)
     duration = dynamics.leap_turn / sqrt(rate_squared)
     if not has_rivals(surface):
         return drift, duration

@@ -1,6 +1,5 @@
 """The fast engine behind the engine interface."""
 
-import math
 from typing import Self
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from fairdice.physics.body import TIME_LIMIT, Body
 from fairdice.physics.conditions import Table, Throw
 from fairdice.physics.endings import TRAP_COLUMNS, Endings, Side
-from fairdice.physics.engine import MANY_CORNERS, shape_kind
+from fairdice.physics.engine import MANY_CORNERS
 from fairdice.physics.fast.kernel import toss_all
 from fairdice.physics.fast.landing import SCRATCH_ROWS
 from fairdice.physics.fast.lanes import WIDTH
@@ -16,28 +15,18 @@ from fairdice.physics.fast.lookup import NO_LOOKUP, build_lookup
 from fairdice.physics.fast.model import (
     FLAT_COLUMNS,
     STATE_ROWS,
-    Dynamics,
     Polytope,
     Round,
     Stops,
-    Triple,
+    triple,
 )
+from fairdice.physics.fast.step import dynamics_of
 from fairdice.physics.starts import Starts
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.stats.tally import Tally
 
-# The step. Smaller is more exact and slower; experiments/step_size.py measures how much.
-_HOP, _HOP_OF_COIN = 0.04, 0.03  # speed of the hops that stand for lasting contact; each takes about twice this long
-_MIN_HOP = 0.01
-# The most hop, over the root of the energy that tips the die. A near-ball spins for long over shallow faces.
-_HOP_PER_CLIMB = {"polyhedron": 0.4, "round": 0.4, "many-cornered": 0.19}
-_MAX_TURN, _MAX_TURN_OF_COIN = 0.3, 0.24  # rad
-_FREE_TURN, _MAX_FREE_TURN = 0.6, 1.0  # rad
-_MIDPOINT_PASSES = 5
-_LEAP_TURN, _LEAP_TURN_OF_COIN = 0.55, 0.3  # rad
 _STEPS_A_ROUND = 8  # between two checks for finished tosses
-
 _SLICE = 16_384  # tosses in memory at once
 _NO_SIDE = Side(np.zeros(3), 0, 0, np.zeros(3), 0, 0, 0, 0)
 NO_TRACE = np.empty((0, STATE_ROWS))
@@ -54,7 +43,7 @@ class FastTosser:
         self.endings = Endings.of(body, table)
         self._plain = plain
         self._number: type = np.float64 if plain else np.float32
-        self.dynamics = self._dynamics(table, step_scale)
+        self.dynamics = dynamics_of(body, table, self.endings.least_climb, step_scale)
         self.surface = self._surface()
         self.stops = self._stops()
         self.toss(0, 0, 0)  # compile now, so that tossing can be timed alone
@@ -98,41 +87,19 @@ class FastTosser:
         normals, cosines = body.directions(hull.ball_cuts[:, :3]), hull.ball_cuts[:, 3:] / (radius * reach)
         flats = np.hstack([normals, cosines, np.sqrt(1 - np.minimum(cosines, 1) ** 2)])
         return Round(
-            _triple(centre),
+            triple(centre),
             radius,
-            _triple(half_axis),
+            triple(half_axis),
             self._table(flats, FLAT_COLUMNS),
             self._table(corners, 3),
             rounding,
-        )
-
-    def _dynamics(self, table: Table, step_scale: float) -> Dynamics:
-        inertia, is_coin = self.body.inertia, bool(self.body.die.sectors)  # coins are the most delicate
-        # A hop must hold far less energy than it takes to tip the die off a face.
-        kind = shape_kind(self.body.die)
-        gentle = max(_HOP_PER_CLIMB[kind] * math.sqrt(self.endings.least_climb), _MIN_HOP)
-        hop = min(_HOP_OF_COIN if is_coin else _HOP, gentle)
-        gyroscopic = (np.roll(inertia, -1) - np.roll(inertia, -2)) / inertia
-        free_turn, passes = _flight_step(1.0 if kind == "polyhedron" else float(np.abs(gyroscopic).max()))
-        return Dynamics(
-            inertia=_triple(inertia),
-            inverse_inertia=_triple(1 / inertia),
-            gyroscopic=_triple(gyroscopic),
-            restitution=table.restitution,
-            friction=table.friction,
-            rolling_friction=table.rolling_friction,
-            hop=hop * step_scale,
-            max_turn=(_MAX_TURN_OF_COIN if is_coin else _MAX_TURN) * step_scale,
-            leap_turn=(_LEAP_TURN_OF_COIN if is_coin else _LEAP_TURN) * step_scale,
-            free_turn=free_turn * step_scale,
-            midpoint_passes=passes,
         )
 
     def _stops(self) -> Stops:
         side, start = self.endings.side or _NO_SIDE, self.starts
         return Stops(
             traps=self._table(self.endings.traps, TRAP_COLUMNS),
-            side_axis=_triple(side.axis),
+            side_axis=triple(side.axis),
             side_moment=float(side.moment),
             side_radius=float(side.radius),
             side_max_lean=float(side.max_lean),
@@ -144,22 +111,6 @@ class FastTosser:
             endless_energy=self.endings.endless_energy,
             max_energy=10 * (start.height + start.speed**2 + 10 * start.spin**2),
         )
-
-
-def _flight_step(wobble: float) -> tuple[float, int]:
-    """The turn (rad) of a step in free flight, and the midpoint rule's passes.
-
-    `wobble` is the largest gyroscopic factor, at most 1. Each pass shrinks the error by about half the turn
-    times that, so a die with more even inertia flies as truly in longer steps and fewer passes.
-    """
-    turn = _FREE_TURN / max(wobble, _FREE_TURN / _MAX_FREE_TURN)
-    allowed = (_FREE_TURN / 2) ** (_MIDPOINT_PASSES + 2)
-    enough = (n for n in range(_MIDPOINT_PASSES) if (wobble * turn / 2) ** (n + 1) < allowed)
-    return turn, next(enough, _MIDPOINT_PASSES)
-
-
-def _triple(vector: Floats) -> Triple:
-    return float(vector[0]), float(vector[1]), float(vector[2])
 
 
 def _aligned_zeros(rows: int, columns: int, number: type) -> Floats:

@@ -1,0 +1,73 @@
+"""How long the steps are. Shorter is more exact and slower; experiments/step_size.py measures how much."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fairdice.physics.body import Body
+from fairdice.physics.conditions import Table
+from fairdice.physics.engine import shape_kind
+from fairdice.physics.fast.model import Dynamics, triple
+
+
+class _Step(NamedTuple):
+    hop: float  # the speed of the hops that stand for lasting contact; each takes about twice this long
+    # The most hop, over the root of the energy that tips the die. A near-ball spins long over shallow faces.
+    hop_per_climb: float
+    max_turn: float  # rad
+    leap_turn: float = 0.0  # rad
+    leap_roll: float = math.inf  # rad that the die may roll in one leap
+
+
+_STEPS = {
+    "polyhedron": _Step(0.04, 0.4, 0.3),
+    "many-cornered": _Step(0.04, 0.19, 0.3),
+    "coin": _Step(0.03, 0.4, 0.24, 0.3),
+    "ball": _Step(0.04, 0.4, 0.3, 0.55, 0.35),
+}
+_MIN_HOP = 0.01
+_FREE_TURN, _MAX_FREE_TURN = 0.6, 1.0  # rad
+_MIDPOINT_PASSES = 5
+# With less friction than this, a ball slips and grips again on every flat's rim. Long steps blur that, which
+# moves a face's share by up to 5%. So they shrink with the friction, down to this share of their length.
+_GRIPPING, _LEAST_GRIP = 0.25, 0.5
+
+
+def dynamics_of(body: Body, table: Table, least_climb: float, step_scale: float) -> Dynamics:
+    kind, inertia = shape_kind(body.die), body.inertia
+    if kind == "round":
+        kind = "coin" if body.die.sectors else "ball"
+    step = _STEPS[kind]
+    grip = min(max(table.friction / _GRIPPING, _LEAST_GRIP), 1.0) if kind == "ball" else 1.0
+    # A hop must hold far less energy than it takes to tip the die off a face.
+    hop = min(step.hop * grip, max(step.hop_per_climb * math.sqrt(least_climb), _MIN_HOP))
+    gyroscopic = (np.roll(inertia, -1) - np.roll(inertia, -2)) / inertia
+    # A polyhedron always flies with the most care, which keeps the counts that users have stored.
+    free_turn, passes = _flight_step(1.0 if kind == "polyhedron" else float(np.abs(gyroscopic).max()))
+    return Dynamics(
+        inertia=triple(inertia),
+        inverse_inertia=triple(1 / inertia),
+        gyroscopic=triple(gyroscopic),
+        restitution=table.restitution,
+        friction=table.friction,
+        rolling_friction=table.rolling_friction,
+        hop=hop * step_scale,
+        max_turn=step.max_turn * grip * step_scale,
+        free_turn=free_turn * step_scale,
+        leap_turn=step.leap_turn * grip * step_scale,
+        rolling_weight=(step.leap_turn / (step.leap_roll * grip)) ** 2,
+        midpoint_passes=passes,
+    )
+
+
+def _flight_step(wobble: float) -> tuple[float, int]:
+    """The turn (rad) of a step in free flight, and the midpoint rule's passes.
+
+    `wobble` is the largest gyroscopic factor, at most 1. Each pass shrinks the error by about half the turn
+    times that, so a die with more even inertia flies as truly in longer steps and fewer passes.
+    """
+    turn = _FREE_TURN / max(wobble, _FREE_TURN / _MAX_FREE_TURN)
+    allowed = (_FREE_TURN / 2) ** (_MIDPOINT_PASSES + 2)
+    enough = (n for n in range(_MIDPOINT_PASSES) if (wobble * turn / 2) ** (n + 1) < allowed)
+    return turn, next(enough, _MIDPOINT_PASSES)
