@@ -66,6 +66,12 @@ def decode(data: bytes, path: PathLike) -> str:
     return text
 
 
+def loosely_decoded(data: bytes) -> str:
+    """For a format whose keywords and numbers are ASCII, so that a name in any encoding does no harm."""
+    text = data.decode(_likely_encodings(data)[0], "replace").replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\ufeff", "").rstrip("\0" + _DOS_END_OF_FILE)
+
+
 def bad_line(path: PathLike, line: int, problem: object) -> InputError:
     """The error for one line of a file."""
     return InputError(f"{path}, line {line}: {problem}")

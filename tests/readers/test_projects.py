@@ -117,6 +117,8 @@ def test_gltf_is_in_metres_where_that_gives_a_die(tmp_path):
 )
 def test_our_own_file_comes_back_with_its_labels(tmp_path, text, suffix):
     written = fd.export(text, tmp_path / f"die.{suffix}").die
+    with (tmp_path / f"die.{suffix}").open("ab") as file:
+        file.write(b"\n")  # as some transfers add
     die = fd.read_die(tmp_path / f"die.{suffix}")
     assert die.is_named
     assert (die.labels, die.ends, die.sectors) == (written.labels, written.ends, written.sectors)

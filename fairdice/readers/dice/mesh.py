@@ -1,8 +1,10 @@
 """Mesh files: STL, OBJ, 3MF, PLY and GLB."""
 
 import io
+import json
 import logging
 import re
+import struct
 import zipfile
 import zlib
 from dataclasses import replace
@@ -15,14 +17,14 @@ import numpy as np
 from fairdice.errors import InputError, unknown_name
 from fairdice.files import PathLike
 from fairdice.printing.record import EditedError, recorded_dice
-from fairdice.readers.dice import three_mf
-from fairdice.readers.text import decode, read_bytes
+from fairdice.readers.dice import stl, three_mf
+from fairdice.readers.dice.ply import read_ply
+from fairdice.readers.text import loosely_decoded, read_bytes
 from fairdice.shapes.die import Die
 from fairdice.shapes.made_of import made_of, part_names
 from fairdice.shapes.mass import cone_moments
 from fairdice.shapes.material import Material
 from fairdice.shapes.mesh.die import (
-    MAX_TRIANGLES,
     blamed_on,
     check_triangle_count,
     checked_choices,
@@ -43,7 +45,8 @@ _UNIT_NAMES |= {"meter": "m", "metre": "m", "inch": "in", "inche": "in"}
 # What trimesh and the parsers under it raise on a damaged file.
 _DAMAGE = (
     *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, AssertionError, RuntimeError),
-    *(SyntaxError, StopIteration, EOFError, OSError, ImportError, NameError, zipfile.BadZipFile, zlib.error),
+    *(SyntaxError, StopIteration, EOFError, OSError, ImportError, NameError),
+    *(zipfile.BadZipFile, zlib.error, struct.error),
 )
 
 # Otherwise trimesh prints a traceback for faults that do not matter here, such as a bad normal.
@@ -60,14 +63,14 @@ def read_mesh(
     with blamed_on(path):
         try:
             with np.errstate(all="ignore"):
-                parts, own_unit = _parsed(data, suffix, path, notes)
+                parts, own_unit = _parsed(data, suffix, notes)
         except InputError:
             raise
         except _DAMAGE as error:
             kind = suffix[1:].upper()
             raise InputError(f"it is cut short, damaged or not {kind}. Export the mesh again.") from error
         if scale is None:
-            scale = three_mf.MM_PER_UNIT.get(own_unit, 1)
+            scale = _own_scale(own_unit)
         if unit is None and scale != 1:
             notes.append(f"The file's unit is the {own_unit}, and it was converted to millimetres.")
         entries = _entries(data, suffix, notes)
@@ -87,7 +90,11 @@ def read_mesh(
 def _entries(data: bytes, suffix: str, notes: list[str]) -> list[dict[str, Any]]:
     """What fairdice wrote into the file about each die, if it did."""
     try:
-        return recorded_dice(data, suffix[1:]) if suffix in (".stl", ".3mf") else []
+        if suffix == ".stl":
+            return recorded_dice(stl.binary_part(data), "stl")
+        return recorded_dice(data, "3mf") if suffix == ".3mf" else []
+    except _DAMAGE:
+        return []
     except EditedError:
         notes.append("The file was changed after fairdice wrote it, so the labels in it are not trusted.")
         return []
@@ -123,7 +130,15 @@ def mm_per_unit(unit: str) -> float:
     return MM_PER_UNIT[name]
 
 
-def _parsed(data: bytes, suffix: str, path: PathLike, notes: list[str]) -> tuple[list[Part], str]:
+def _own_scale(unit: str) -> float:
+    """Millimetres in the unit that a file names."""
+    try:
+        return three_mf.MM_PER_UNIT.get(unit.lower()) or mm_per_unit(unit)
+    except InputError:
+        raise InputError(f"its unit {unit[:40]!r} is unknown. Name the unit with --unit.") from None
+
+
+def _parsed(data: bytes, suffix: str, notes: list[str]) -> tuple[list[Part], str]:
     """The solid parts where the file puts them, and its unit. Only a 3MF's parts have names."""
     if not data.strip():
         raise InputError("the file is empty. Export the mesh again.")
@@ -133,18 +148,18 @@ def _parsed(data: bytes, suffix: str, path: PathLike, notes: list[str]) -> tuple
         parts = [part for item in project.items for part in less_negatives(item)]
         names = ["".join(filter(str.isprintable, part.name)).strip() for part in parts]
         return [replace(p, name=names[i][:80] or f"part{i + 1}") for i, p in enumerate(parts)], project.unit
-    if suffix == ".stl":
-        data = _checked_stl(data, path)
-    elif suffix == ".obj":
-        data = _checked_obj(data, path)
-    elif suffix == ".ply" and (faces := re.search(rb"element face (\d+)", data[:10_000])):
-        check_triangle_count(int(faces[1]))
+    if suffix in (".stl", ".ply"):
+        return [stl.read_stl(data) if suffix == ".stl" else read_ply(data)], "millimeter"
+    if suffix == ".obj":
+        data = _checked_obj(data)
+    else:
+        _check_glb(data)
 
     import trimesh
 
     parts = _placed(trimesh.load_scene(io.BytesIO(data), suffix[1:], process=False, skip_materials=True))
-    in_metres = suffix == ".glb" and parts and np.ptp(joined(parts)[0], axis=0).max() < _LARGEST_IN_METRES
-    return parts, "meter" if in_metres else "millimeter"
+    sizes = [np.ptp(part.vertices, axis=0).max() for part in parts]
+    return parts, "meter" if suffix == ".glb" and max(sizes, default=1) < _LARGEST_IN_METRES else "millimeter"
 
 
 def _project_notes(project: three_mf.Project) -> list[str]:
@@ -173,32 +188,34 @@ def _placed(scene: Any) -> list[Part]:
     return parts
 
 
-def _checked_stl(data: bytes, path: PathLike) -> bytes:
-    """Binary STL of just the length that it states, or text STL as UTF-8."""
-    stated = int.from_bytes(data[80:84], "little")
-    length = 84 + 50 * stated
-    if len(data) == length or 84 < length < len(data) < length + 50:  # some programs add a line end
-        check_triangle_count(stated)
-        return data[:length]
-    if (
-        b"solid" in data[:200].replace(b"\0", b"").lower()
-        and b"facet" in data[:999].replace(b"\0", b"").lower()
-    ):
-        text = decode(data, path).lower()
-        if "endsolid" not in text[text.rfind("facet") :]:
-            raise InputError("it is cut short, with no `endsolid` after its last facet. Export it again.")
-        return re.sub(r"(?<=\d),(?=\d)", ".", text).encode()
-    if len(data) > 84 and 0 < stated <= 50 * MAX_TRIANGLES and b"\0" in data:
-        raise InputError(
-            f"it should hold {stated:,} triangles but has room for {(len(data) - 84) // 50:,}, "
-            "so it is cut short or damaged. Export it again."
-        )
-    raise InputError("it is cut short, holds no triangles or is not STL. Export the mesh again.")
-
-
-def _checked_obj(data: bytes, path: PathLike) -> bytes:
+def _checked_obj(data: bytes) -> bytes:
     """Only the geometry, as UTF-8: names and materials would split one surface into many."""
-    lines = re.findall(r"^[ \t]*([vf])[ \t]+([^#\n]*)", decode(data, path).replace("\\\n", " "), re.MULTILINE)
-    check_triangle_count(sum(kind == "f" for kind, _ in lines))
-    text = "\n".join(f"{kind} {' '.join(rest.split())}" for kind, rest in lines)
-    return re.sub(r"/\S*", "", re.sub(r"(?<=\d),(?=\d)", ".", text)).encode()
+    # A backslash continues a line of numbers. In a remark it may just end a path.
+    found = re.findall(r"(?m)^[ \t]*([vf])[ \t]+((?:[^#\n\\]++|\\\n)*+)", loosely_decoded(data))
+    check_triangle_count(sum(kind == "f" for kind, _ in found))
+    lines, vertices = [], 0
+    for kind, rest in found:
+        words = rest.replace("\\", " ").split()
+        if kind == "v":
+            vertices += 1
+        else:
+            words = [word.partition("/")[0] for word in words]
+            if "0" in words:
+                raise InputError("a face names vertex 0, but OBJ counts from 1. Export the mesh again.")
+            if "-" in rest:  # counted back from the latest vertex
+                words = [str(_from_start(int(word), vertices)) for word in words]
+        lines.append(f"{kind} {' '.join(words)}")
+    return re.sub(r"(?<=\d),(?=\d)", ".", "\n".join(lines)).encode()
+
+
+def _from_start(index: int, vertices: int) -> int:
+    return index if index > 0 else range(1, vertices + 1)[index]
+
+
+def _check_glb(data: bytes) -> None:
+    """Refuse a shape that trimesh would read without what makes it."""
+    scene = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+    if any(name.endswith("_compression") for name in scene.get("extensionsRequired", ())):
+        raise InputError("its mesh is compressed. Export it again without Draco or meshopt compression.")
+    if any(any(each.get("weights", ())) for each in (*scene.get("meshes", ()), *scene.get("nodes", ()))):
+        raise InputError("shape keys (morph targets) change its shape. Apply them, and export it again.")

@@ -2,6 +2,7 @@
 
 PrusaSlicer keeps an object's parts in one mesh, and lists their triangles and roles in a file of its own.
 Bambu Studio and OrcaSlicer keep each part as a component, often in another model file, and list roles too.
+Cura marks an object that is not printed in its metadata.
 """
 
 import io
@@ -29,8 +30,12 @@ _USUAL_MODEL = "3d/3dmodel.model"
 _SLICER_FILES = ("metadata/slic3r_pe_model.config", "metadata/model_settings.config")
 _SOLID = {"ModelPart", "normal_part", "model", "surface"}
 _NEGATIVE = {"NegativeVolume", "negative_part"}
+_CURA_ROLES = {f"cura:{role}_mesh" for role in ("anti_overhang", "support", "infill", "cutting")}
+# The extensions that make a shape of something other than triangles.
+_NOT_TRIANGLES = {"beam": "a beam lattice", "booleanshape": "a Boolean shape", "displacementmesh": "a relief"}
 
 Attributes = dict[str, str]
+OnText = Callable[[str], None] | None  # takes the text of an element, if that is wanted
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,8 @@ class _Object:
     vertices: list[str] = field(default_factory=list)
     triangles: list[str] = field(default_factory=list)
     children: list[Attributes] = field(default_factory=list)
+    cura_roles: list[str] = field(default_factory=list)  # "True" or "False" for each that is stated
+    made_of: str = ""  # if not of triangles alone
 
 
 @dataclass
@@ -101,6 +108,10 @@ class _Package:
         found, matrix = self._model(file).objects[link["objectid"]], above @ _matrix(link.get("transform"))
         own = {"name": found.attributes.get("name") or said.get("name", ""), **found.attributes}
         own |= said if "subtype" in said else {}
+        if found.made_of:
+            raise InputError(f"it holds {found.made_of}, which is not read. Export it as a plain mesh.")
+        if "true" in "".join(found.cura_roles).lower():
+            own["subtype"] = "modifier_part"
         in_step = [part.get("id") for part in listed] == [child["objectid"] for child in found.children]
         for index, child in enumerate(found.children):
             matches = [listed[index]] if in_step else [p for p in listed if p.get("id") == child["objectid"]]
@@ -114,6 +125,8 @@ class _Package:
     ) -> Iterator[Part]:
         self._triangles += len(found.triangles) // 3
         check_triangle_count(self._triangles)
+        if any("," in number for number in found.vertices[:300]):
+            raise InputError("its numbers have decimal commas, which 3MF forbids. Export it as STL.")
         vertices = np.array(found.vertices, dtype=float).reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
         triangles = np.array(found.triangles, dtype=np.int64).reshape(-1, 3)
         if triangles.min() < 0:
@@ -141,12 +154,18 @@ class _Package:
             raise InputError(f"it refers to {file[:80]!r}, which is not in it. Save the project again.")
         model, current = _Model(), _Object({})
 
-        def start(tag: str, given: Attributes) -> None:
+        def start(tag: str, given: Attributes) -> OnText:
             nonlocal current
             if tag == "triangle":
                 current.triangles += given["v1"], given["v2"], given["v3"]
-            elif tag == "vertex":
+            elif tag == "vertex" and current.attributes:  # outside an object, it is of a ready-made slice
                 current.vertices += given["x"], given["y"], given["z"]
+            elif tag == "metadata" and given.get("name") in _CURA_ROLES:
+                return current.cura_roles.append
+            elif tag in _NOT_TRIANGLES:
+                current.made_of = _NOT_TRIANGLES[tag]
+            elif tag in ("build", "slicestack"):
+                current = _Object({})
             elif tag == "object":
                 current = model.objects[given["id"]] = _Object(given)
             elif tag in ("component", "item"):
@@ -154,6 +173,7 @@ class _Package:
                 (model.items if tag == "item" else current.children).append(link)
             elif tag == "model":
                 model.unit = given.get("unit", model.unit)
+            return None
 
         self._parse(file, start)
         return self._models.setdefault(file, model)
@@ -182,7 +202,7 @@ class _Package:
         # A file made for both kinds of slicer describes an object twice: take the one that has its parts.
         return prusa | {key: own for key, own in objects.items() if len(own) > 1 or key not in prusa}
 
-    def _parse(self, file: str, start: Callable[[str, Attributes], None]) -> None:
+    def _parse(self, file: str, start: Callable[[str, Attributes], OnText]) -> None:
         self._unpacked += self._entries[file].file_size
         if self._unpacked > MAX_UNPACKED_BYTES:
             raise InputError(
@@ -190,12 +210,16 @@ class _Package:
                 f"{MAX_UNPACKED_BYTES / 1e6:g} MB. Simplify it, or export STL."
             )
         parser = expat.ParserCreate()
-        parser.StartElementHandler = lambda tag, given: start(tag.rpartition(":")[2], given)
+
+        def element(tag: str, given: Attributes) -> None:
+            parser.CharacterDataHandler = start(tag.rpartition(":")[2], given)
+
+        parser.StartElementHandler = element
         parser.EntityDeclHandler = _refuse_entity
         try:
             parser.Parse(self._archive.read(self._entries[file]).lstrip(), True)
         except expat.ExpatError as error:
-            raise ValueError(file) from error
+            raise InputError(f"its {file[:80]} is not sound XML ({error}). Export it again.") from error
 
 
 def _refuse_entity(*_: object) -> None:

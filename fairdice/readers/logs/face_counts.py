@@ -27,7 +27,7 @@ def read_face_counts(path: PathLike) -> tuple[dict[str, int], str] | None:
     else:
         return None
     version = saved.get("version", _NEWEST_VERSION)
-    if version != _NEWEST_VERSION:
+    if version not in (_NEWEST_VERSION, str(_NEWEST_VERSION)):
         raise InputError(
             f"{path} has version {version!r:.20}, but this fairdice reads version 1. Upgrade it."
         )
