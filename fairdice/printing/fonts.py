@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import io
+import logging
 import struct
 import zlib
 from importlib.util import find_spec
@@ -25,6 +26,9 @@ _DAMAGE = (
     *(TTLibError, OSError, struct.error, zlib.error, ImportError, RuntimeError, AssertionError),
     *(LookupError, ValueError, TypeError, AttributeError),
 )
+
+# Otherwise fontTools prints its own remarks on harmless faults, and on those that get our message.
+logging.getLogger("fontTools").addHandler(logging.NullHandler())
 
 
 def find_font(font: str, folder: Path = Path()) -> str:

@@ -1,5 +1,6 @@
 # ruff: noqa: E501 (a drawing reads best on one line)
 import contextlib
+import gzip
 import shutil
 import subprocess
 
@@ -107,6 +108,17 @@ def test_a_symbol_has_the_area_that_is_drawn(content, page, share, tmp_path):
     assert read_figure(svg_file(tmp_path, content, page=page)).shape.area() == pytest.approx(share, rel=0.01)
 
 
+def test_what_editors_and_web_pages_leave_in_a_file_changes_nothing(tmp_path):
+    page = """<svg viewbox="0 0 24 24" width="12" height="12"><title>&copy;&nbsp;&amp;</title><script/>
+    <style>@font-face{font-family:A;src:url(a.woff)} .b{display:inline} .a,.c{display:none;}</style>
+    <g class="b a"><text class="b">A</text></g><g display="none"><image href="a.png"/></g>
+    <flowRoot><flowRegion><rect width="24" height="24"/></flowRegion><flowPara/></flowRoot>
+    <defs><path id="path(1)" aria-label="max(1)" d="M4 20L12 4l8 16z"/></defs>
+    <use xlink:href="#path(1)" style="fill:#000;fill:color(display-p3 0 0 0)"/></svg>\0"""
+    (tmp_path / "a.svgz").write_bytes(gzip.compress(page.encode()))
+    assert read_figure(str(tmp_path / "a.svgz")).shape.area() == pytest.approx(128 / 576, rel=0.01)
+
+
 def test_a_symbol_is_engraved_the_right_way_up(tmp_path):
     engraved = engrave(read_die("d6"), Lettering(symbols={"6": svg_file(tmp_path, CLEAR_FRAME)}))
     (glyph,) = (cut.glyph for cut in engraved.cuts if engraved.die.labels[cut.face] == "6")
@@ -140,9 +152,12 @@ def test_colours_that_would_run_together_are_warned_of(tmp_path):
         ('<rect width="9" height="9" style="transform:rotate(9deg)"/>', "transform"),
         ('<path d="M0 0H9" vector-effect="non-scaling-stroke"/>', "non-scaling-stroke"),
         ("<g>" * 3000 + "</g>" * 3000, "too deeply"),
+        ('<circle r="3,5"/>', "decimal points"),
+        ('<style>.a{display:none}.b{display:inline}</style><text class="b a">A</text>', "Convert the text"),
+        ('<style>.a{display:none}#b{display:inline}</style><text class="a" id="b">A</text>', "the text"),
         (" " * 1_000_000, "over 1 MB"),
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_a_drawing_that_cannot_be_engraved_as_drawn_is_refused(content, message, tmp_path):
     with pytest.raises(InputError, match=message):

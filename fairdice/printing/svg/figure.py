@@ -17,7 +17,7 @@ from manifold3d import CrossSection
 from numpy.typing import NDArray
 from PIL import Image
 
-from fairdice.printing.svg.document import SVG, check_drawable, read_document, refusal
+from fairdice.printing.svg.document import check_drawable, read_document, refusal, tidy
 
 MAX_SVG_SEGMENTS = 5_000  # of the traced outline
 _PIXELS = 800  # along the page's longer side
@@ -34,9 +34,7 @@ class Figure(NamedTuple):
 def read_figure(name: str) -> Figure:
     """Whatever is painted, in any colour but white. White erases, unless all is white."""
     root = read_document(name)
-    for element in root.iter():
-        if "{" not in element.tag:  # as in a drawing copied out of a web page
-            element.tag = SVG + element.tag
+    tidy(root)
     check_drawable(name, root)
     try:
         return _traced(name, tostring(root, encoding="unicode"))
