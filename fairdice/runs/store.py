@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -68,6 +69,8 @@ class Store(Generic[Stored]):
 
     def _check_opening(self) -> None:
         self._file.seek(0)
+        if self._file.read(len(BOM_UTF8)) != BOM_UTF8:  # which an editor may have added
+            self._file.seek(0)
         opening = self._file.read(len(self._format.opening)).partition(b"\n")[0].partition(b"\0")[0]
         if not self._format.opening.startswith(opening):
             raise InputError(

@@ -33,6 +33,12 @@ def test_version_1_stays_readable(tmp_path):
     assert stored(Path(copy)) == [ONE, TWO]
 
 
+def test_a_store_that_notepad_saved_is_read(tmp_path):
+    path = tmp_path / "saved.chunks"
+    path.write_bytes(b"\xef\xbb\xbf" + (CHUNKS.encode(ONE) + CHUNKS.encode(TWO)).replace(b"\n", b"\r\n"))
+    assert stored(path) == [ONE, TWO]
+
+
 def test_a_record_torn_at_any_byte_spoils_no_other(tmp_path):
     path = tmp_path / "torn.chunks"
     for sound in ([], [ONE]):

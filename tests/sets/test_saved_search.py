@@ -74,6 +74,12 @@ def test_another_file_is_left_as_it_is(tmp_path, text):
     assert [file.read_text() for file in tmp_path.iterdir()] == [text]
 
 
+def test_a_list_that_cannot_be_added_to_says_why(tmp_path):
+    (tmp_path / "s.txt").write_text("abccbabcaacbcabbac\n", encoding="utf-16")
+    with pytest.raises(fd.InputError, match="UTF-16"):
+        fd.sets_search("3d6", out=tmp_path / "s.txt")
+
+
 def test_another_searchs_file_is_refused(cli):
     assert cli("sets", "search", "3d6", "--out", "s.txt").status == 0
     assert "another search" in cli("sets", "search", "3d6", "--level", "place", "--out", "s.txt").err

@@ -4,7 +4,9 @@ Both only grow. Work is stored before its sets are written, so a rerun restores 
 """
 
 import base64
+import re
 import zlib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -115,6 +117,11 @@ class _FileJournal(Journal):
 def _saved_words(path: Path, problem: Problem, verify: bool) -> tuple[set[str], int]:
     """The sets in the file, and its length without a last line that a kill tore."""
     data = path.read_bytes() if path.exists() else b""
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or re.search(rb"\r[^\r\n]", data):
+        raise InputError(
+            f"{path} is in UTF-16 or has old Mac line ends, so the search cannot add to it. "
+            "Save it as plain UTF-8, or choose another --out."
+        )
     lines = data.decode("utf-8-sig", "replace").split("\n")
     torn = (
         not verify and len(lines[-1]) < sum(problem.sizes) and set(lines[-1]) <= set(ascii_lowercase + "\0")
