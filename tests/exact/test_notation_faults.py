@@ -92,9 +92,12 @@ def is_answered(text, dialect=None):
     return True
 
 
-@given(st.text())
-def test_any_text_gets_an_answer_or_a_message(text):
-    is_answered(text)
+@given(
+    st.text() | st.lists(st.sampled_from(PIECES + RULES), max_size=8).map("".join),
+    st.sampled_from([None, "roll20", "foundry"]),
+)
+def test_any_text_gets_an_answer_or_a_message(text, dialect):
+    is_answered(text, dialect)
 
 
 def test_nearly_sound_notation_gets_an_answer_or_a_message():

@@ -81,6 +81,7 @@ def test_refusals(written, text, message):
 
 
 KEYS = ["version", "table", "throw", "restitution", "friction", "plausible", "name", "height", "style"]
+KEYS += ["misfit"]
 VALUES = ["0.5", "1", "nan", "true", '"drop"', "[]", "[[1, 1, 1]]", "[1]", "{a = 1}", "2025-01-01", ""]
 
 

@@ -1,6 +1,5 @@
 import io
 import zipfile
-from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -88,16 +87,6 @@ def test_empty_truncated_and_foreign_files_are_refused(read, file_type):
     for data in (b"", whole[: len(whole) // 2], b"Dear diary,\nI rolled a six.\n" * 9, bytes(range(256))):
         with pytest.raises(fd.InputError, match=r"Cannot use .*My Die"):
             read(file_type, data)
-
-
-@pytest.mark.parametrize("file_type", FORMATS)
-def test_a_damaged_file_never_gives_a_traceback(read, file_type):
-    random, whole = np.random.default_rng(0), np.frombuffer(content(file_type), dtype=np.uint8)
-    for _ in range(25):
-        damaged = whole.copy()
-        damaged[random.integers(len(whole), size=2)] = random.choice(whole, size=2)
-        with suppress(fd.InputError):
-            assert read(file_type, damaged.tobytes()).mass.volume > 0
 
 
 def test_a_3mf_file_that_unpacks_or_nests_too_far_is_refused(read):

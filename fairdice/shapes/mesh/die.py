@@ -135,6 +135,8 @@ def _coin(
     # It may have been turned over, or about its axis.
     normals = np.array(record["normals"], dtype=float)
     normals = unit_vectors(np.where(np.abs(normals[:, 2:]) > 0.5, normals * [0, 0, 1], normals * [1, 1, 0]))
+    if not np.isfinite(normals).all():
+        raise ValueError("The record of faces is damaged.")
     if np.abs(normals - die.normals).max() < 1e-3:
         return die
     faces = tuple(replace(face, normal=normal) for face, normal in zip(die.faces, normals, strict=True))

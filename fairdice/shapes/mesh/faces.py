@@ -72,7 +72,9 @@ def recorded_faces(record: Mapping[str, Any], basins: list[Basin]) -> Counted:
     rests = unit_vectors(np.array(record.get("rests", normals), dtype=float))
     rest_faces = np.array(record.get("rest_faces", range(len(normals))), dtype=int)
     kinds = list(record["kinds"])
-    if len(kinds) != len(normals) or set(kinds) - {"end", "side", "face"} or rest_faces.max() >= len(kinds):
+    fits = len(kinds) == len(normals) and 0 <= rest_faces.min() <= rest_faces.max() < len(kinds)
+    lengths = np.linalg.norm(np.vstack([normals, rests]), axis=1)
+    if not fits or set(kinds) - {"end", "side", "face"} or not np.allclose(lengths, 1, atol=1e-3):
         raise ValueError("The record of faces is damaged.")
     if "rests" not in record:  # its normals were rounded, and the mesh's own are finer
         found = own[farthest(own, rests)]
