@@ -243,6 +243,22 @@ def test_a_coincidence_is_not_taken_for_structure(text, rolls):
     assert sum(counts.total() for counts in counts_of(text)) == rolls
 
 
+@pytest.mark.parametrize(
+    ("header", "values", "rolls", "doubt"),
+    [
+        ("Wurf,Augen", [11, 10, 18, 10, 10, 12], 71, "also be 6 numbered rolls"),
+        ("a,b", [2, 6, 1, 5, 3], 5, "also be the counts of 5 faces"),
+        ("face,count", [11, 10, 18, 10, 10, 12], 71, None),
+        ("number,result", [2, 6, 1, 5, 3], 5, None),
+        ("Augen,Anzahl", [48, 55, 51, 44, 53, 49], 300, None),
+    ],
+)
+def test_a_short_table_that_may_mean_two_things_says_so(header, values, rolls, doubt):
+    logs = read_roll_logs(header + "\n" + "".join(f"{n},{value}\n" for n, value in enumerate(values, 1)))
+    assert logs.read_as.endswith(f": {rolls} rolls.")
+    assert doubt in logs.notes[0] if doubt else "also be" not in str(logs.notes)
+
+
 def test_a_die_that_always_shows_6_is_not_mistaken_for_its_index():
     text = "evening,roll,x\n" + "".join(f"{1 + n // 6},{1 + n % 6},6\n" for n in range(240))
     assert counts_of(text, labels=6) == [{"6": 240}]

@@ -28,6 +28,7 @@ _SURELY_COUNTS, _SURELY_ROLLS = 4.0, -6.0
 # Counts scatter as a negative binomial: its shape, and the log-likelihood that it costs to assume that bias.
 _SCATTERS = ((1e6, 2.5), (10, 4.0), (2, 6.5))
 _ODD_SIZE_COST = 3.0  # for a number of faces that few dice have
+_ROUNDING = 0.51
 _SURE_FACES = ("face", "side", "result", "outcome", "value", "pips", "label")
 _SHARES = ("percent", "percentage", "pct", "share", "proportion", "probability", "expected")
 
@@ -53,6 +54,18 @@ def find_counts(
             has_shares = any(_are_shares_of(other, counts[0]) for other in others if other is not key)
             return (key, counts) if has_shares or _are_counts(key, counts, groups, known) else None
     return None
+
+
+def may_be_either(key: Column, values: Column, known: Known) -> bool:
+    """Whether neither the header nor the numbers rule out counts of faces, or numbered rolls."""
+    rows = len(key.cells)
+    is_numbered = key.values in (list(range(rows)), list(range(1, rows + 1)))
+    if not is_numbered or not values.is_whole or not 2 <= rows <= (known.faces or _MAX_FACES_UNNAMED):
+        return False
+    if is_named(values.name, (*COUNT_NAMES, *FACE_NAMES)) or _by_names(key, [values], key.values) is not None:
+        return False
+    least = _SURELY_ROLLS if rows > _FEW_ROWS else -math.inf  # a few counts of a loaded die may be anything
+    return min(values.values) >= 0 and least < _evidence(values.values, known) < _SURELY_COUNTS
 
 
 def _rows_by_die(die: Column | None, rows: int) -> list[list[int]]:
@@ -86,13 +99,15 @@ def _count_columns(key: Column, others: Sequence[Column]) -> list[Column]:
     if len(named) == 1:
         return named
     kept: list[Column] = []
+    worked_out: dict[Column, list[Sequence[float]]] = {}
     for column in others:
         is_share = "%" in column.name or is_named(column.name, _SHARES)
         may_count = column.is_whole and min(column.values) >= 0 and not is_share
         if may_count and _lists_faces_too(column, key):
             continue
-        if may_count and not any(_follows_from(column, earlier, key) for earlier in kept):
-            kept = [earlier for earlier in kept if not _follows_from(earlier, column, key)] + [column]
+        if may_count and not any(_follows_from(column, earlier, worked_out[earlier]) for earlier in kept):
+            own = worked_out[column] = _worked_out(column, key)
+            kept = [earlier for earlier in kept if not _follows_from(earlier, column, own)] + [column]
     return without_totals(kept)
 
 
@@ -106,21 +121,28 @@ def _lists_faces_too(column: Column, key: Column) -> bool:
     return column.values == faces and column.at > key.at + 1
 
 
-def _follows_from(column: Column, counts: Column, key: Column) -> bool:
-    """Whether `column` is the expected count, or what a statistics class works out from `counts`."""
-    mine, theirs, total = column.values, counts.values, sum(counts.values)
-    if len(mine) != len(theirs) or not total or (mine == theirs and total != 100):
-        return False
+def _worked_out(counts: Column, key: Column) -> list[Sequence[float]]:
+    """The expected count, and the other columns that a statistics class works out from `counts`."""
+    theirs, total = counts.values, sum(counts.values)
+    if not total:
+        return []
     shares = ([scale * count / total for count in theirs] for scale in (100, 100_000))  # 16.667 is no 16,667
     products = [face * count for face, count in zip(key.values, theirs, strict=False)]
     expected = total / len(theirs)
     gaps = (
         [abs(n - mean) ** power for n in theirs] for mean in (expected, round(expected)) for power in (1, 2)
     )
-    return mine in (list(accumulate(theirs)), products) or any(
-        all(abs(a - b) <= 0.51 for a, b in zip(mine, derived, strict=True))
-        for derived in (*shares, *gaps, [expected] * len(theirs))
-    )
+    columns = (list(accumulate(theirs)), products, *shares, *gaps, [expected] * len(theirs))
+    return [column for column in columns if len(column) == len(theirs)]
+
+
+def _follows_from(column: Column, counts: Column, worked_out: Sequence[Sequence[float]]) -> bool:
+    mine, theirs = column.values, counts.values
+    if len(mine) != len(theirs) or (mine == theirs and sum(theirs) != 100):
+        return False
+    # A block of rolls has thousands of pairs of columns, and the first row settles nearly all.
+    near = [derived for derived in worked_out if abs(mine[0] - derived[0]) <= _ROUNDING]
+    return any(all(abs(a - b) <= _ROUNDING for a, b in zip(mine, each, strict=True)) for each in near)
 
 
 def _are_shares_of(column: Column, counts: Column) -> bool:

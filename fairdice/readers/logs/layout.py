@@ -16,7 +16,7 @@ from fairdice.readers.logs.columns import (
     stated_dice,
     without_totals,
 )
-from fairdice.readers.logs.counts import Known, find_counts
+from fairdice.readers.logs.counts import Known, find_counts, may_be_either
 from fairdice.readers.logs.dice_columns import only_dice, refuse_fixed_totals
 from fairdice.readers.logs.header import find_start, is_sum_of
 from fairdice.readers.logs.names import likely_names, possible_names, sure_names
@@ -48,6 +48,7 @@ class Layout:
     total_line: int = 0
     unused: tuple[Column, ...] = ()
     wanted: str | None = None  # the one die that was asked for, by name
+    notes: tuple[str, ...] = ()  # of another reading that is not ruled out
 
     def __str__(self) -> str:
         names = f", with each die named in {self.die.title}" if self.die else ""
@@ -79,11 +80,23 @@ def find_layout(
         _refuse_unfilled(every, head[start - 1] if start else None, asked)
         layout = _choose(every, body, asked, is_all)
         refuse_fixed_totals(layout.columns)
+    if is_all and len(every) == 2 and asked.column is None:
+        layout = replace(layout, notes=_other_reading(layout, every, asked.die))
     used = (*layout.columns, layout.face, layout.die)
     unused = tuple(c for c in every if c.filled and c not in used and (layout.columns or c.at < layout.skip))
     return replace(
         layout, width=width, above=head[:start], header=header, total_line=total_line, unused=unused
     )
+
+
+def _other_reading(layout: Layout, every: Sequence[Column], known: Known) -> tuple[str, ...]:
+    key, values = every
+    if layout.columns != (values,) or not may_be_either(key, values, known):
+        return ()
+    rows = len(key.cells)
+    if layout.face:
+        return (f"It may also be {rows} numbered rolls. If so, head the columns `number,result`.",)
+    return (f"It may also be the counts of {rows} faces. If so, head the columns `face,count`.",)
 
 
 def _refuse_unfilled(every: Sequence[Column], above: Row | None, asked: Asked) -> None:

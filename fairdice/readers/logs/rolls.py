@@ -57,7 +57,8 @@ def read_roll_logs(
     rolls = sum(sum(log.counts.values()) for log in logs.values())
     whose = f" of {len(logs)} dice" if len(logs) > 1 else f" of {quoted(dice[0].name)}" * bool(dice[0].name)
     read_as = f"Read as {opened.form or layout}: {rolls:,} roll{'s' * (rolls != 1)}{whose}."
-    return Logs(logs, read_as, (*passed_over(collector.passed), *_unused(layout), *opened.notes, *empty))
+    notes = (*layout.notes, *passed_over(collector.passed), *_unused(layout), *opened.notes, *empty)
+    return Logs(logs, read_as, notes)
 
 
 def read_roll_log(
