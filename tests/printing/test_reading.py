@@ -44,7 +44,8 @@ def drawn(label):
 def recognised(shape, labels):
     """The label that a shape most resembles, or None if it is like none."""
     shape = boxed(shape)
-    overlaps = {label: (shape ^ drawn(label)).area() / (shape + drawn(label)).area() for label in labels}
+    shared = {label: (shape ^ drawn(label)).area() for label in labels}
+    overlaps = {label: both / (shape.area() + drawn(label).area() - both) for label, both in shared.items()}
     best = max(overlaps, key=overlaps.get)
     return best if overlaps[best] > 0.75 else None
 
@@ -58,7 +59,8 @@ def seen(hollows, cut):
         [*(2.02 * cut.height * cut.glyph.half_size), 2 * cut.depth + 2 + crease], center=True
     )
     window = window.transform(np.column_stack([view.T, cut.position]))
-    inside = [hollow for hollow, middle in hollows if window.winding_number([middle])[0]]
+    windings = window.winding_number([middle for _, middle in hollows])
+    inside = [hollow for (hollow, _), winding in zip(hollows, windings, strict=True) if winding]
     return CrossSection.non_zero(
         [
             ring
@@ -82,10 +84,11 @@ def check_die(die, path):
     hollows = [(h, corners_of(h).mean(axis=0)) for h in (blank - to_manifold(mesh)).decompose()]
     numerals = [cut for cut in engraved.cuts if cut.face is not None]
     results = sorted(set(die.labels) - {ROLL_AGAIN})
+    positions = np.array([cut.position for cut in numerals])
     for index, face in enumerate(die.faces):
         if face.label == ROLL_AGAIN and index in die.sectors:
             continue
-        highest = max(numerals, key=lambda cut: -cut.position @ face.normal)
+        highest = numerals[(positions @ face.normal).argmin()]
         rivals = results if len(results) <= 20 else [face.label, *results[index % 15 :: 15]]
         assert recognised(seen(hollows, highest), rivals) == (
             None if face.label == ROLL_AGAIN else face.label

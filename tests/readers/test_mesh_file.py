@@ -11,7 +11,7 @@ from fairdice.physics.conditions import TABLES, THROWS
 from fairdice.physics.engine import prepare
 from fairdice.printing.engrave import engrave
 from fairdice.printing.write import write_solid
-from fairdice.readers.dice.three_mf import MAX_UNPACKED_BYTES
+from fairdice.readers.dice import three_mf
 
 BOX = trimesh.creation.box((13, 20, 23))
 FORMATS = ("stl", "stl_ascii", "obj", "ply", "3mf", "glb")
@@ -89,9 +89,10 @@ def test_empty_truncated_and_foreign_files_are_refused(read, file_type):
             read(file_type, data)
 
 
-def test_a_3mf_file_that_unpacks_or_nests_too_far_is_refused(read):
-    with pytest.raises(fd.InputError, match="limit of 60 MB"):
-        read("3mf", with_model(lambda model: model + b" " * MAX_UNPACKED_BYTES))
+def test_a_3mf_file_that_unpacks_or_nests_too_far_is_refused(read, monkeypatch):
+    monkeypatch.setattr(three_mf, "MAX_UNPACKED_BYTES", 1_000_000)
+    with pytest.raises(fd.InputError, match="limit of 1 MB"):
+        read("3mf", with_model(lambda model: model + b" " * 1_000_000))
     doubling = "".join(
         f'<object id="{n + 1}"><components>' + f'<component objectid="{n}"/>' * 2 + "</components></object>"
         for n in range(1, 14)

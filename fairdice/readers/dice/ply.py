@@ -50,7 +50,8 @@ def read_ply(data: bytes) -> Part:
 
 def _declared(header: str) -> tuple[str, dict[str, tuple[int, list[_Property]]]]:
     """The byte order, and each element's count and properties."""
-    order, elements, properties = "", {}, list[_Property]()
+    elements: dict[str, tuple[int, list[_Property]]] = {}
+    order, properties = "", list[_Property]()
     for line in header.lower().split("\n"):
         match line.split():
             case ["format", name, *_]:
