@@ -55,6 +55,15 @@ def test_the_facets_of_a_planed_ball_are_no_faces(ball):
     assert len(turned(*arrays(solid)).faces) == 3
 
 
+@pytest.mark.parametrize(("flats", "height"), [(9, 8.7), (14, 9.2)])
+def test_nor_are_those_of_a_very_coarse_ball(flats, height):
+    ball = trimesh.creation.uv_sphere(10, [8, 8])
+    solid = manifold(ball.vertices, ball.faces)
+    for normal in TURN.apply(fd.read_die(f"voronoi:faces={flats}").normals):
+        solid = solid.trim_by_plane(-normal, -height)
+    assert len(turned(*arrays(solid)).faces) == flats
+
+
 def test_the_users_count_overrules_ours():
     slight, steep = peaked(fd.read_die("d6"), 0.1), peaked(fd.read_die("d6"), 1.0)
     assert [len(hull_die(points).faces) for points in (slight, steep)] == [6, 24]

@@ -23,6 +23,8 @@ _WIDEST_CREASE, _JUST_CLEAR = np.radians(40), 1.2  # the same, when the user has
 # A die almost never stops on a place that is this many times smaller and shallower than its usual face...
 _SMALLER, _SHALLOWER = 2, 6
 _SPECK = 100  # ...but a thin tile's distinct rim is a face, unless it is so much smaller
+# A coarse ball's facets lie this near its radius, and each flat cut into it is so much larger and deeper.
+_ON_BALL, _CUT_LARGER, _CUT_DEEPER = 0.93, 1.5, 2.5
 _UPRIGHT = 0.02  # rad: a side of a prism leans less than this from its axis
 
 
@@ -38,7 +40,7 @@ def count_faces(facets: Facets, basins: list[Basin], count: int | None = None) -
     for basin, main in owners.items():
         if main is not None:
             split.setdefault(main, []).append(basin)
-    groups = _firm(_uncreased(list(split.values())))
+    groups = _without_ball(_firm(_uncreased(list(split.values()))), facets)
     if count is not None and not (ring and count > len(groups)):
         strays = [[basin] for basin, main in owners.items() if main is None]
         groups, ring = _as_counted(count, groups, list(split.values()), strays), []
@@ -142,6 +144,25 @@ def _firm(groups: list[Group]) -> list[Group]:
     distinct = np.array([group[0].distinct for group in groups]) & (_SPECK * areas > areas[usual])
     distinct &= np.abs(normals @ normals[usual]) < _CREASE
     return [groups[index] for index in np.flatnonzero(distinct | ~slight)]
+
+
+def _without_ball(groups: list[Group], facets: Facets) -> list[Group]:
+    """Only the flats, if these are flats cut into a ball so coarse that it also rests on its facets."""
+    radius = np.linalg.norm(facets.triangles, axis=2).max()
+    on_ball = facets.heights > _ON_BALL * radius
+    normals, weights = facets.normals[on_ball], facets.areas[on_ball]
+    if np.linalg.eigvalsh(normals.T * weights @ normals)[0] <= 0.1 * weights.sum():  # a mere band, or nothing
+        return groups
+    ranked = sorted(groups, key=lambda group: -_area(group))
+    areas, depths, heights = np.array([(_area(g), g[0].depth, g[0].height) for g in ranked]).T
+    for cut in np.flatnonzero(areas[:-1] > _CUT_LARGER * areas[1:]) + 1:
+        is_deeper = depths[:cut].min() > _CUT_DEEPER * depths[cut:].max()
+        # A cut's corners lie between the ball's own, and so inside it. A solid's faces all reach as far.
+        corners = np.linalg.norm(np.vstack([group[0].outline for group in ranked[:cut]]), axis=1)
+        is_inside = np.median(corners) < 0.997 * radius
+        if is_deeper and is_inside and heights[cut:].min() > max(heights[:cut].max(), _ON_BALL * radius):
+            return ranked[:cut]
+    return groups
 
 
 def _as_counted(count: int, ours: list[Group], split: list[Group], strays: list[Group]) -> list[Group]:
