@@ -124,6 +124,27 @@ def test_a_mesh(file, kind, edits):
         assert die.mass.volume == pytest.approx(5980) or "not closed" in str(die.notes)
 
 
+PROJECT = b"""<model unit="centimeter"><resources><object id="9"><components>
+<component p:path="/3D/a.model" objectid="1" transform="1 0 0 0 1 0 0 0 1 5 5 5"/></components>
+<metadata name="cura:infill_mesh">False</metadata></object></resources><build><item objectid="9"/></build>
+</model>|<config><object id="9"><metadata key="sparse_infill_density" value="15%"/>
+<part id="1" subtype="normal_part"><metadata key="name" value="a"/></part></object></config>"""
+
+
+@quick
+@given(PLACES, st.sampled_from(WORDS))
+def test_a_slicers_project(file, place, word):
+    pieces = PROJECT.split(b'"')
+    pieces[2 * (place % (len(pieces) // 2)) + 1] = word
+    entries = dict(
+        zip(
+            ["3D/3dmodel.model", "Metadata/model_settings.config"], b'"'.join(pieces).split(b"|"), strict=True
+        )
+    )
+    with zipfile.ZipFile(io.BytesIO(sound("3mf"))) as archive:
+        checked_die(file("project.3mf", zipped(entries | {"3D/a.model": archive.read("3D/3dmodel.model")})))
+
+
 @quick
 @given(CHANGES)
 def test_the_record_in_our_own_3mf(file, changes):

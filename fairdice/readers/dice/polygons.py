@@ -20,8 +20,10 @@ def numbers(text: str) -> Floats:
 
 def triangulated(corners: Ints, sizes: Ints) -> Ints:
     """A fan for each face. Even over a concave one, the signed triangles add up to the face."""
-    fans = np.maximum(sizes - 2, 0)
-    check_triangle_count(int(fans.sum()))
-    firsts = np.repeat(np.cumsum(sizes) - sizes, fans)
-    seconds = firsts + 1 + np.arange(len(firsts)) - np.repeat(np.cumsum(fans) - fans, fans)
-    return corners[np.column_stack([firsts, seconds, seconds + 1])]
+    check_triangle_count(int(np.maximum(sizes - 2, 0).sum()))
+    if (sizes == 3).all():
+        return corners.reshape(-1, 3)
+    from trimesh.geometry import triangulate_quads
+
+    is_even = np.ptp(sizes) == 0 and sizes[0] == 4
+    return triangulate_quads(corners.reshape(-1, 4) if is_even else np.split(corners, np.cumsum(sizes)[:-1]))
