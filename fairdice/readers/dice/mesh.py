@@ -100,6 +100,7 @@ def _entries(data: bytes, suffix: str, notes: list[str]) -> list[dict[str, Any]]
         return []
 
 
+@np.errstate(all="ignore")
 def _our_own(
     entries: list[dict[str, Any]], solid: Solid, scale: float, parameters: dict[str, Any]
 ) -> Die | None:

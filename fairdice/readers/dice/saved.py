@@ -49,7 +49,8 @@ def die_to_json(die: Die, extra: Mapping[str, Any] | None = None) -> str:
 def load_die(path: PathLike) -> Die:
     record = _record(path)
     try:
-        return _die(record)
+        with np.errstate(all="ignore"):  # an absurd number gets a message, and no warning before it
+            return _die(record)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except KeyError as error:

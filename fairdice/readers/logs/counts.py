@@ -132,7 +132,8 @@ def _worked_out(counts: Column, key: Column) -> list[Sequence[float]]:
     gaps = (
         [abs(n - mean) ** power for n in theirs] for mean in (expected, round(expected)) for power in (1, 2)
     )
-    columns = (list(accumulate(theirs)), products, *shares, *gaps, [expected] * len(theirs))
+    columns: list[Sequence[float]] = [list(accumulate(theirs)), products, *shares, *gaps]
+    columns.append([expected] * len(theirs))
     return [column for column in columns if len(column) == len(theirs)]
 
 
