@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from matplotlib.path import Path as Outline
 from PIL import Image
 
 from fairdice.errors import InputError
@@ -60,6 +59,17 @@ def svg_file(folder, content, name="symbol", page='viewBox="0 0 24 24"'):
     return str(path)
 
 
+def filled(rings):
+    """The pixels of a tile whose middles have an odd number of edges to their left."""
+    (x, y), (to_x, to_y) = np.vstack(rings).T, np.vstack([np.roll(ring, 1, axis=0) for ring in rings]).T
+    middles = np.arange(TILE) + 0.5
+    row, edge = np.nonzero((y < middles[:, None]) != (to_y < middles[:, None]))
+    crossings = x[edge] + (middles[row] - y[edge]) * (to_x - x)[edge] / (to_y - y)[edge]
+    steps = np.zeros((TILE, TILE + 1), dtype=int)
+    np.add.at(steps, (row, np.searchsorted(middles, crossings)), 1)
+    return steps.cumsum(axis=1)[:, :-1] % 2 == 1
+
+
 def overlap(file, ink):
     """Intersection over union of the figure to be engraved, put back on its page, and a picture of that."""
     glyph = glyphs_for(["1"], Lettering(symbols={"1": file}))["1"]
@@ -68,8 +78,7 @@ def overlap(file, ink):
     shape = glyph.shape.scale([(high - low).max() / (2 * glyph.half_size.max())] * 2).translate(
         (low + high) / 2
     )
-    pixels = (np.indices(ink.size).reshape(2, -1).T[:, ::-1] + 0.5) * [1, -1] / TILE
-    ours = np.logical_xor.reduce([Outline(ring).contains_points(pixels) for ring in shape.to_polygons()])
+    ours = filled([ring * [TILE, -TILE] for ring in shape.to_polygons()]).ravel()
     theirs = np.array(ink).ravel() > 0
     return (ours & theirs).sum() / (ours | theirs).sum()
 
