@@ -17,7 +17,7 @@ from xml.sax.saxutils import quoteattr
 import numpy as np
 from trimesh import Trimesh
 
-from fairdice.printing.plating.piece import Piece
+from fairdice.printing.plating.piece import Piece, Setup
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import Ints
 from fairdice.shapes.slicing import slicer_settings
@@ -63,17 +63,17 @@ _NAMESPACES = (
     'xmlns:cura="http://software.ultimaker.com/xml/cura/3mf/2015/10"'
 )
 _MATERIALS = (
-    '<basematerials id="1"><base name="body" displaycolor="#F2EDE1"/>'
-    '<base name="numerals" displaycolor="#1F3A5F"/></basematerials>'
+    '<basematerials id="1"><base name="body" displaycolor="{}"/>'
+    '<base name="numerals" displaycolor="{}"/></basematerials>'
 )
 
 
-def three_mf_bytes(pieces: Sequence[Piece], slicer: str) -> bytes:
+def three_mf_bytes(pieces: Sequence[Piece], setup: Setup) -> bytes:
     """The same pieces give the same bytes: nothing in the archive holds a date or a random name."""
     entries = {
         "[Content_Types].xml": _CONTENT_TYPES,
         "_rels/.rels": _RELATIONSHIPS,
-        **(_as_ranges(pieces) if slicer == "prusa" else _as_components(pieces)),
+        **(_as_ranges if setup.slicer == "prusa" else _as_components)(pieces, setup.colours),
     }
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
@@ -105,7 +105,7 @@ def meshes_in(content: bytes) -> list[tuple[Floats, Ints]]:
     ]
 
 
-def _as_ranges(pieces: Sequence[Piece]) -> dict[str, str]:
+def _as_ranges(pieces: Sequence[Piece], colours: Sequence[str]) -> dict[str, str]:
     objects, settings, built = [], [], range(2, len(pieces) + 2)
     for number, piece in zip(built, pieces, strict=True):
         opening = f'<object id="{number}" name={_quoted(piece.name)} type="model" pid="1" pindex="0">'
@@ -121,12 +121,12 @@ def _as_ranges(pieces: Sequence[Piece]) -> dict[str, str]:
         settings.append("</object>")
     return {
         # Bambu Studio and OrcaSlicer read the ranges only if the application's name holds "PrusaSlicer".
-        "3D/3dmodel.model": _model("fairdice, for PrusaSlicer", objects, built),
+        "3D/3dmodel.model": _model("fairdice, for PrusaSlicer", colours, objects, built),
         "Metadata/Slic3r_PE_model.config": "\n".join(["<config>", *settings, "</config>"]),
     }
 
 
-def _as_components(pieces: Sequence[Piece]) -> dict[str, str]:
+def _as_components(pieces: Sequence[Piece], colours: Sequence[str]) -> dict[str, str]:
     objects, settings, built, ids = [], [], [], count(2)
     for piece in pieces:
         parts = {name: next(ids) for name in piece.parts}
@@ -153,17 +153,17 @@ def _as_components(pieces: Sequence[Piece]) -> dict[str, str]:
         ]
         settings.append("</object>")
     return {
-        "3D/3dmodel.model": _model("fairdice", objects, built),
+        "3D/3dmodel.model": _model("fairdice", colours, objects, built),
         "Metadata/model_settings.config": "\n".join(["<config>", *settings, "</config>"]),
     }
 
 
-def _model(application: str, objects: list[str], built: Sequence[int]) -> str:
+def _model(application: str, colours: Sequence[str], objects: list[str], built: Sequence[int]) -> str:
     return "\n".join(
         [
             f'<model unit="millimeter" {_NAMESPACES}>',
             f'<metadata name="Application">{application}</metadata>',
-            f"<resources>{_MATERIALS}",
+            f"<resources>{_MATERIALS.format(*colours)}",
             *objects,
             "</resources><build>",
             # No transforms: PrusaSlicer 2.5 would move only an object's first part by one.

@@ -41,7 +41,7 @@ def write_solid(solid: Engraved | Die, path: PathLike, setup: Setup | None = Non
 def file_content(pieces: Sequence[Piece], path: Path, setup: Setup) -> bytes:
     """What to write in `path`, once it has been read back as the same closed solids."""
     parts = [part for piece in pieces for part in piece.parts.values()]
-    content = three_mf_bytes(pieces, setup.slicer) if holds_parts(path) else _stl_bytes(parts)
+    content = three_mf_bytes(pieces, setup) if holds_parts(path) else _stl_bytes(parts)
     file_type = path.suffix.lower().removeprefix(".")
     placings = [(piece.die, np.vstack([piece.placing, [0, 0, 0, 1]])) for piece in pieces]
     content = with_record(content, file_type, placings)

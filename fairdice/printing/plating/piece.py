@@ -36,10 +36,11 @@ class Setup:
     slicer: str = "prusa"
     fins: bool = False
     bumpers: bool = False
+    colours: tuple[str, str] = ("#2F6FBA", "#FFF6DE")  # in which a 3MF shows the body and the numerals
     open_cuts: bool = False  # a 3MF gets no numerals part, where filling the cuts would change the odds
 
     def to_json(self) -> dict[str, object]:
-        return {**vars(self), "printer": self.printer.name}
+        return {**vars(self), "printer": self.printer.name, "colours": list(self.colours)}
 
     def check(self, die: Die) -> None:
         if self.fins and die.material.is_sparse:

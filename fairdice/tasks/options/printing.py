@@ -1,9 +1,10 @@
 """The options of every task that writes a file to print. Light to import."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from fairdice.errors import unknown_name
+from fairdice.errors import InputError, unknown_name
 from fairdice.tasks.options.flags import Flags
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ PRINTING: Flags = {
     "slicer": (str, "What a 3MF is for: prusa (default), bambu (also OrcaSlicer) or cura."),
     "fins": (bool, "Stand the die on a point, with snap-off fins and a foot."),
     "bumpers": (bool, "Guard its edges with beads, to be sanded off."),
+    "colours": (str, "Of a 3MF's body and numerals, by name or in hex: navy,ffd700."),
 }
 
 _SLICER_NAMES = {"prusaslicer": "prusa", "bambustudio": "bambu", "orca": "bambu", "orcaslicer": "bambu"}
@@ -22,6 +24,7 @@ class PrintingOptions(TypedDict, total=False):
     slicer: str | None
     fins: bool
     bumpers: bool
+    colours: str | Sequence[str] | None
 
 
 def take_setup(options: Mapping[str, Any]) -> tuple["Setup", dict[str, Any]]:
@@ -37,4 +40,20 @@ def take_setup(options: Mapping[str, Any]) -> tuple["Setup", dict[str, Any]]:
     printer = printer_named(options.get("printer"))
     taken = {*PRINTING, "printer"} if options.get("blank") else PRINTING
     rest = {name: value for name, value in options.items() if name not in taken}
-    return Setup(printer, slicer, bool(options.get("fins")), bool(options.get("bumpers"))), rest
+    colours = _colours(options["colours"]) if options.get("colours") else Setup.colours
+    return Setup(printer, slicer, bool(options.get("fins")), bool(options.get("bumpers")), colours), rest
+
+
+def _colours(given: object) -> tuple[str, str]:
+    """As #RRGGBB. The # may be left out, since a shell takes it for the start of a comment."""
+    from PIL.ImageColor import colormap, getrgb
+
+    words = map(str, given) if isinstance(given, list | tuple) else re.split("[,;]", str(given))
+    names = ["".join(word.lower().split()).removeprefix("#") for word in words]
+    if len(names) != 2 or not all(n in colormap or re.fullmatch("([0-9a-f]{3}){1,2}", n) for n in names):
+        raise InputError(
+            f"--colours is {str(given)[:80]!r}, but must be two colours, for the body and the numerals. "
+            "Give web names or hex digits, such as navy,ffd700."
+        )
+    body, numerals = ("#" + bytes(getrgb(n if n in colormap else f"#{n}")).hex().upper() for n in names)
+    return body, numerals

@@ -9,7 +9,7 @@ from fairdice.shapes.catalogue import TYPED_SHAPES
 from fairdice.shapes.die import Die
 
 _NO_EFFECT = ("progress", "workers", "scheduler")
-_JOINED = ("labels", "target")
+_JOINED = ("labels", "target", "colours")
 
 
 def command_words(start: Sequence[object], flags: Mapping[str, Any]) -> list[str]:
