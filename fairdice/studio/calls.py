@@ -19,7 +19,7 @@ _FIELDS = {
     **{name: name.title() for name in ("bed", "density", "depth", "font", "infill", "labels", "printer")},
     **{name: name.title() for name in ("shape", "size", "slicer", "unit")},
     "by": "Column of dice",
-    "cavity": "Allow a sealed cavity",
+    "cavity": "Sealed cavity",
     "column": "Column of rolls",
     "expect": "They are totals of",
     "faces": "Number of faces",

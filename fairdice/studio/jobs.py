@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from fairdice.studio.scenes import Scene
     from fairdice.tasks.audit.result import Audit, Audits
     from fairdice.tasks.design.preview import Preview
+    from fairdice.tasks.design.result import Design
     from fairdice.tasks.toss.run import Tossed
+
+TONES = {True: "good", False: "bad", None: "unsure"}  # by whether a die is fair
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Made:
     files: Mapping[str, tuple[str, bytes]]  # by kind: a name and the content
     scene: "Scene | None"
     preview: "Preview | None" = None
+    design: "Design | None" = None
 
 
 @dataclass(frozen=True)
@@ -40,28 +44,42 @@ class Trial:
     tone: str
     detail: str
     aside: str = ""
+    conditions: str = ""
 
 
 def try_shape(faces: int, shape: str, progress: Listener) -> Trial:
     from fairdice.tasks.design.first_look import first_look
 
     look = first_look(faces, shape, progress)
-    tone = "good" if look.is_promising else "unsure"
     own = len(look.die.faces)
     aside = f"{own} faces" if own != faces and shape != "coin" else ""  # a coin's edge is one too
-    return Trial(look.headline, tone, look.detail, aside)
+    return Trial(look.headline, TONES[look.is_fair], look.detail, aside, look.conditions)
 
 
 def design(call: Call, progress: Listener) -> Made:
+    return _designed(call, fd.design(*call.arguments, **call.keywords, progress=progress))
+
+
+def reprint(call: Call, fitted: "Design", progress: Listener) -> Made:
+    """For a call that differs from the fit's only in how the die is printed."""
+    from fairdice.tasks.design.reprint import reprinted
+    from fairdice.tasks.options.printing import PRINTING
+
+    printing = {name: value for name, value in call.keywords.items() if name in PRINTING}
+    return _designed(call, reprinted(fitted, **printing).save(call.keywords["out"]))
+
+
+def _designed(call: Call, found: "Design") -> Made:
     from fairdice.studio.scenes import die_scene
     from fairdice.tasks.design.preview import Preview
 
-    found = fd.design(*call.arguments, **call.keywords, progress=progress)
     tone = "good" if found.finished else "bad" if found.misses else "unsure"
     shown = None if "start" in call.keywords else Preview.of(found)
     verdict, files = found.to_json()["verdict"], _contents(found.files)
     scene = die_scene(shown) if shown else None
-    return Made(call, verdict, tone, str(found), found.warnings, files, scene, shown)
+    return Made(
+        call, verdict, tone, str(found), found.warnings, files, scene, shown, found if shown else None
+    )
 
 
 def one_toss(die: fd.Die, seed: int, progress: Listener) -> "Motion":

@@ -50,7 +50,7 @@ export default {
           <button ref="play" type="button"></button>
           <input ref="moment" type="range" min="0" max="1" step="0.001" aria-label="Moment of the toss">
           <output ref="clock"></output>
-          <button type="button" @click="endToss">Back to the die</button>
+          <button type="button" @click="endToss(); $nextTick(() => $refs.die.focus())">Back to the die</button>
         </div>
       </div>
     </div>`,

@@ -12,6 +12,7 @@ from fairdice.studio.calls import in_page_words
 from fairdice.studio.jobs import Made
 
 _DOWNLOADS = {"stl": "STL", "3mf": "3MF", "report": "Report", "die": "Saved die"}
+_INTERVAL = re.compile(r" \([-+\d.]+% to [-+\d.]+%\)")  # which the printout repeats
 
 
 def box(classes: str = "", tag: str = "div") -> ui.element:
@@ -19,9 +20,14 @@ def box(classes: str = "", tag: str = "div") -> ui.element:
 
 
 def card(title: str, classes: str = "") -> ui.element:
-    with box(f"card {classes}", "section") as section:
+    with box(f"card {classes}", "section").props("tabindex=-1") as section:
         ui.label(title).classes("title").props("role=heading aria-level=2")
     return section
+
+
+def vanishing(button: ui.button) -> ui.button:
+    """One that goes when it is pressed. It hands the focus to its card, so that Tab goes on from there."""
+    return button.on("click", js_handler="(e) => e.target.closest('.card').focus({ preventScroll: true })")
 
 
 def hint(text: str = "") -> ui.label:
@@ -84,7 +90,7 @@ def printout(text: str = "") -> ui.label:
 
 def show_made(made: Made, title: str = "The statistics") -> None:
     """A verdict, the files to download, and the rest one click down."""
-    Notice("verdict").show(made.verdict, made.tone)
+    Notice("verdict").show(_INTERVAL.sub("", made.verdict), made.tone)
     for warning in made.warnings:
         Notice().show(warning, "unsure")
     with box("line"):

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from nicegui import ui
 
 from fairdice.errors import ON_COMMAND_LINE, InputError
-from fairdice.studio.widgets import Notice, box
+from fairdice.studio.widgets import Notice, box, vanishing
 from fairdice.studio.workers import Listener, Worker
 
 Value = TypeVar("Value")
@@ -75,7 +75,7 @@ class Work:
                 self._stage = ui.label().classes("hint")
                 self._bar = ui.linear_progress(0, show_value=False, size="8px")
                 self._bar.props("rounded instant-feedback aria-label=Progress")
-            ui.button("Stop", icon="stop", on_click=lambda: self.stop("Stopped.")).props("outline")
+            vanishing(ui.button("Stop", icon="stop", on_click=lambda: self.stop("Stopped."))).props("outline")
         self._row.set_visibility(False)
         ui.context.client.on_delete(lambda: self.stop())
 

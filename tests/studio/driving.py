@@ -9,6 +9,21 @@ import sys
 import time
 
 PATIENCE = 120  # seconds; the first toss may have to compile
+TAB, ENTER, DOWN, RIGHT, SHIFT, CONTROL = "\ue004", "\ue007", "\ue015", "\ue014", "\ue008", "\ue009"
+
+# Whether an element has the focus, and else whether it comes earlier; and whether the focus can be seen.
+_FOCUS = """
+const [wanted] = arguments, now = document.activeElement;
+return [
+  wanted == now,
+  Boolean(now.compareDocumentPosition(wanted) & Node.DOCUMENT_POSITION_PRECEDING),
+  now.checkVisibility() && (getComputedStyle(now).outlineStyle != 'none' || now.matches('.q-field *')),
+]"""
+# No driver can reach the system's dialog, so this notes which field asked for it.
+_CATCH_CHOOSER = """
+window.chooser = null;
+const caught = (event) => { window.chooser = event.target; event.preventDefault(); };
+for (const each of document.querySelectorAll('input[type=file]')) each.onclick = caught;"""
 
 
 def until(condition, patience=PATIENCE):
@@ -62,6 +77,7 @@ class Browser:
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         self.driver = webdriver.Chrome(options, webdriver.ChromeService(driver))
         self.downloads, self.address, self.run = downloads, "", self.driver.execute_script
+        self.has_mouse = True
         self.driver.execute_cdp_cmd(
             "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(downloads)}
         )
@@ -98,21 +114,66 @@ class Browser:
         return until(lambda: self.all(selector, pattern))[0]
 
     def text(self, selector, pattern="."):
-        return self.find(selector, pattern).get_attribute("textContent")
+        return self.find(selector, pattern).get_property("textContent")
+
+    def keys(self, keys, holding=None):
+        """To whatever has the focus."""
+        from selenium.webdriver import ActionChains
+
+        actions = ActionChains(self.driver, duration=0)
+        if holding:
+            actions.key_down(holding).send_keys(keys).key_up(holding).perform()
+        else:
+            actions.send_keys(keys).perform()
+
+    def tab_to(self, element):
+        """The focus must show at every stop on the way."""
+        for stops in range(100):
+            is_there, is_earlier, is_seen = self.run(_FOCUS, element)
+            assert is_seen or not stops, self.run("return document.activeElement.outerHTML")[:300]
+            if is_there:
+                return
+            self.keys(TAB, holding=SHIFT if is_earlier else None)
+        raise AssertionError("Tab does not reach it")
 
     def press(self, words):
-        self.find("button, summary, .q-checkbox, .q-item", rf"(^|\n){words}").click()
+        control = self.find("button, summary, .q-checkbox", rf"(^|\n){words}")
+        if self.has_mouse:
+            control.click()
+        else:
+            self.tab_to(control)
+            self.keys(ENTER)
+
+    def choose(self, name, words):
+        """From a list."""
+        if self.has_mouse:
+            self.find(".q-select", name).click()
+            self.find(".q-item", words).click()
+        else:
+            self.tab_to(self.field(name))
+            self.keys(DOWN)
+            self.find(".q-item")
+            until(lambda: self.all(".q-manual-focusable--focused", words) or self.keys(DOWN))
+            self.keys(ENTER)
+        until(lambda: not self.all(".q-item"))
 
     def field(self, name):
         return self.find("input, textarea", f"^{name}")
 
     def type(self, name, text):
         field = self.field(name)
-        self.run("arguments[0].focus(); arguments[0].select()", field)
-        field.send_keys(text or "\b")
+        if self.has_mouse:
+            self.run("arguments[0].focus(); arguments[0].select()", field)
+        else:
+            self.tab_to(field)
+            self.keys("a", holding=CONTROL)
+        self.keys(text or "\ue003")
 
     def drop(self, path):
-        self.find(".drop").find_element("css selector", "input[type=file]").send_keys(str(path))
+        self.find(".drop button")
+        self.run(_CATCH_CHOOSER)
+        self.press("(Or d|D)rop a ")
+        self.wait_for("return window.chooser").send_keys(str(path))
 
     def download(self, words, name):
         file = self.downloads / name

@@ -2,13 +2,14 @@
 
 import re
 import shlex
+import zipfile
 
 import pytest
 import trimesh
 
 import fairdice as fd
 
-TAB, ENTER, RIGHT = "\ue004", "\ue007", "\ue014"
+ENTER, RIGHT = "\ue007", "\ue014"
 MARKUP = "<b>{{7*7}}</b>"
 STAR = '<svg xmlns="http://www.w3.org/2000/svg"><path d="M5 0L8 10L0 4H10L2 10Z"/></svg>'
 
@@ -37,7 +38,7 @@ def test_designing_a_die(page, cli, tmp_path):
     (tmp_path / "my star.svg").write_text("not a drawing")
     page.drop(tmp_path / "my star.svg")
     assert "The symbol my star.svg is not an SVG file" in page.text(".form .notice")
-    assert page.field("Labels").get_attribute("value") == "Y, N"
+    assert page.field("Labels").get_property("value") == "Y, N"
     (tmp_path / "my star.svg").write_text(STAR)
     page.drop(tmp_path / "my star.svg")
     page.find(".fit .code", "--symbol")
@@ -50,8 +51,17 @@ def test_designing_a_die(page, cli, tmp_path):
     page.find(".fit .code", "--no-cross-check")
     page.press("Fit and check")
     assert "fair" in page.text(".fit .verdict")
-    assert cli(*command_of(page, ".fit")).status == 0
+
+    # A new colour needs no new fit, and a reload loses neither.
+    recolour = "arguments[0].value = '#aa0011'; arguments[0].dispatchEvent(new Event('input'))"
+    page.run(recolour, page.find("input[type=color]"))
+    page.find(".fit .code", "--colours")
+    command = command_of(page, ".fit")
+    page.driver.refresh()
+    page.press("Update the files")
+    assert command_of(page, ".fit") == command and cli(*command).status == 0
     assert page.download("STL", "d2.stl") == (tmp_path / "out/d2.stl").read_bytes()
+    assert page.download("3MF", "d2.3mf") == (tmp_path / "out/d2.3mf").read_bytes()
     assert b"<!doctype html>" in page.download("Report", "d2.html")
 
     (tmp_path / "d2.json").write_bytes(page.download("Saved die", "d2.json"))
@@ -64,6 +74,7 @@ def test_designing_a_die(page, cli, tmp_path):
     assert page.text(".plate .verdict").startswith("2 dice fit")
     assert cli(*command_of(page, ".plate")).status == 0
     assert page.download("3MF", "plate.3mf") == (tmp_path / "plate.3mf").read_bytes()
+    assert b'"body" displaycolor="#AA0011"' in zipfile.ZipFile("plate.3mf").read("3D/3dmodel.model")
 
     page.press("Watch a toss")
     assert re.search("It ends showing [YN]", page.text(".caption", "One toss"))
@@ -71,12 +82,14 @@ def test_designing_a_die(page, cli, tmp_path):
     assert fits_a_phone(page)
 
 
-def test_checking_rolls(page, cli, tmp_path):
+def test_checking_rolls_by_keyboard_alone(page, cli, tmp_path):
+    page.has_mouse = False
     page.open("view=rolls")
-    page.press("3$")
-    page.field("Name").send_keys(TAB, ENTER, TAB, " ")  # the pad by keyboard: 1, then 2
+    page.type("Labels", "a,b,c,d,e,6")
+    for label in "cab":
+        page.press(f"{label}$")
     page.type("Or type", f"{'6 ' * 12}{ENTER}7{ENTER}")
-    assert "The roll is 7" in page.text(".form .notice")
+    assert "No face of this die shows '7'" in page.text(".form .notice")
     page.press("Undo")
     assert "6 comes up too often" in page.text(".verdict", "14 rolls")
 
@@ -90,6 +103,7 @@ def test_checking_rolls(page, cli, tmp_path):
     page.driver.switch_to.window(first)
 
     page.driver.refresh()
+    page.find(".last", "… b, 6, 6")
     page.find(".verdict", "14 rolls")
     (tmp_path / "d6-rolls.csv").write_bytes(page.download("Save as a log", "d6-rolls.csv"))
     saved = cli(*command_of(page, ".tap"), "--json").json
@@ -105,7 +119,7 @@ def test_checking_rolls(page, cli, tmp_path):
     assert "14 rolls" not in page.text(".log .notice")
     page.drop(tmp_path / "d6-rolls.csv")
     assert page.text(".log .verdict", "14 rolls").startswith("Biased")
-    assert page.field("Paste rolls").get_attribute("value") == str(tmp_path / "d6-rolls.csv")
+    assert page.field("Paste rolls").get_property("value") == str(tmp_path / "d6-rolls.csv")
 
 
 def test_checking_a_mesh(page, server, cli, tmp_path):
@@ -113,10 +127,9 @@ def test_checking_a_mesh(page, server, cli, tmp_path):
     trimesh.creation.box([16, 16, 15]).export(tmp_path / "squat.stl")
     (tmp_path / "cut.stl").write_bytes((tmp_path / "squat.stl").read_bytes()[:300])
     page.open("view=mesh")
-    page.find(".q-select", "Rolled on").click()
-    page.press("A hard table")
+    page.choose("Rolled on", "A hard table")
     page.drop(tmp_path / "squat.stl")
-    assert "It is biased on the hard table" in page.text(".verdict")
+    assert "Biased by over 5% on the hard table" in page.text(".verdict")
     assert len(page.all(".bar[data-off=often]")) == 2 and len(page.all(".bar[data-off=seldom]")) == 4
 
     # The worst result is in front: a broad face, which is red, and which a click selects.
@@ -131,8 +144,9 @@ def test_checking_a_mesh(page, server, cli, tmp_path):
     page.wait_for("return document.activeElement.tagName == 'INPUT'")
     page.driver.switch_to.active_element.send_keys(f"{MARKUP},")
     verdict = page.text(".verdict", "<b>")
-    assert f"Worst is {MARKUP},, at +" in verdict and not page.all("b")
-    assert verdict in cli(*command_of(page, ".mesh", "--labels")).out
+    assert f"{MARKUP}, comes up too often" in verdict and not page.all("b")
+    page.press("The statistics")
+    assert page.text(".printout", "<b>") == cli(*command_of(page, ".mesh", "--labels")).out.rstrip("\n")
 
     page.drop(tmp_path / "cut.stl")
     assert "cut short" in page.text(".notice[data-tone=bad]:not(.verdict)")

@@ -8,18 +8,21 @@ from nicegui import ui
 
 from fairdice.errors import InputError
 from fairdice.printing.fonts import MAX_FONT_BYTES
+from fairdice.printing.plating.piece import Setup
 from fairdice.printing.svg.document import MAX_SVG_BYTES
 from fairdice.studio.tab import Tab
-from fairdice.studio.widgets import DropZone, Notice, box, card, folded, hint, whole
+from fairdice.studio.widgets import DropZone, Notice, box, card, folded, hint, vanishing, whole
 from fairdice.studio.work import in_thread, reporting
 from fairdice.tasks.design.preview import font_names, preview
+from fairdice.tasks.options.lettering import parse_labels
 
 _FILES = {".svg": MAX_SVG_BYTES, **dict.fromkeys((".ttf", ".otf", ".ttc", ".woff"), MAX_FONT_BYTES)}
 _NUMBERINGS = {"": "Usual", "opposite": "Opposites add up", "balanced": "Balanced", "spindown": "Spindown"}
 _MARKS = {"": "Dot, if needed", "bar": "Bar", "none": "None"}
 _PRINTERS = {"": "Filament (FDM)", "resin": "Resin"}
 _SLICERS = {"": "PrusaSlicer", "bambu": "Bambu or Orca", "cura": "Cura"}
-_COLOURS = {"body": ("Die", "#2f6fba"), "numerals": ("Labels", "#fff6de")}
+_PARTS = {"body": "Die", "numerals": "Labels"}
+_COLOURS = dict(zip(_PARTS, map(str.lower, Setup.colours), strict=True))
 _TYPING = "debounce=120"  # ms
 _ROOMY_MM = 40  # a cube on which any sound font or logo fits
 
@@ -35,13 +38,19 @@ class Form:
         self._logos: dict[Path, ui.select] = {}
         self._results: list[str] = []
         self._usual_labels = ""
-        self.colours = {part: colour for part, (_, colour) in _COLOURS.items()}
+        self.colours = tab.carried("colours", lambda: self.colours, _COLOURS)
         with card("Make it yours", "form"):
             self._lettering()
             with folded("More about the labels"):
                 self._details()
             with folded("Printer and slicer"):
                 self._printing()
+        fonts = self._fields["font"]
+        fonts.set_options(tab.carried("fonts", lambda: fonts.options, fonts.options))
+        tab.carry("design", self._fields)
+        logos = tab.carried("logos", lambda: {path: field.value for path, field in self._logos.items()}, {})
+        for path, result in logos.items():
+            self._add_logo(path, result)
         for field in self._fields.values():
             field.on_value_change(on_change)
 
@@ -51,6 +60,8 @@ class Form:
         labels = " ".join(values["labels"].split())
         values["labels"] = "" if labels == self._usual_labels else labels
         values["symbol"] = {field.value: str(path) for path, field in self._logos.items() if field.value}
+        if self.colours != _COLOURS:
+            values["colours"] = ",".join(colour.removeprefix("#") for colour in self.colours.values())
         return {
             name: whole(value) if isinstance(value, float) else value
             for name, value in values.items()
@@ -60,12 +71,14 @@ class Form:
     def offer_labels(self, labels: list[str]) -> None:
         """A new die's own, to be edited. Labels that were edited already stay."""
         is_edited, self._usual_labels = bool(self.options("labels")), ", ".join(labels)
+        self._fields["labels"].props["placeholder"] = self._usual_labels
         if not is_edited:
             self._fields["labels"].value = self._usual_labels
 
     def offer_results(self, results: list[str]) -> None:
         """The labels that a logo can replace. One whose label has gone moves to the last that is free."""
-        self._results = results
+        typed = parse_labels(self.options("labels").get("labels", ""))
+        self._results = results = list(dict.fromkeys([*(x for x in typed if x in results), *results]))
         for field in self._logos.values():
             if field.options != results:
                 field.set_options(
@@ -85,17 +98,18 @@ class Form:
         self._notice = Notice()
         self._logo_list = box("stack")
         with box("line"):
-            for part, (title, colour) in _COLOURS.items():
+            for part, title in _PARTS.items():
                 with box("colour", "label"):
-                    picker = box("", "input").props(f'type=color value="{colour}"')
+                    picker = box("", "input").props("type=color")
+                    picker.props["defaultValue"] = self.colours[part]
                     ui.label(title)
                 picker.on(
                     "input",
-                    lambda event, part=part: self._recolour(part, event.args),
+                    lambda event, part=part: self._recolour(part, str(event.args)),
                     js_handler="(event) => emit(event.target.value)",
                     throttle=0.05,
                 )
-            hint("Colours are a preview. You choose filaments in the slicer.").classes("grow")
+            hint("These go into the 3MF. Your slicer may still ask for the filaments.").classes("grow")
 
     def _details(self) -> None:
         with box("pair"):
@@ -115,9 +129,10 @@ class Form:
     def _number(self, name: str, title: str, unit: str, step: float, usual: str = "Usual") -> None:
         self._fields[name] = ui.number(title, placeholder=usual, suffix=unit, step=step).props(_TYPING)
 
-    def _recolour(self, part: str, colour: str) -> None:
-        self.colours[part] = str(colour)
+    async def _recolour(self, part: str, colour: str) -> None:
+        self.colours = {**self.colours, part: colour}
         self._on_colour()
+        await self._on_change()
 
     async def _take(self, name: str, content: bytes) -> None:
         """A file is tried before it replaces anything."""
@@ -132,13 +147,13 @@ class Form:
                 if "has no glyph" not in str(error):  # a font of runes needs no digits
                     raise InputError(str(error).replace(str(copy), copy.name)) from error
             if is_logo:
-                self._add_logo(self._tab.keep(copy))
+                self._add_logo(self._tab.keep(copy), self._free_result())
                 await self._on_change()
             else:
                 fonts, path = self._fields["font"], str(self._tab.keep(copy))
                 fonts.set_options({**fonts.options, path: copy.name}, value=path)
 
-    def _add_logo(self, path: Path) -> None:
+    def _add_logo(self, path: Path, result: str | None) -> None:
         async def remove() -> None:
             del self._logos[path]
             row.set_visibility(False)
@@ -147,9 +162,10 @@ class Form:
         if path in self._logos:
             return
         with self._logo_list, box("line") as row:
-            field = ui.select(self._results, label=f"{path.name} goes in place of", value=self._free_result())
+            results = self._results or [result]
+            field = ui.select(results, label=f"{path.name} goes in place of", value=result)
             self._logos[path] = field.classes("grow").on_value_change(self._on_change)
-            ui.button(icon="close", color=None, on_click=remove).props(
+            vanishing(ui.button(icon="close", color=None, on_click=remove)).props(
                 'flat round dense aria-label="Remove the logo"'
             )
 

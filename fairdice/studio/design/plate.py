@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from nicegui import ui
 
@@ -12,13 +13,13 @@ from fairdice.studio.calls import Call
 from fairdice.studio.design.form import Form
 from fairdice.studio.tab import Tab
 from fairdice.studio.viewer import Viewer
-from fairdice.studio.widgets import Command, Notice, box, card, hint, show_made, whole
+from fairdice.studio.widgets import Command, Notice, box, card, hint, show_made, vanishing, whole
 from fairdice.studio.work import Work, reporting
 
 _SETS = {"polyhedral": "Role-playing set of 7", "dcc": "Dungeon Crawl Classics set of 14"}
 _BEDS = ("143x89", "180x180", "220x220", "250x210", "256x256", "300x300", "350x350")
 _FILES = {"plate.3mf": "3MF, two colours", "plate.stl": "STL"}
-_PRINTING = ("printer", "slicer", "fins", "bumpers")
+_PRINTING = ("printer", "slicer", "fins", "bumpers", "colours")
 _STYLE = ("font", "depth", "mark")
 
 
@@ -33,6 +34,7 @@ class Plate:
     def __init__(self, tab: Tab, form: Form) -> None:
         self._tab, self._form = tab, form
         self._items: dict[str, _Item] = {}  # by the name that the command takes
+        self._asked: dict[str, Any] | None = None  # what the form said when the plate was laid out
         self._sets = _SETS | {name: f"Published set {name}" for name in published()}
         with card("Print several on one plate", "plate"):
             hint("Add a die that you have fitted, or start from a set. A set takes the font chosen above.")
@@ -45,12 +47,18 @@ class Plate:
                     "": "Usual for the printer",
                     **{bed: f"{bed.replace('x', ' × ')} mm" for bed in _BEDS},
                 }
-                self._bed = ui.select(beds, label="Bed", value="", on_change=self._changed).classes("grow")
-                self._file = ui.select(_FILES, label="File", value="plate.3mf", on_change=self._changed)
+                self._bed = ui.select(beds, label="Bed", value="").classes("grow")
+                self._file = ui.select(_FILES, label="File", value="plate.3mf")
                 ui.button("Lay out the plate", on_click=self._lay_out)
             self._work, self._notice = Work(), Notice()
             self._viewer = Viewer("The plate")
             self._result, self._command = box("stack"), Command()
+        tab.carry("plate", {"bed": self._bed, "file": self._file})
+        for name, saved, count in tab.carried("plated", self._contents, []):
+            self.add(name, saved)
+            self._items[name].count.value = count
+        for field in (self._bed, self._file):
+            field.on_value_change(self._changed)
         self._changed()
 
     def add(self, name: str, saved: bytes | None = None) -> None:
@@ -67,18 +75,31 @@ class Plate:
             )
             ui.label(self._sets.get(name, f"Your die {name}")).classes("grow")
             remove = ui.button(icon="close", color=None, on_click=partial(self._remove, name))
-            remove.props('flat round dense aria-label="Take it off the plate"')
+            vanishing(remove).props('flat round dense aria-label="Take it off the plate"')
         self._items[name] = _Item(saved, row, count)
         self._changed()
 
     def paint(self) -> None:
         self._viewer.paint(self._form.colours)
 
+    def follow_form(self) -> None:
+        """Its file is offered only beside the settings that made it."""
+        if self._asked is not None and self._asked != self._style():
+            self._changed()
+
+    def _style(self) -> dict[str, Any]:
+        has_set = not all(item.saved for item in self._items.values())
+        return self._form.options(*_PRINTING, *(_STYLE if has_set else ()))
+
+    def _contents(self) -> list[tuple[str, bytes | None, float | None]]:
+        return [(name, item.saved, item.count.value) for name, item in self._items.items()]
+
     def _remove(self, name: str) -> None:
         self._items.pop(name).row.set_visibility(False)
         self._changed()
 
     def _changed(self) -> None:
+        self._asked = None
         self._work.stop()
         self._actions.set_visibility(bool(self._items))
         self._notice.show()
@@ -94,7 +115,7 @@ class Plate:
             if not all(isinstance(count, int) and count > 0 for count in counts.values()):
                 raise InputError("Say how many of each you want, as a whole number from 1.")
             items = [name if count == 1 else f"{count}*{name}" for name, count in counts.items()]
-            style = self._form.options(*_PRINTING, *(_STYLE if len(saved) < len(items) else ()))
+            style = self._asked = self._style()
             call = Call("plate", items, {"bed": self._bed.value, **style, "out": self._file.value})
             made = await self._work.run("Laying out", jobs.plate, call, saved, folder=self._tab.folder)
             self._viewer.show(made.scene)

@@ -13,7 +13,7 @@ from fairdice.studio.calls import in_page_words
 from fairdice.studio.scenes import blank_scene
 from fairdice.studio.tab import Tab
 from fairdice.studio.viewer import Viewer
-from fairdice.studio.widgets import box, folded, hint
+from fairdice.studio.widgets import box, folded, hint, printout
 from fairdice.studio.work import in_thread, in_worker
 
 NAMES = {
@@ -39,10 +39,16 @@ class Shapes:
         self._pictures: dict[str, Viewer] = {}
         self._waiting: dict[tuple[int, str], Callable[[jobs.Trial], None]] = {}
         self._task: asyncio.Task | None = None
+        self._earlier: str | None = None  # the choice before a reload
         self._row = box("shapes").props("role=group aria-label=Shape")
         with folded("How these were judged"):
-            hint("A figure is how far the worst result would be off on 19 in 20 everyday tables.")
-            self._details = box("stack")
+            hint(
+                "A range is how far off the worst result could be on 19 in 20 everyday tables, once fitted. "
+                "It comes from a quick simulation of the blank shape. Only a fit judges your own die."
+            )
+            self._details, self._conditions = box("stack"), printout()
+        self._conditions.set_visibility(False)
+        self._earlier = tab.carried("shape", lambda: self.chosen or self._earlier, None)
         ui.context.client.on_delete(self.pause)
 
     def offer(self, faces: int, shapes: list[str]) -> None:
@@ -52,7 +58,7 @@ class Shapes:
         self._buttons, self._pictures, self._waiting = {}, {}, {}
         for shape in shapes:
             self._waiting[faces, shape] = self._card(shape)
-        self._mark(shapes[0])
+        self._mark(self._earlier if self._earlier in shapes and not self.chosen else shapes[0])
         background_tasks.create(self._draw(faces, self._pictures))
         self.resume()
 
@@ -85,6 +91,8 @@ class Shapes:
             faces.text = trial.aside
             verdict.text, verdict.props["data-tone"] = trial.verdict, trial.tone
             detail.text = f"{NAMES.get(shape, shape)}. {in_page_words(trial.detail)}"
+            if trial.conditions:
+                self._conditions.set_text(trial.conditions).set_visibility(True)
 
         return fill
 
@@ -101,8 +109,9 @@ class Shapes:
     async def _draw(self, faces: int, pictures: dict[str, Viewer]) -> None:
         for shape, picture in pictures.items():
             with suppress(InputError):  # its trial says why
-                if not picture.is_deleted:
-                    picture.show(await in_thread(partial(blank_scene, faces, shape)))
+                scene = None if picture.is_deleted else await in_thread(partial(blank_scene, faces, shape))
+                if not picture.is_deleted:  # another number may have been typed meanwhile
+                    picture.show(scene)
 
     async def _try_all(self) -> None:
         while self._waiting:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from nicegui import background_tasks, ui
@@ -28,10 +29,11 @@ class DesignView:
     def __init__(self, tab: Tab) -> None:
         self._tab, self._tosses, self._lock = tab, 0, asyncio.Lock()
         self._offered: object = None  # the number of faces whose shapes are on show
-        self._previewed: Call | None = None
+        self._previewed: Call | None = None  # None after an error
+        self._drawn: Call | None = None
         self._shown: Preview | None = None
         self._outline: tuple = ()  # the viewer keeps its turn while this stays the same
-        self._fitted: jobs.Made | None = None
+        self._fitted: jobs.Made | None = tab.carried("fitted", lambda: self._fitted, None)
         asked = tab.query.get("faces", "")
         with card("Choose a shape", "choice"):
             faces = int(asked) if asked.isdecimal() and len(asked) < 4 else _FIRST_FACES
@@ -48,13 +50,16 @@ class DesignView:
         self._form = Form(tab, self._update, self._paint)
         with card("Fit it and download it", "fit"):
             with box("line"):
-                ui.button("Fit and check", icon="balance", on_click=self._fit).classes("main")
-                self._twice = ui.checkbox("Check in a second simulator", value=True, on_change=self._update)
-                self._twice.props("dense")
+                self._start = ui.button("Fit and check", icon="balance", on_click=self._fit)
+                self._twice = ui.checkbox("Check in a second simulator", value=True).props("dense")
+                tab.carry("fit", {"twice": self._twice})
+                self._twice.on_value_change(self._update)
             self._work, self._outcome = Work(), Notice()
             self._advice, self._result, self._command = hint(), box("stack"), Command()
         self._plate = Plate(tab, self._form)
         self._paint()
+        self._offer_files()
+        self._result.set_visibility(False)
         background_tasks.create(self._update())
 
     def _call(self) -> Call:
@@ -71,6 +76,8 @@ class DesignView:
         async with self._lock:
             if self._call() == self._previewed:
                 return
+            self._outcome.show()
+            self._plate.follow_form()
             self._previewed, is_sound = None, False
             with reporting(self._notice):
                 await self._offer_shapes()
@@ -102,12 +109,13 @@ class DesignView:
             shown = preview(faces, shape, **looks)
             return shown, die_scene(shown, front)
 
-        if self._fitted and self._fitted.preview and self._fitted.call == call:
-            self._shown, scene = self._fitted.preview, self._fitted.scene
-        else:
-            self._shown, scene = await in_thread(engraved, engraves=True)
-        self._viewer.show(scene, keep_turn=self._outline == (faces, shape, front))
-        self._previewed, self._outline = call, (faces, shape, front)
+        if not (self._shown and _is_same_die(call, self._drawn)):
+            if self._fitted and self._fitted.preview and _is_same_die(call, self._fitted.call):
+                self._shown, scene = self._fitted.preview, self._fitted.scene
+            else:
+                self._shown, scene = await in_thread(engraved, engraves=True)
+            self._viewer.show(scene, keep_turn=self._outline == (faces, shape, front))
+        self._previewed, self._drawn, self._outline = call, call, (faces, shape, front)
         self._caption.text = str(self._shown)
         self._notice.show(" ".join(self._shown.warnings), "unsure")
         self._command.show(call.command)
@@ -115,13 +123,17 @@ class DesignView:
     def _stale(self, has_error: bool) -> None:
         """Files are offered only beside the settings that made them."""
         is_current = not has_error and self._fitted is not None and self._fitted.call == self._call()
+        is_fitted = not has_error and self._fitted and _is_same_die(self._call(), self._fitted.call)
         self._result.set_visibility(is_current)
+        self._start.text = "Update the files" if is_fitted and not is_current else "Fit and check"
         self._stage.props["data-stale"] = str(has_error).lower()
         if has_error:
             self._command.show("")
         self._advice.text = (
             ""
             if is_current
+            else "Only how it is printed has changed, so the fit still holds."
+            if is_fitted
             else "The die has changed since it was fitted. Fit it again to download it."
             if self._fitted
             else "This tunes the die for everyday tables, tests it on simulated tosses, and makes its files."
@@ -135,13 +147,21 @@ class DesignView:
             return
         self._shapes.pause()
         with reporting(self._outcome):
-            made = await self._work.run("Getting ready", jobs.design, call, folder=self._tab.folder)
-            self._fitted, self._previewed = made, None
-            with self._result.clear():
-                show_made(made)
-                ui.button("Add to the plate", icon="add", on_click=self._add).props("flat").classes("start")
+            run = partial(self._work.run, folder=self._tab.folder)
+            if self._fitted and _is_same_die(call, self._fitted.call):
+                self._fitted = await run("Writing the files", jobs.reprint, call, self._fitted.design)
+            else:
+                self._fitted = await run("Getting ready", jobs.design, call)
+            self._previewed = self._drawn = None
+            self._offer_files()
             self._shapes.resume()
             await self._update()
+
+    def _offer_files(self) -> None:
+        if self._fitted:
+            with self._result.clear():
+                show_made(self._fitted)
+                ui.button("Add to the plate", icon="add", on_click=self._add).props("flat").classes("start")
 
     def _add(self) -> None:
         assert self._fitted
@@ -160,6 +180,15 @@ class DesignView:
             if shown is self._shown:
                 self._viewer.show(scene, keep_turn=True)
                 self._caption.text = f"{shown} {motion.caption}"
+
+
+def _is_same_die(one: Call, other: Call | None) -> bool:
+    """Whether they differ at most in how the die is printed."""
+    unset = dict.fromkeys(PRINTING)
+    return other is not None and (one.arguments, {**one.options, **unset}) == (
+        other.arguments,
+        {**other.options, **unset},
+    )
 
 
 def _logo_label(options: Mapping[str, Any]) -> str | None:

@@ -9,6 +9,7 @@ from fairdice.report.decimals import estimate_parts
 from fairdice.shapes.labels import rising
 from fairdice.studio.bars import Bar, axis, colour_of, reach_of
 from fairdice.studio.scenes import Scene
+from fairdice.studio.tab import Tab
 from fairdice.studio.viewer import Viewer
 from fairdice.studio.widgets import box, hint
 from fairdice.tasks.toss.naming import result_names
@@ -18,8 +19,9 @@ _LEAST_REACH = 0.1  # a bias of 1% must not look alarming
 
 
 class Faces:
-    def __init__(self, on_name: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, tab: Tab, on_name: Callable[[], Awaitable[None]]) -> None:
         self._on_name = on_name
+        self._earlier: dict[str, str] = tab.carried("names", lambda: self._typed() or self._earlier, {})
         self._tossed: Tossed | None = None
         self._fields: dict[str, ui.input] = {}  # by the die's own label, from the lowest up
         self._colours: dict[str, str] = {}
@@ -34,7 +36,7 @@ class Faces:
                         ("seldom", "Too seldom"),
                     ):
                         hint(text).classes(kind)
-                hint("Drag to turn it. Click a face to name it.")
+                hint("Drag to turn it. To name a face, click it or type in its box.")
             self._rows = box("rows")
 
     @property
@@ -48,7 +50,7 @@ class Faces:
         """Names are kept if the faces are still the same."""
         die, old = tossed.die, self._tossed
         is_same = bool(is_same_file and old and _same_faces(old, tossed))
-        typed = {label: field.value for label, field in self._fields.items() if is_same}
+        typed = self._typed() if is_same else self._earlier if is_same_file and not old else {}
         names, biases = dict(zip(die.labels, result_names(die), strict=True)), tossed.bias.outcomes
         reach = reach_of(biases.values(), _LEAST_REACH)
         self._tossed, self._fields = tossed, {}
@@ -76,6 +78,9 @@ class Faces:
         die = self._tossed.die
         tags = [names.get(label, own) for label, own in zip(die.labels, result_names(die), strict=True)]
         self._viewer.paint(self._colours, tags)
+
+    def _typed(self) -> dict[str, str]:
+        return {label: field.value for label, field in self._fields.items()}
 
     def _pick(self, event: events.GenericEventArguments) -> None:
         if self._tossed and (field := self._fields.get(self._tossed.die.labels[int(event.args)])):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from nicegui import ui
+from nicegui import background_tasks, ui
 
 from fairdice.errors import InputError, checked_number
 from fairdice.readers.dice.mesh import MAX_MESH_BYTES, MESH_SUFFIXES
@@ -27,13 +27,13 @@ from fairdice.studio.widgets import (
     hint,
     printout,
     show_made,
+    vanishing,
     whole,
 )
 from fairdice.studio.work import StoppedError, Work, in_thread, reporting
-from fairdice.tasks.design.spec import EVERYDAY_MAX_BIAS
+from fairdice.tasks.toss.plain import is_fair, plain_verdict
 from fairdice.tasks.toss.renaming import renamed
 from fairdice.tasks.toss.run import Tossed
-from fairdice.tasks.toss.text import toss_verdict
 
 _TABLES = {"everyday": "Any everyday table", "hard": "A hard table", "felt": "Felt"}
 _UNITS = {
@@ -60,25 +60,35 @@ class MeshView:
         with box("stack results"):
             with card("How it would roll"):
                 self._work, self._notice = Work(), Notice()
-                self._resume = ui.button("Toss it", icon="refresh", on_click=self._again).classes("start")
+                self._resume = ui.button("Toss it", icon="refresh", on_click=self._again)
+                vanishing(self._resume).classes("start")
                 self._empty = ui.label("Drop in a die's mesh to see which faces it favours.").classes("empty")
                 with box("stack") as self._found:
                     self._name_of_file = ui.label().classes("strong")
                     self._verdict, self._warnings = Notice("verdict"), Notice()
-                    self._faces = Faces(self._name)
+                    self._faces = Faces(tab, self._name)
                     self._notes = hint()
                     with folded("The statistics"):
                         self._printout = printout()
                     self._command = Command()
             with card("Correct it") as self._correction:
-                hint("This finds the smallest stretch that evens the die, and keeps its engraving.")
+                hint(
+                    "This finds the smallest stretch that evens the die, and keeps its engraving. "
+                    "It can take some minutes."
+                )
                 with box("line"):
                     ui.button("Correct it", icon="balance", on_click=self._correct)
-                    self._cavity = ui.checkbox("Allow a sealed cavity inside").props("dense")
+                    self._cavity = ui.checkbox("Sealed cavity, if it helps").props("dense")
                     self._twice = ui.checkbox("Check in a second simulator", value=True).props("dense")
                 self._correcting, self._outcome, self._result = Work(), Notice(), box("stack")
         for part in (self._found, self._correction, self._resume):
             part.set_visibility(False)
+        tab.carry("correction", {"cavity": self._cavity, "twice": self._twice})
+        self._dropped: tuple[str, bytes] | None = tab.carried("mesh", lambda: self._dropped, None)
+        self._ask_densities(tab.carried("densities", self._given_densities, {}))
+        if self._dropped:  # the tosses are seeded, so they come out as before
+            self._file = self._wanted = tab.put(*self._dropped)
+            background_tasks.create(self._again())
 
     def _form(self) -> None:
         limits = dict.fromkeys(MESH_SUFFIXES, MAX_MESH_BYTES)
@@ -96,6 +106,8 @@ class MeshView:
                 self._count = ui.number("Number of faces", placeholder="As found", step=1)
                 self._pick = ui.number("Which die", placeholder="The largest", step=1)
             self._unit = ui.select(_UNITS, label="Unit", value="")
+        names = ("table", "infill", "shell", "count", "pick", "unit")
+        self._tab.carry("reading", {name: getattr(self, f"_{name}") for name in names})
         for field in (self._table, self._infill, self._shell):
             self._follow(field, self._again)
         for field in (self._count, self._pick, self._unit):
@@ -113,7 +125,7 @@ class MeshView:
             infill is not None and checked_number("The infill", whole(infill), 0, 100, "per cent") < 100
         )
         densities = {
-            part: whole(field.value) for part, field in self._densities.items() if field.value is not None
+            part: whole(given) for part, given in self._given_densities().items() if given is not None
         }
         return {
             "table": self._table.value,
@@ -179,7 +191,9 @@ class MeshView:
         self._outcome.show()
         self._name_of_file.text = file.name
         if not is_same or list(self._densities) != _parts(tossed):
-            self._ask_densities(_parts(tossed))
+            self._ask_densities(dict.fromkeys(_parts(tossed)))
+        if not is_same:
+            self._dropped = file.name, file.read_bytes()
         self._empty.set_visibility(False)
         self._found.set_visibility(True)
         self._correction.set_visibility(True)
@@ -189,13 +203,20 @@ class MeshView:
         self._notes.text = in_page_words(" ".join(note for note in notes if not note.startswith(WARNING)))
         await self._name()
 
-    def _ask_densities(self, parts: list[str]) -> None:
+    def _given_densities(self) -> dict[str, float | None]:
+        return {part: field.value for part, field in self._densities.items()}
+
+    def _ask_densities(self, parts: dict[str, float | None]) -> None:
         with self._parts.clear():
             self._densities = {
                 part: ui.number(
-                    f"Density of {part}", placeholder=f"{DEFAULT_DENSITY:g}", suffix="g/cm³", step=0.1
+                    f"Density of {part}",
+                    value=value,
+                    placeholder=f"{DEFAULT_DENSITY:g}",
+                    suffix="g/cm³",
+                    step=0.1,
                 )
-                for part in parts
+                for part, value in parts.items()
             }
         for field in self._densities.values():
             self._follow(field, self._again)
@@ -210,7 +231,7 @@ class MeshView:
 
         def in_words() -> tuple[str, str, str]:
             named = renamed(tossed, labels) if labels else tossed
-            return toss_verdict(named, named.fair_by_symmetry, named.everyday), _tone(named), str(named)
+            return plain_verdict(named), jobs.TONES[is_fair(named)], str(named)
 
         self._notice.show()
         with reporting(self._notice):
@@ -242,10 +263,3 @@ class MeshView:
 
 def _parts(tossed: Tossed) -> list[str]:
     return list(tossed.die.parts) if len(tossed.die.parts) > 1 else []
-
-
-def _tone(tossed: Tossed) -> str:
-    worst = tossed.everyday.bias_95 if tossed.everyday else tossed.bias.worst
-    if tossed.fair_by_symmetry or worst.high <= EVERYDAY_MAX_BIAS:
-        return "good"
-    return "bad" if worst.low > EVERYDAY_MAX_BIAS else "unsure"

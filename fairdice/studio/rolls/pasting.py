@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from nicegui import ui
+from nicegui import background_tasks, ui
 
 from fairdice.errors import InputError
 from fairdice.readers.text import MAX_BYTES
@@ -22,10 +22,7 @@ class Pasting:
         self._tab = tab
         self._file: Path | None = None  # the source, unless text was entered since
         with card("Your log", "form"):
-            self._text = ui.textarea(
-                "Paste rolls or counts", placeholder="4 17 9 20 3 …", on_change=self._typed
-            )
-            self._text.props("rows=6")
+            self._text = ui.textarea("Paste rolls or counts", placeholder="4 17 9 20 3 …").props("rows=6")
             DropZone(
                 "Or drop a log", {"": MAX_BYTES}, lambda text: self._notice.show(text, "bad"), self._take
             )
@@ -39,13 +36,20 @@ class Pasting:
             ui.button("Check the rolls", on_click=self._check)
             self._work, self._notice = Work(), Notice()
         self._result = Result("Paste or drop a log: a list of rolls, counts, a spreadsheet or a chat export.")
+        names = ("text", "faces", "growing", "column", "by", "expect")
+        tab.carry("log", {name: getattr(self, f"_{name}") for name in names})
+        self._text.on_value_change(self._typed)
+        self._dropped: tuple[str, bytes] | None = tab.carried("dropped log", lambda: self._dropped, None)
+        if self._dropped:
+            background_tasks.create(self._take(*self._dropped))
 
     def _typed(self) -> None:
-        self._file, self._source.text = None, ""
+        self._file, self._dropped, self._source.text = None, None, ""
 
     async def _take(self, name: str, content: bytes) -> None:
         with reporting(self._notice):
             self._file = await in_thread(lambda: self._tab.put(name, content))
+            self._dropped = name, content
             self._source.text = f"Using {self._file.name}, until you change the text above."
             await self._check()
 

@@ -1,5 +1,7 @@
 """An audit: its verdict, and each face with its interval."""
 
+from collections.abc import Mapping
+
 from nicegui import ui
 
 from fairdice.studio.bars import Bar, axis, reach_of
@@ -29,15 +31,17 @@ class Result:
         self._empty.set_visibility(True)
         self._found.set_visibility(False)
 
-    def show(self, audit: Audit | Audits, call: Call, say_how_read: bool = True) -> None:
+    def show(self, audit: Audit | Audits, call: Call, names: Mapping[str, str] | None = None) -> None:
+        """`names` gives the labels of tapped faces, whose reading needs no remark."""
         dice = {"": audit.findings} if isinstance(audit, Audit) else audit.findings
         first = next(iter(dice.values()))
         self._empty.set_visibility(False)
         self._found.set_visibility(True)
-        self._verdict.show(plain_verdict(audit), _TONES[audit.verdict])
+        self._verdict.show(plain_verdict(audit, names), _TONES[audit.verdict])
         notes = first.notes if isinstance(audit, Audit) else audit.notes
-        self._read_as.text = in_page_words(" ".join([audit.read_as, *notes])) if say_how_read else ""
-        self._printout.text = str(audit)
+        self._read_as.text = in_page_words(" ".join([audit.read_as, *notes])) if names is None else ""
+        key = ", ".join(f"{face} is {name}" for face, name in (names or {}).items())
+        self._printout.text = f"Here and in the log, {key}.\n\n{audit}" if key else str(audit)
         self._command.show(call.command)
         self._key.text = (
             "Each bar spans what that face's true bias could be, and narrows with more rolls. "
@@ -49,12 +53,12 @@ class Result:
                 if name:
                     ui.label(f"{name}: {dice[name].judgement.verdict}").classes("strong")
                 if len(dice[name].counts) <= _MAX_FACES:
-                    _faces(dice[name])
+                    _faces(dice[name], names or {})
             if len(dice) > len(drawn):
                 hint(f"The other {len(dice) - len(drawn)} dice are under “The statistics”.")
 
 
-def _faces(found: AuditResult) -> None:
+def _faces(found: AuditResult, names: Mapping[str, str]) -> None:
     biases = found.judgement.bias.outcomes
     reach = reach_of(biases.values(), 2 * found.max_bias)
     with box("rows"):
@@ -62,6 +66,6 @@ def _faces(found: AuditResult) -> None:
         axis(reach)
         hint("Rolls").classes("end")
         for label, bias in biases.items():
-            ui.label(label).classes("strong")
+            ui.label(names.get(label, label)).classes("strong")
             Bar().show(bias, reach, found.max_bias)
             ui.label(f"{found.counts[label]:,}").classes("end")

@@ -4,7 +4,7 @@ import json
 import re
 import uuid
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from fairdice.errors import InputError, checked_count
@@ -14,21 +14,52 @@ FORMAT, VERSION = "fairdice-tapped-rolls", 1
 MAX_FACES = 200
 
 _KEY = re.compile(r"[0-9a-f]{12}")
+_ENDS_A_CELL = r'[\s,;"]'
 
 
 @dataclass(frozen=True)
 class Tapped:
     name: str = ""
     faces: int = 6
-    rolls: list[int] = field(default_factory=list)
+    rolls: list[int] = field(default_factory=list)  # each a face's place, from 1
+    labels: list[str] = field(default_factory=list)  # what each face shows, if not its place
 
     @property
     def title(self) -> str:
         return self.name.strip() or f"d{self.faces}"
 
+    @property
+    def shown(self) -> list[str]:
+        return self.labels or [str(face) for face in range(1, self.faces + 1)]
+
+    def with_faces(self, faces: object, labels: list[str]) -> "Tapped":
+        """The rolls keep their places."""
+        count = checked_count("The number of faces", faces, 2, MAX_FACES)
+        if count < (top := max(self.rolls, default=0)):
+            raise InputError(f"This die has rolled {self.shown[top - 1]}. For a d{count}, start another.")
+        if labels and (not all(labels) or len({label.casefold() for label in labels}) != count):
+            raise InputError(
+                "Give each label once, with none left empty. Faces that look alike count as one."
+            )
+        return replace(self, faces=count, labels=labels)
+
+    def with_typed(self, text: str) -> "Tapped":
+        """With one more roll or several, as their labels."""
+        words = text.replace(",", " ").split()
+        places = {label.casefold(): face for face, label in enumerate(self.shown, 1)}
+        places = {label.lstrip("0") or "0": face for label, face in places.items()} | places
+        rolls = []
+        for word in [text.strip()] if text.strip().casefold() in places else words:
+            if not (face := places.get(word.casefold()) or places.get(word.lstrip("0") or "0")):
+                rest = f" Nothing was counted from: {text[:200]}" * (len(words) > 1)
+                raise InputError(f"No face of this die shows {word[:40]!r}.{rest}")
+            rolls.append(face)
+        return replace(self, rolls=self.rolls + rolls)
+
     def as_log(self) -> str:
-        """For `audit`."""
-        return "".join(f"{line}\n" for line in ("roll", *self.rolls))
+        """For `audit`, which takes any die as 1 to N. No label can start a cell of a spreadsheet."""
+        key = [f"# {face} is {re.sub(_ENDS_A_CELL, ' ', label)}" for face, label in enumerate(self.labels, 1)]
+        return "".join(f"{line}\n" for line in (*key, "roll", *self.rolls))
 
 
 class Store:
@@ -59,7 +90,8 @@ class Store:
                 raise ValueError
             faces = checked_count("faces", record["faces"], 2, MAX_FACES)
             rolls = [checked_count("roll", roll, 1, faces) for roll in record["rolls"]]
-            return Tapped(str(record["name"]), faces, rolls)
+            labels = [str(label) for label in record.get("labels", [])]
+            return Tapped(str(record["name"]), faces, rolls).with_faces(faces, labels)
         except FileNotFoundError:
             return Tapped()
         except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:

@@ -9,15 +9,16 @@ from typing import Any
 from nicegui import background_tasks, ui
 
 import fairdice as fd
-from fairdice.errors import InputError, checked_count
-from fairdice.studio.calls import Call, safe_name
+from fairdice.studio.calls import Call, labels_text, safe_name
 from fairdice.studio.rolls.result import Result
-from fairdice.studio.rolls.store import MAX_FACES, Store, Tapped
+from fairdice.studio.rolls.store import Store, Tapped
 from fairdice.studio.tab import Tab
 from fairdice.studio.widgets import Notice, box, card, hint, whole
 from fairdice.studio.work import in_thread, reporting
+from fairdice.tasks.options.lettering import parse_labels
 
 _LAST_SHOWN = 12
+_SHORT_LABEL = 3  # characters that fit on a square key
 
 _open: dict["Tapping", str] = {}  # the die that each tab has
 
@@ -26,9 +27,10 @@ class Tapping:
     def __init__(self, tab: Tab) -> None:
         self._tab, self._store, self._lock = tab, Store(tab.home), asyncio.Lock()
         self._judged: Tapped | None = None
-        self._pad_faces, self._is_filling = 0, False
+        self._on_pad: list[str] = []
+        self._is_filling = False
         with card("Roll, and tap the result", "form") as self._card:
-            with box("line") as self._earlier:
+            with box("line"):
                 self._dice = ui.select({}, label="Die", on_change=lambda event: self._choose(event.value))
                 self._dice.classes("grow")
                 ui.button("Another", icon="add", on_click=lambda: self._choose(Store.new_key())).props(
@@ -40,8 +42,10 @@ class Tapping:
                 )
                 self._name = ui.input("Name", placeholder="Optional", on_change=self._set_name)
                 self._name.props("debounce=300 maxlength=60")
+            self._labels = ui.input("Labels, if not 1, 2, 3…", placeholder="Such as heads, tails")
+            self._labels.on_value_change(self._set_labels).props("debounce=800 spellcheck=false")
             self._pad = box("pad").props("role=group aria-label=Results")
-            typed = ui.input("Or type a result, and press Enter").props("inputmode=numeric")
+            typed = ui.input("Or type a result, and press Enter").props("autocomplete=off")
             # The browser empties the field, so that a quick typist's next roll is not lost.
             typed.on(
                 "keydown.enter",
@@ -90,14 +94,7 @@ class Tapping:
                 other._fill(tapped, fields=other is not self)
 
     def _type(self, text: str) -> None:
-        rolls = text.replace(",", " ").split()
-        self._add(*(int(roll) if roll.isdecimal() and len(roll) < 9 else roll for roll in rolls))
-
-    def _add(self, *rolls: object) -> None:
-        def with_rolls(old: Tapped) -> Tapped:
-            return replace(old, rolls=old.rolls + [checked_count("The roll", r, 1, old.faces) for r in rolls])
-
-        self._change(with_rolls)
+        self._change(lambda old: old.with_typed(text))
 
     def _take_back(self) -> None:
         self._change(lambda old: replace(old, rolls=old.rolls[:-1]))
@@ -106,30 +103,40 @@ class Tapping:
         self._change(lambda old: replace(old, name=self._name.value[:60]))
 
     def _set_faces(self) -> None:
-        def with_faces(old: Tapped) -> Tapped:
-            faces = checked_count("The number of faces", whole(self._faces.value), 2, MAX_FACES)
-            if faces < max(old.rolls, default=0):
-                raise InputError(f"This die has rolled a {max(old.rolls)}. For a d{faces}, start another.")
-            return replace(old, faces=faces)
+        if (faces := whole(self._faces.value)) is not None:
+            self._change(lambda old: old.with_faces(faces, old.labels if faces == old.faces else []))
+            self._quietly(self._labels, labels_text(self._tapped.labels))
 
-        if self._faces.value is not None:
-            self._change(with_faces)
+    def _set_labels(self) -> None:
+        def with_labels(old: Tapped) -> Tapped:
+            labels = parse_labels(self._labels.value.rstrip(", "))
+            return old.with_faces(len(labels) or old.faces, labels)
+
+        self._change(with_labels)
+        self._quietly(self._faces, self._tapped.faces)
+
+    def _quietly(self, field: ui.input | ui.number, value: Any) -> None:
+        """Set a field with no change to the die."""
+        if not self._is_filling:
+            self._is_filling, field.value = True, value
+            self._is_filling = False
 
     def _fill(self, tapped: Tapped, fields: bool) -> None:
-        self._tapped, self._is_filling = tapped, True
+        self._tapped = tapped
         if fields:
-            self._faces.value, self._name.value = tapped.faces, tapped.name
-        self._is_filling = False
+            self._quietly(self._faces, tapped.faces)
+            self._quietly(self._name, tapped.name)
+            self._quietly(self._labels, labels_text(tapped.labels))
         self._dice.set_options(
             {**self._others, _open[self]: tapped.title + _count(tapped)}, value=_open[self]
         )
-        self._earlier.set_visibility(bool(self._others or tapped.rolls))
-        if tapped.faces != self._pad_faces:
-            self._pad_faces = tapped.faces
+        if tapped.shown != self._on_pad:
+            self._on_pad = tapped.shown
+            self._pad.props["data-words"] = str(max(map(len, tapped.shown)) > _SHORT_LABEL).lower()
             with self._pad.clear():
-                for face in range(1, tapped.faces + 1):
-                    ui.button(str(face), color=None, on_click=partial(self._add, face))
-        last = ", ".join(map(str, tapped.rolls[-_LAST_SHOWN:]))
+                for label in tapped.shown:
+                    ui.button(label, color=None, on_click=partial(self._type, label))
+        last = ", ".join(self._on_pad[roll - 1] for roll in tapped.rolls[-_LAST_SHOWN:])
         self._last.text = last and f"So far: {'… ' * (len(tapped.rolls) > _LAST_SHOWN)}{last}"
         for button in (self._undo, self._save):
             button.set_enabled(bool(tapped.rolls))
@@ -147,7 +154,8 @@ class Tapping:
                 options: dict[str, Any] = {"faces": tapped.faces, "sequential": True}
                 with reporting(self._notice):
                     audit = await in_thread(lambda: fd.audit(tapped.rolls, **options))
-                    self._result.show(audit, Call("audit", [_file_name(tapped)], options), say_how_read=False)
+                    names = {str(face): label for face, label in enumerate(tapped.labels, 1)}
+                    self._result.show(audit, Call("audit", [_file_name(tapped)], options), names)
 
     def _download(self) -> None:
         ui.download.content(self._tapped.as_log(), _file_name(self._tapped))
