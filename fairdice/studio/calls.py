@@ -23,6 +23,7 @@ _FIELDS = {
     "column": "Column of rolls",
     "expect": "They are totals of",
     "faces": "Number of faces",
+    "max-bias": "Bias allowed",
     "numeral-height": "Height",
     "pick": "Which die",
     "round": "Rounded edges",

@@ -10,7 +10,7 @@ from threading import Event, Thread
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
-from nicegui import ui
+from nicegui import core, ui
 
 from fairdice.report.html.render import painter_script
 from fairdice.studio import workers
@@ -76,6 +76,8 @@ def _app() -> FastAPI:
     for field in (ui.input, ui.number, ui.select, ui.textarea):
         field.default_props("outlined dense stack-label hide-bottom-space")
     ui.button.default_props("no-caps unelevated")
+    # Work has its own bar, and ripples only cost frames.
+    core.app.config.quasar_config |= {"loadingBar": {"skipHijack": True}, "ripple": False}
     ui.run_with(
         app,
         title="fairdice studio",

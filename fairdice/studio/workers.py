@@ -1,5 +1,6 @@
 """Long work runs in processes of its own, so that the page stays quick and Stop can end it at any point."""
 
+import gc
 import os
 import signal
 import tempfile
@@ -19,7 +20,7 @@ from fairdice.errors import ON_COMMAND_LINE, InputError
 Listener = Callable[[str, int, int | None], object]
 
 _MAX_IDLE = 2
-_REPORT_SECONDS = 0.1
+_REPORT_SECONDS = 0.5  # the browser lays out the whole page again for each
 _NICENESS = 2  # so that previews come first
 
 _alive: set["Worker"] = set()
@@ -114,6 +115,9 @@ def _serve(pipe: Connection, lifeline: Connection) -> None:
     Thread(target=exit_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
+    gc.set_threshold(
+        100_000
+    )  # it starts sooner if the libraries are not scanned again and again as they load
     ON_COMMAND_LINE.set(True)
     os.chdir(tempfile.gettempdir())
     with suppress(EOFError, OSError):

@@ -1,6 +1,7 @@
 """One server and one browser for all the studio's tests."""
 
 import runpy
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,8 @@ driving = runpy.run_path(str(Path(__file__).with_name("driving.py")))
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    pytest.importorskip("nicegui")
+    if not find_spec("nicegui"):  # only the server need spend a second on importing it
+        pytest.skip("needs the extra `studio`")
     with driving["Server"](tmp_path_factory.mktemp("studio")) as running:
         yield running
 

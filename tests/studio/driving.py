@@ -9,7 +9,19 @@ import sys
 import time
 
 PATIENCE = 120  # seconds; the first toss may have to compile
-TAB, ENTER, DOWN, RIGHT, SHIFT, CONTROL = "\ue004", "\ue007", "\ue015", "\ue014", "\ue008", "\ue009"
+_KEYS = {"Tab": (9, ""), "Enter": (13, "\r"), "ArrowRight": (39, ""), "ArrowDown": (40, "")}  # code, text
+_SHIFT = 8
+
+# These spare the processor: no animation, no spare processes, and no toolbar drawn as a page of its own.
+_FRUGAL = (
+    "force-prefers-reduced-motion",
+    "disable-smooth-scrolling",
+    "process-per-site",
+    "in-process-gpu",
+    "js-flags=--no-turbofan",
+    "disable-features=SpareRendererForSitePerProcess,PreloadTopChromeWebUI,WebUIOmniboxPopup,"
+    "WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,OptimizationHints,AutofillServerCommunication",
+)
 
 # Whether an element has the focus, and else whether it comes earlier; and whether the focus can be seen.
 _FOCUS = """
@@ -70,7 +82,8 @@ class Browser:
         quiet = "headless disable-gpu disable-quic no-first-run disable-background-networking no-proxy-server"
         for flag in [*quiet.split(), "disable-component-update", "disable-sync", "disable-dev-shm-usage"]:
             options.add_argument(f"--{flag}")
-        options.add_argument("--force-prefers-reduced-motion")
+        for flag in _FRUGAL:
+            options.add_argument(f"--{flag}")
         options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             options.add_argument("--no-sandbox")
@@ -88,7 +101,7 @@ class Browser:
     def __exit__(self, *_):
         self.driver.quit()
 
-    def open(self, query="", width=560, height=640):
+    def open(self, query="", width=400, height=480):
         """A small window is cheaper to draw."""
         self.resize(width, height)
         self.driver.get(f"{self.address}?{query}")
@@ -116,15 +129,13 @@ class Browser:
     def text(self, selector, pattern="."):
         return self.find(selector, pattern).get_property("textContent")
 
-    def keys(self, keys, holding=None):
+    def key(self, key, holding=0):
         """To whatever has the focus."""
-        from selenium.webdriver import ActionChains
-
-        actions = ActionChains(self.driver, duration=0)
-        if holding:
-            actions.key_down(holding).send_keys(keys).key_up(holding).perform()
-        else:
-            actions.send_keys(keys).perform()
+        code, text = _KEYS[key]
+        event = {"key": key, "windowsVirtualKeyCode": code, "modifiers": holding}
+        self.driver.execute_cdp_cmd("Input.dispatchKeyEvent", {**event, "type": "keyDown", "text": text})
+        if key != "Tab":  # whose release does nothing
+            self.driver.execute_cdp_cmd("Input.dispatchKeyEvent", {**event, "type": "keyUp"})
 
     def tab_to(self, element):
         """The focus must show at every stop on the way."""
@@ -133,7 +144,7 @@ class Browser:
             assert is_seen or not stops, self.run("return document.activeElement.outerHTML")[:300]
             if is_there:
                 return
-            self.keys(TAB, holding=SHIFT if is_earlier else None)
+            self.key("Tab", holding=_SHIFT * is_earlier)
         raise AssertionError("Tab does not reach it")
 
     def press(self, words):
@@ -142,7 +153,7 @@ class Browser:
             control.click()
         else:
             self.tab_to(control)
-            self.keys(ENTER)
+            self.key("Enter")
 
     def choose(self, name, words):
         """From a list."""
@@ -151,10 +162,10 @@ class Browser:
             self.find(".q-item", words).click()
         else:
             self.tab_to(self.field(name))
-            self.keys(DOWN)
+            self.key("ArrowDown")
             self.find(".q-item")
-            until(lambda: self.all(".q-manual-focusable--focused", words) or self.keys(DOWN))
-            self.keys(ENTER)
+            until(lambda: self.all(".q-manual-focusable--focused", words) or self.key("ArrowDown"))
+            self.key("Enter")
         until(lambda: not self.all(".q-item"))
 
     def field(self, name):
@@ -162,12 +173,15 @@ class Browser:
 
     def type(self, name, text):
         field = self.field(name)
-        if self.has_mouse:
-            self.run("arguments[0].focus(); arguments[0].select()", field)
-        else:
+        if not self.has_mouse:
             self.tab_to(field)
-            self.keys("a", holding=CONTROL)
-        self.keys(text or "\ue003")
+        self.run("arguments[0].focus(); arguments[0].select()", field)
+        # A line at a time, as if pasted: the page is laid out again for every key.
+        for part in filter(None, re.split("(\n)", text)):
+            if part == "\n":
+                self.key("Enter")
+            else:
+                self.driver.execute_cdp_cmd("Input.insertText", {"text": part})
 
     def drop(self, path):
         self.find(".drop button")

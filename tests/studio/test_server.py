@@ -1,5 +1,5 @@
+import io
 import json
-import socket
 import sys
 from http.client import HTTPConnection
 from pathlib import PurePosixPath, PureWindowsPath
@@ -45,12 +45,9 @@ def test_only_its_own_page_is_answered(server):
     assert status(server, "/", {"Content-Length": str(10**9)}, "POST") == 413
 
 
-def test_a_busy_port_is_explained(cli):
-    pytest.importorskip("nicegui")
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = taken.getsockname()[1]
-        ran = cli("studio", "--port", port, "--no-browser", "--folder", "home")
-    assert ran.status == 2 and f"Port {port} is in use" in ran.err
+def test_a_busy_port_is_explained(server, cli):
+    ran = cli("studio", "--port", server.port, "--no-browser", "--folder", "home")
+    assert ran.status == 2 and f"Port {server.port} is in use" in ran.err
 
 
 def test_without_the_extra_it_says_how_to_install_it(cli, monkeypatch):
@@ -73,6 +70,22 @@ def test_tapped_rolls_are_there_after_a_restart_and_a_damaged_file_is_kept(tmp_p
     for bad, why in ((key, "later fairdice"), (f"../rolls/{key}", "no such rolls")):
         with pytest.raises(fd.InputError, match=why):
             Store(tmp_path).read(bad)
+
+
+def test_a_tapped_die_may_have_its_own_labels(tmp_path):
+    labels = ["00", "On its edge", 'x,=1;"y', "d20"]
+    tapped = Tapped().with_faces(4, labels).with_typed("0, D20 00").with_typed(" on its EDGE ")
+    assert tapped.rolls == [1, 4, 1, 2] and not set(',;"') & set(tapped.as_log())
+    assert fd.audit(io.StringIO(tapped.as_log()), faces=4).counts == {"1": 2, "2": 1, "3": 0, "4": 1}
+    for faces, bad, why in ((4, [*"abcA"], "each label once"), (3, [*"abc"], "has rolled d20")):
+        with pytest.raises(fd.InputError, match=why):
+            tapped.with_faces(faces, bad)
+
+    Store(tmp_path).write(key := Store.new_key(), tapped)
+    assert Store(tmp_path).read(key) == tapped
+    unlabelled = {"format": "fairdice-tapped-rolls", "version": 1, "name": "", "faces": 2, "rolls": [2]}
+    (tmp_path / "rolls" / f"{key}.json").write_text(json.dumps(unlabelled))
+    assert Store(tmp_path).read(key) == Tapped("", 2, [2])
 
 
 @given(st.text("./\\:~-$ aé\0", max_size=12) | st.text())

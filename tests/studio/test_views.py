@@ -9,7 +9,6 @@ import trimesh
 
 import fairdice as fd
 
-ENTER, RIGHT = "\ue007", "\ue014"
 MARKUP = "<b>{{7*7}}</b>"
 STAR = '<svg xmlns="http://www.w3.org/2000/svg"><path d="M5 0L8 10L0 4H10L2 10Z"/></svg>'
 
@@ -44,7 +43,8 @@ def test_designing_a_die(page, cli, tmp_path):
     page.find(".fit .code", "--symbol")
     now = page.picture(".stage")
     assert now != before
-    page.find(".stage canvas").send_keys(RIGHT)
+    page.run("arguments[0].focus()", page.find(".stage canvas"))
+    page.key("ArrowRight")
     page.wait_for("return arguments[0].toDataURL() != arguments[1]", page.find(".stage canvas"), now)
 
     page.press("Check in a second")
@@ -88,7 +88,7 @@ def test_checking_rolls_by_keyboard_alone(page, cli, tmp_path):
     page.type("Labels", "a,b,c,d,e,6")
     for label in "cab":
         page.press(f"{label}$")
-    page.type("Or type", f"{'6 ' * 12}{ENTER}7{ENTER}")
+    page.type("Or type", "6 " * 12 + "\n7\n")
     assert "No face of this die shows '7'" in page.text(".form .notice")
     page.press("Undo")
     assert "6 comes up too often" in page.text(".verdict", "14 rolls")
@@ -97,7 +97,7 @@ def test_checking_rolls_by_keyboard_alone(page, cli, tmp_path):
     first = page.driver.current_window_handle
     page.driver.switch_to.new_window("tab")
     page.open("view=rolls")
-    page.press("5$")
+    page.find("button", "^5$").click()
     assert page.text(".last") == "So far: 5"
     page.driver.close()
     page.driver.switch_to.window(first)
@@ -142,7 +142,7 @@ def test_checking_a_mesh(page, server, cli, tmp_path):
     page.run("arguments[0].scrollIntoView({block: 'center'})", canvas)
     canvas.click()
     page.wait_for("return document.activeElement.tagName == 'INPUT'")
-    page.driver.switch_to.active_element.send_keys(f"{MARKUP},")
+    page.driver.execute_cdp_cmd("Input.insertText", {"text": f"{MARKUP},"})
     verdict = page.text(".verdict", "<b>")
     assert f"{MARKUP}, comes up too often" in verdict and not page.all("b")
     page.press("The statistics")
@@ -152,6 +152,7 @@ def test_checking_a_mesh(page, server, cli, tmp_path):
     assert "cut short" in page.text(".notice[data-tone=bad]:not(.verdict)")
     assert page.text(".verdict") == verdict
 
+    page.choose("Bias allowed", "5%")
     page.press("Check in a second")
     page.press("Correct it")
     assert "corrected by a stretch" in page.text(".verdict", "corrected")

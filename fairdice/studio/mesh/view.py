@@ -43,6 +43,7 @@ _UNITS = {
     "m": "Metres",
     "in": "Inches",
 }
+_LIMITS = {"": "Usual", "0.05": "5%, quicker", "0.02": "2%, slower"}
 _READING = ("unit", "faces", "pick")
 
 
@@ -78,12 +79,13 @@ class MeshView:
                 )
                 with box("line"):
                     ui.button("Correct it", icon="balance", on_click=self._correct)
+                    self._limit = ui.select(_LIMITS, label="Bias allowed", value="").classes("limit")
                     self._cavity = ui.checkbox("Sealed cavity, if it helps").props("dense")
                     self._twice = ui.checkbox("Check in a second simulator", value=True).props("dense")
                 self._correcting, self._outcome, self._result = Work(), Notice(), box("stack")
         for part in (self._found, self._correction, self._resume):
             part.set_visibility(False)
-        tab.carry("correction", {"cavity": self._cavity, "twice": self._twice})
+        tab.carry("correction", {"limit": self._limit, "cavity": self._cavity, "twice": self._twice})
         self._dropped: tuple[str, bytes] | None = tab.carried("mesh", lambda: self._dropped, None)
         self._ask_densities(tab.carried("densities", self._given_densities, {}))
         if self._dropped:  # the tosses are seeded, so they come out as before
@@ -252,6 +254,7 @@ class MeshView:
             (tossing, tossed), labels = self._tossed, self._labels()
             options = {name: value for name, value in tossing.options.items() if name != "faces"}
             options |= {"labels": labels, "cavity": self._cavity.value or None, "out": "corrected"}
+            options |= {"max_bias": float(self._limit.value)} if self._limit.value else {}
             options |= {} if self._twice.value else {"cross_check": False}
             outcomes = len((renamed(tossed, labels) if labels else tossed).die.target)
             call = Call("design", [outcomes], {"start": self._file.name, **options})
