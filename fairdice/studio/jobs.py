@@ -56,6 +56,12 @@ def try_shape(faces: int, shape: str, progress: Listener) -> Trial:
     return Trial(look.headline, TONES[look.is_fair], look.detail, aside, look.conditions)
 
 
+def draw_shape(faces: int, shape: str, progress: Listener) -> "Scene":
+    from fairdice.studio.scenes import blank_scene
+
+    return blank_scene(faces, shape)
+
+
 def design(call: Call, progress: Listener) -> Made:
     return _designed(call, fd.design(*call.arguments, **call.keywords, progress=progress))
 

@@ -44,7 +44,9 @@ class Tab:
 
     def carry(self, group: str, fields: Mapping[str, Any]) -> None:
         """Give these fields the values that they had before the reload. Do so before they are followed."""
-        earlier = self.carried(group, lambda: {name: field.value for name, field in fields.items()}, {})
+        earlier: dict[str, Any] = self.carried(
+            group, lambda: {name: field.value for name, field in fields.items()}, {}
+        )
         for name in earlier.keys() & fields.keys():
             fields[name].value = earlier[name]
 

@@ -48,7 +48,9 @@ class Form:
         fonts = self._fields["font"]
         fonts.set_options(tab.carried("fonts", lambda: fonts.options, fonts.options))
         tab.carry("design", self._fields)
-        logos = tab.carried("logos", lambda: {path: field.value for path, field in self._logos.items()}, {})
+        logos: dict[Path, str] = tab.carried(
+            "logos", lambda: {path: field.value for path, field in self._logos.items()}, {}
+        )
         for path, result in logos.items():
             self._add_logo(path, result)
         for field in self._fields.values():
@@ -162,7 +164,7 @@ class Form:
         if path in self._logos:
             return
         with self._logo_list, box("line") as row:
-            results = self._results or [result]
+            results = self._results or [result or ""]
             field = ui.select(results, label=f"{path.name} goes in place of", value=result)
             self._logos[path] = field.classes("grow").on_value_change(self._on_change)
             vanishing(ui.button(icon="close", color=None, on_click=remove)).props(

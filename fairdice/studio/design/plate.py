@@ -54,7 +54,7 @@ class Plate:
             self._viewer = Viewer("The plate")
             self._result, self._command = box("stack"), Command()
         tab.carry("plate", {"bed": self._bed, "file": self._file})
-        for name, saved, count in tab.carried("plated", self._contents, []):
+        for name, saved, count in tab.carried("plated", self._contents, self._contents()):
             self.add(name, saved)
             self._items[name].count.value = count
         for field in (self._bed, self._file):

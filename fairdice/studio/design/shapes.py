@@ -27,6 +27,9 @@ NAMES = {
 
 _PATIENCE_SECONDS = 2  # for a trial that is no longer wanted: ending it costs the start of a new worker
 
+# A search for one of these can take seconds, which would hold up the preview: a worker draws them.
+_SEARCHED = ("sphere", "voronoi")
+
 _tried: dict[tuple[int, str], jobs.Trial] = {}  # for all tabs
 
 
@@ -37,6 +40,7 @@ class Shapes:
         self._buttons: dict[str, ui.element] = {}
         self._verdicts: dict[str, ui.label] = {}
         self._pictures: dict[str, Viewer] = {}
+        self._undrawn: dict[tuple[int, str], Viewer] = {}  # left to a worker
         self._waiting: dict[tuple[int, str], Callable[[jobs.Trial], None]] = {}
         self._task: asyncio.Task | None = None
         self._earlier: str | None = None  # the choice before a reload
@@ -59,6 +63,9 @@ class Shapes:
         for shape in shapes:
             self._waiting[faces, shape] = self._card(shape)
         self._mark(self._earlier if self._earlier in shapes and not self.chosen else shapes[0])
+        self._undrawn = {
+            (faces, shape): self._pictures.pop(shape) for shape in shapes[1:] if shape in _SEARCHED
+        }
         background_tasks.create(self._draw(faces, self._pictures))
         self.resume()
 
@@ -114,19 +121,30 @@ class Shapes:
                     picture.show(scene)
 
     async def _try_all(self) -> None:
-        while self._waiting:
-            key = min(self._waiting, key=lambda key: key not in _tried)
-            if key in _tried:
+        while self._waiting or self._undrawn:
+            for key in _tried.keys() & self._waiting.keys():
                 self._waiting.pop(key)(_tried[key])
-                continue
-            trial = asyncio.ensure_future(in_worker(jobs.try_shape, *key, folder=self._tab.folder))
-            try:
-                while key in self._waiting and not trial.done():
-                    await asyncio.wait([trial], timeout=_PATIENCE_SECONDS)
-                if trial.done():
-                    _tried[key] = trial.result()
-            except (InputError, RuntimeError) as error:
-                if fill := self._waiting.pop(key, None):
-                    fill(jobs.Trial("Not judged", "bad", str(error).splitlines()[-1]))
-            finally:
-                trial.cancel()
+            if self._undrawn:
+                await self._draw_in_worker(next(iter(self._undrawn)))
+            elif self._waiting:
+                await self._try(next(iter(self._waiting)))
+
+    async def _draw_in_worker(self, key: tuple[int, str]) -> None:
+        scene = None
+        with suppress(InputError, RuntimeError):  # its trial says why
+            scene = await in_worker(jobs.draw_shape, *key, folder=self._tab.folder)
+        if picture := self._undrawn.pop(key, None):
+            picture.show(scene)
+
+    async def _try(self, key: tuple[int, str]) -> None:
+        trial = asyncio.ensure_future(in_worker(jobs.try_shape, *key, folder=self._tab.folder))
+        try:
+            while key in self._waiting and not trial.done():
+                await asyncio.wait([trial], timeout=_PATIENCE_SECONDS)
+            if trial.done():
+                _tried[key] = trial.result()
+        except (InputError, RuntimeError) as error:
+            if fill := self._waiting.pop(key, None):
+                fill(jobs.Trial("Not judged", "bad", str(error).splitlines()[-1]))
+        finally:
+            trial.cancel()
