@@ -80,6 +80,16 @@ def test_a_real_slicer_needs_no_repair(d7, suffix, parts, tmp_path):
     assert ("\nT1" in (tmp_path / "die.gcode").read_text()) == (len(parts) == 2)
 
 
+@pytest.mark.parametrize(("slicer", "colours"), [("prusa", "Navy, #FD0"), ("cura", ("000080", "ffdd00"))])
+def test_a_3mf_takes_its_colours(slicer, colours, tmp_path):
+    written = fd.export("d4", tmp_path / "d4.3mf", blank=True, slicer=slicer, colours=colours)
+    model = ElementTree.fromstring(zipfile.ZipFile(written.path).read("3D/3dmodel.model"))
+    assert [base.get("displaycolor") for base in model.iterfind(".//{*}base")] == ["#000080", "#FFDD00"]
+    for bad in ("navy", 'navy,"/>', "navy,12345", 7):
+        with pytest.raises(fd.InputError, match="must be two colours"):
+            fd.export("d4", tmp_path / "d4.3mf", colours=bad)
+
+
 def test_size_is_from_face_to_face(cli):
     assert cli("export", "d6", "--blank", "--size", 20, "--out", "a.stl").status == 0
     assert trimesh.load_mesh("a.stl").volume == pytest.approx(8000)
