@@ -26,7 +26,7 @@ with (
     page.type("Rounded", "0.5")
     (star := Path(name, "star.svg")).write_text(STAR)
     page.drop(star)
-    page.find(".fit .code", "--round 0.5.*--symbol")
+    page.find(".fitting .code", "--round 0.5.*--symbol")
     page.run("document.activeElement.blur()")
     picture = Image.open(io.BytesIO(page.driver.get_screenshot_as_png())).convert("RGB")
     picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3).save(HERE / "studio.png", optimize=True)

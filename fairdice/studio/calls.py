@@ -77,4 +77,5 @@ def labels_text(labels: Iterable[str]) -> str:
 
 def in_page_words(message: str) -> str:
     """A task's message, with the page's fields for its flags. A command that it quotes stays whole."""
+    message = message.replace(" Or give --blank.", "")  # the page always engraves
     return _FLAG.sub(lambda found: f"“{_FIELDS[found[1]]}”" if found[1] else found[0], message)

@@ -104,7 +104,7 @@ export default {
     },
     // The die always fills the view, so a ruler shows its size.
     measure() {
-      if (!this.view) return;
+      if (!this.view || !this.$refs.die) return; // taking it off the page resizes it too
       const { clientWidth, clientHeight } = this.$refs.die, radius = this.shown.radius;
       const mm = 10 ** Math.round(Math.log10(radius / 1.5));
       this.ruler = { mm: Number(mm.toPrecision(1)), pixels: mm * Math.min(clientWidth, clientHeight) / (2.2 * radius) };

@@ -26,12 +26,12 @@ def test_designing_a_die(page, cli, tmp_path):
     page.open("faces=2")
     page.find(".shape[aria-pressed=true]", "Coin\nFair on any table")
     page.press("Classic")
-    page.find(".fit .code", "isohedron")
+    page.find(".fitting .code", "isohedron")
     before = page.picture(".stage")
     page.type("Labels", "Y, N")
     page.type("Size", "24")
     page.find(".caption", "^24.0 mm")
-    page.find(".fit .code", "Y, N")
+    page.find(".fitting .code", "Y, N")
 
     # A bad file is explained, and changes nothing.
     (tmp_path / "my star.svg").write_text("not a drawing")
@@ -40,7 +40,7 @@ def test_designing_a_die(page, cli, tmp_path):
     assert page.field("Labels").get_property("value") == "Y, N"
     (tmp_path / "my star.svg").write_text(STAR)
     page.drop(tmp_path / "my star.svg")
-    page.find(".fit .code", "--symbol")
+    page.find(".fitting .code", "--symbol")
     now = page.picture(".stage")
     assert now != before
     page.run("arguments[0].focus()", page.find(".stage canvas"))
@@ -48,18 +48,18 @@ def test_designing_a_die(page, cli, tmp_path):
     page.wait_for("return arguments[0].toDataURL() != arguments[1]", page.find(".stage canvas"), now)
 
     page.press("Check in a second")
-    page.find(".fit .code", "--no-cross-check")
+    page.find(".fitting .code", "--no-cross-check")
     page.press("Fit and check")
-    assert "fair" in page.text(".fit .verdict")
+    assert "fair" in page.text(".fitting .verdict")
 
     # A new colour needs no new fit, and a reload loses neither.
     recolour = "arguments[0].value = '#aa0011'; arguments[0].dispatchEvent(new Event('input'))"
     page.run(recolour, page.find("input[type=color]"))
-    page.find(".fit .code", "--colours")
-    command = command_of(page, ".fit")
+    page.find(".fitting .code", "--colours")
+    command = command_of(page, ".fitting")
     page.driver.refresh()
     page.press("Update the files")
-    assert command_of(page, ".fit") == command and cli(*command).status == 0
+    assert command_of(page, ".fitting") == command and cli(*command).status == 0
     assert page.download("STL", "d2.stl") == (tmp_path / "out/d2.stl").read_bytes()
     assert page.download("3MF", "d2.3mf") == (tmp_path / "out/d2.3mf").read_bytes()
     assert b"<!doctype html>" in page.download("Report", "d2.html")
@@ -68,7 +68,7 @@ def test_designing_a_die(page, cli, tmp_path):
     page.press("Add to the plate")
     page.type("How many", "2")
     page.type("Size", "25")  # the files on offer were for another size
-    page.find(".fit .hint", "has changed")
+    page.find(".fitting .hint", "has changed")
     assert not page.all("button", "STL")
     page.press("Lay out the plate")
     assert page.text(".plate .verdict").startswith("2 dice fit")

@@ -48,7 +48,7 @@ class DesignView:
                 ui.button("Watch a toss", icon="play_arrow", on_click=self._toss).props("flat")
             self._tossing = Work()
         self._form = Form(tab, self._update, self._paint)
-        with card("Fit it and download it", "fit"):
+        with card("Fit it and download it", "fitting"):
             with box("line"):
                 self._start = ui.button("Fit and check", icon="balance", on_click=self._fit)
                 self._twice = ui.checkbox("Check in a second simulator", value=True).props("dense")
@@ -76,6 +76,7 @@ class DesignView:
         async with self._lock:
             if self._call() == self._previewed:
                 return
+            self._stage.props["aria-busy"] = "true"
             self._outcome.show()
             self._plate.follow_form()
             self._previewed, is_sound = None, False
@@ -83,6 +84,7 @@ class DesignView:
                 await self._offer_shapes()
                 await self._engrave()
                 is_sound = True
+            self._stage.props["aria-busy"] = "false"
             self._stale(not is_sound)
 
     async def _offer_shapes(self) -> None:
