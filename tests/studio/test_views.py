@@ -65,6 +65,7 @@ def test_designing_a_die(page, cli, tmp_path):
     assert b"<!doctype html>" in page.download("Report", "d2.html")
 
     (tmp_path / "d2.json").write_bytes(page.download("Saved die", "d2.json"))
+    assert (tmp_path / "d2.json").read_text().count("aa0011,fff6de") == 1  # in its command
     page.press("Add to the plate")
     page.type("How many", "2")
     page.type("Size", "25")  # the files on offer were for another size
