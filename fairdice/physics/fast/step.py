@@ -32,6 +32,7 @@ _MIDPOINT_PASSES = 5
 # With less friction than this, a ball slips and grips again on every flat's rim. Long steps blur that, which
 # moves a face's share by up to 5%. So they shrink with the friction, down to this share of their length.
 _GRIPPING, _LEAST_GRIP = 0.25, 0.5
+NOISE_DECIMALS = 12  # beyond these, a zero holds noise that differs between versions of numpy
 
 
 def dynamics_of(body: Body, table: Table, least_climb: float, step_scale: float) -> Dynamics:
@@ -43,8 +44,10 @@ def dynamics_of(body: Body, table: Table, least_climb: float, step_scale: float)
     # A hop must hold far less energy than it takes to tip the die off a face.
     hop = min(step.hop * grip, max(step.hop_per_climb * math.sqrt(least_climb), _MIN_HOP))
     gyroscopic = (np.roll(inertia, -1) - np.roll(inertia, -2)) / inertia
-    # A polyhedron always flies with the most care, which keeps the counts that users have stored.
-    free_turn, passes = _flight_step(1.0 if kind == "polyhedron" else float(np.abs(gyroscopic).max()))
+    free_turn, passes = _FREE_TURN, _MIDPOINT_PASSES  # a polyhedron keeps the counts that users have stored
+    if kind != "polyhedron":
+        gyroscopic = gyroscopic.round(NOISE_DECIMALS)
+        free_turn, passes = _flight_step(float(np.abs(gyroscopic).max()))
     return Dynamics(
         inertia=triple(inertia),
         inverse_inertia=triple(1 / inertia),

@@ -20,7 +20,7 @@ from fairdice.physics.fast.model import (
     Stops,
     triple,
 )
-from fairdice.physics.fast.step import dynamics_of
+from fairdice.physics.fast.step import NOISE_DECIMALS, dynamics_of
 from fairdice.physics.starts import Starts
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
@@ -87,7 +87,7 @@ class FastTosser:
         normals, cosines = body.directions(hull.ball_cuts[:, :3]), hull.ball_cuts[:, 3:] / (radius * reach)
         flats = np.hstack([normals, cosines, np.sqrt(1 - np.minimum(cosines, 1) ** 2)])
         return Round(
-            triple(centre),
+            triple(centre.round(NOISE_DECIMALS)),
             radius,
             triple(half_axis),
             self._table(flats, FLAT_COLUMNS),
