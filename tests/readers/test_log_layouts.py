@@ -202,8 +202,10 @@ def test_one_die_from_python_or_pasted_text(source):
         ("+-0+\n----\n", {"-1": 5, "0": 1, "1": 2}),
         ("plus\nminus\nblank\n" * 4, {"-1": 4, "0": 4, "1": 4}),
         ("skull shield skull axe\naxe axe skull shield\n" * 2, {"axe": 6, "shield": 4, "skull": 6}),
+        ("face,count\n-,31\nblank,30\n+,33\n", {"-1": 31, "0": 30, "1": 33}),
+        ("face: count\n+: 3\n-: 1\nblank: 2\n", {"-1": 1, "0": 2, "1": 3}),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_coins_fate_dice_and_words(text, counts):
     assert counts_of(text) == [counts]

@@ -16,7 +16,9 @@ def find_start(head: Sequence[Row], faces: int | None) -> tuple[int, Row | None]
     """The index of the first row of data, and the header."""
     shapes = [tuple(at for at, cell in enumerate(row.cells) if is_number(cell)) for row in head]
     usual = Counter(shape for shape in shapes if shape).most_common(1)
-    is_signs = sum(cell in ("+", "-", "−") for row in head for cell in row.cells) > sum(map(len, shapes)) / 2
+    signs = [cell for row in head for cell in row.cells if cell in ("+", "-", "−")]
+    # Rolls repeat their signs. A table of counts lists each once.
+    is_signs = len(signs) > max(sum(map(len, shapes)) / 2, len(set(signs)))
     if not usual or is_signs or (usual[0][1] < 3 and 2 * len({row.cells for row in head}) <= len(head)):
         return _start_of_words(head, faces)
     data = [at for at, row in enumerate(head) if _is_data(row, shapes[at], usual[0][0])]
