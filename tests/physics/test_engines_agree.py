@@ -28,7 +28,7 @@ def ends_gap(other, case, tosses):
     return abs(one - two) / tosses
 
 
-@pytest.mark.parametrize(("throw", "tosses"), [("drop", 2000), ("flip", 1200)])
+@pytest.mark.parametrize(("throw", "tosses"), [("drop", 2000), ("flip", 4000)])
 def test_small_steps_agree_on_a_coin_that_falls_on_felt(throw, tosses):
     case = COIN, TABLES["felt"], THROWS[throw]
     assert ends_gap(SmallSteps(*case), case, tosses) < 0.025

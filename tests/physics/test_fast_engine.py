@@ -118,6 +118,24 @@ def test_a_quarter_of_the_step_gives_the_same_shares(text, table, tosses):
     assert usual == pytest.approx(fine, abs=0.01 * fine + 3 * np.sqrt(2 * fine * (1 - fine) / tosses))
 
 
+def test_a_ball_that_slips_on_its_rims_is_not_blurred_by_its_leaps():
+    """Two million tosses in far shorter steps gave 1.035. Steps as long as those on felt give about 1."""
+    counts = np.array(
+        FastTosser(fd.read_die("sphere:faces=13,radius=10"), HARD, ROLL).toss(0, 0, 80_000).counts
+    )
+    assert counts[[0, 4, 8, 12]].sum() / counts[[2, 5, 7, 10]].sum() == pytest.approx(1.035, abs=0.025)
+
+
+def test_a_coin_that_lands_nearly_level_does_not_sink_in():
+    tosser = FastTosser(fd.coin(10, 11), HARD, ROLL)
+    for start in tosser.starts.draw(0, 0, 150):
+        trace = traced(tosser, start)
+        times = np.diff(trace[:, TIME])
+        climbs = (trace[:-1, UP : UP + 3] * trace[:-1, VELOCITY : VELOCITY + 3]).sum(axis=1)
+        pushed_out = np.diff(trace[:, HEIGHT]) - (climbs - times / 2) * times
+        assert pushed_out.max() < 0.002
+
+
 @pytest.mark.parametrize(
     "text", ["cuboid:x=13,y=20,z=23,round=1", "voronoi:faces=31,radius=10", "coin:radius=10,length=9"]
 )

@@ -22,7 +22,7 @@ import fairdice as fd
 from fairdice.runs.job import Batch, Job
 from fairdice.runs.runner import Runner
 
-job = Job(fd.coin(10, 10), fd.Table(0.5, 0.4), fd.Throw(40, 0.3, 41), "bullet")
+job = Job(fd.prism(5, 10, 16), fd.Table(0.5, 0.4), fd.Throw(40, 0.3, 41), "bullet")
 try:
     with Runner(2) as runner:
         for _ in runner.chunks([Batch(job, 10**12)]):
