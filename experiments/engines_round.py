@@ -1,7 +1,8 @@
 """Do the fast engine, pybullet and the small-step reference agree on a coin and a sphere?
 
-The slow engines toss for a fixed time, which comes to 40 minutes. The fast one makes the very same tosses, and then many more.
-The error is that of the slow engine's own share, so it overstates the noise between like tosses.
+The slow engines toss for a fixed time, 40 minutes in all. The fast one makes the very same tosses, and then
+many more. The error is that of the slow engine's own share, so it overstates the noise between
+like tosses.
 """
 
 import time
