@@ -5,6 +5,7 @@ Both run in this process, one after the other, with the same stop rule, and are 
 
 import re
 import time
+from timeit import repeat
 
 import numpy as np
 from common import start
@@ -71,7 +72,8 @@ def watched_faces(case: tuple[fd.Die, Table, Throw]) -> np.ndarray:
 @njit(error_model="numpy")
 def _step_but_corners(dynamics, state):
     up, velocity, spin = load_vector(state, 0), load_vector(state, 3), load_vector(state, 6)
-    dynamics = Dynamics(*dynamics[:5], 0.0, *dynamics[6:])  # the reference case has no rolling friction
+    # As constants, so that the code holds just what runs: no rolling friction, and five midpoint passes.
+    dynamics = Dynamics(*dynamics[:5], 0.0, *dynamics[6:-1], 5)
     path = path_ahead(dynamics, up, velocity, spin, load(state, 9), load(state, 10))
     up, velocity, spin, height = fly(dynamics, up, velocity, spin, load(state, 9), load(state, 11))
     arm = load_vector(state, 12)
@@ -105,9 +107,8 @@ def arithmetic_limit(steps_a_second: float) -> list[tuple[str, str]]:
         for function in (_step_but_corners, _one_corner)
     )
     _independent_fmas(state, 1)
-    began = time.process_time()
-    _independent_fmas(state, 50_000_000)
-    peak = 6 * WIDTH * 50_000_000 / (time.process_time() - began)
+    # The best of many short runs, since a shared core is often slowed.
+    peak = 6 * WIDTH * 10**7 / min(repeat(lambda: _independent_fmas(state, 10**7), number=1, repeat=100))
     products = step + len(REFERENCE[0].hull.corners) * corner
     assembly = "".join(_step_but_corners.inspect_asm().values())
     packed, scalar = (
