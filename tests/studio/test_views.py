@@ -153,7 +153,6 @@ def test_checking_a_mesh(page, server, cli, tmp_path):
     assert "cut short" in page.text(".notice[data-tone=bad]:not(.verdict)")
     assert page.text(".verdict") == verdict
 
-    page.choose("Bias allowed", "5%")
     page.press("Check in a second")
     page.press("Correct it")
     assert "corrected by a stretch" in page.text(".verdict", "corrected")
