@@ -1,8 +1,10 @@
 """Writing files so that nothing is lost: no half-written file or set of files, and no input overwritten."""
 
+import itertools
 import os
+import shutil
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
@@ -73,8 +75,18 @@ def check_output(path: PathLike, what: str, suffixes: Sequence[str]) -> Path:
     return check_writable(path)
 
 
+def unused_stem(folder: PathLike, stem: str, suffixes: Iterable[str]) -> str:
+    """`stem`, or else the first of `stem-2`, `stem-3`… under which no file with these suffixes exists.
+
+    For files whose names the user did not choose. Ask just before writing: another run may end meanwhile.
+    """
+    home, endings = Path(folder).expanduser(), list(suffixes)
+    stems = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    return next(each for each in stems if not any(os.path.lexists(home / (each + end)) for end in endings))
+
+
 def write_atomically(path: PathLike, content: bytes | str) -> Path:
-    """Write the whole file, text as UTF-8, or leave what was there. Makes missing folders."""
+    """Write the whole file, text as UTF-8, or leave what was there. Makes folders, and keeps the mode."""
     target = check_writable(path)
     real = target.resolve()
     with write_together() as staged:
@@ -82,6 +94,8 @@ def write_atomically(path: PathLike, content: bytes | str) -> Path:
         try:
             real.parent.mkdir(parents=True, exist_ok=True)
             with scratch.open("wb") as stream:
+                with suppress(OSError):  # there is no earlier file, or the drive has no modes
+                    shutil.copymode(real, scratch)
                 stream.write(content.encode() if isinstance(content, str) else content)
                 stream.flush()
                 os.fsync(stream.fileno())

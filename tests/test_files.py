@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import fairdice as fd
-from fairdice.files import write_atomically, write_together
+from fairdice.files import unused_stem, write_atomically, write_together
 
 RELEASE = Path(__file__).parent / "release" / "8c0fcef"
 
@@ -83,3 +83,24 @@ def test_no_command_overwrites_an_input_or_a_strangers_table(cli, command):
 def test_a_command_says_when_it_replaces_a_file(cli):
     first, second = (cli("export", "d6", "--blank", "--out", "d6.stl") for _ in range(2))
     assert (first.err, second.err) == ("", "Replaced the earlier d6.stl.\n")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="modes are POSIX's")
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_a_replaced_file_keeps_its_mode(tmp_path, mode):
+    paths = [write_atomically(tmp_path / name, "old") for name in "ab"]
+    (tmp_path / "link").symlink_to(paths[1])
+    for path in paths:
+        path.chmod(mode)
+    with write_together():
+        for name in ("a", "link"):
+            write_atomically(tmp_path / name, "new")
+    assert [(path.read_text(), path.stat().st_mode & 0o777) for path in paths] == [("new", mode)] * 2
+
+
+def test_an_unused_stem_is_free_for_every_file_of_the_set(tmp_path):
+    suffixes = (".stl", ".json")
+    assert unused_stem(tmp_path / "new", "d7", suffixes) == "d7"
+    for name in ("d7.json", "d7-2.stl", "d7-3.txt"):
+        (tmp_path / name).touch()
+    assert unused_stem(tmp_path, "d7", suffixes) == "d7-3"
