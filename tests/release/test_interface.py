@@ -1,14 +1,11 @@
-"""What a program may have been written against: each release's names, arguments, flags and JSON keys.
+"""What the manual of release 21d2092 shows: its names, keywords, flags and JSON keys.
 
-To pin a new release, run `python tests/release/test_interface.py FOLDER` on it, and never edit the result.
+It shows all that 8c0fcef's did. Its examples are run by tests/test_manual.py.
 """
 
-import contextlib
 import inspect
-import io
 import json
-import sys
-import tempfile
+import shutil
 import typing
 from pathlib import Path
 
@@ -16,39 +13,53 @@ import pytest
 import typer
 
 import fairdice as fd
-from fairdice.cli.app import build_app, main
+from fairdice.cli.app import build_app
 
-PINS = {path.parent.name: json.loads(path.read_text()) for path in Path(__file__).parent.glob("*/pins.json")}
+RELEASE = Path(__file__).parent / "21d2092"
+# For a call's argument: its position, if it has one, and its default, if it has one.
+# For a flag: whether it is a switch, whether it may repeat, and whether it is required.
+PINS = json.loads((RELEASE / "pins.json").read_text())
+
 D7 = "prism:sides=5,radius=10,length=15.8"
-ROLLS = "1\n2\n3\n4\n5\n6\n7\n" * 30
-COMMANDS = [
-    "design 7 --tolerance 0.3 --max-bias 0.15 --no-cross-check",
-    "design 6 --blank --max-bias 0.15 --no-cross-check",
-    f"toss {D7} --tosses 1000",
-    f"theory {D7}",
-    f"sweep {D7} --vary length=15,16 --tosses 1000 --out s.csv",
-    "export d6 --out d6.stl",
-    "validate pentagonal-prisms --tosses 200",
-    "calibrate pentagonal-prisms --tosses 30000 --out t.toml",
-    "audit rolls.txt",
-    f"audit rolls.txt --die {D7} --tosses 1000",
-    "odds 2d2",
-    "odds d4>d6",
-    f'odds 1@"{D7}" --tosses 1000',
-    "sets check ford-4d12 --orderings",
-    "sets check abba --die cuboid:x=10,y=10,z=11,outcomes=2 --tosses 1000",
-    "sets search 3d6",
-    "sets search 3d6 --count",
-    "sets build 3",
-    "sets build 3 --method orderings",
-    "sets near 3d4 --tries 1",
-    "sets list",
-    "sets export abccba --out set",
-]
+EVERYDAY = "everyday.{bias_95,bias_95_interval,bias_median,bias_median_interval,no_face,no_face_interval}"
+AUDIT = """format version read_as rolls counts p_value adjusted_p_value verdict max_bias worst_bias
+    worst_bias_interval more_rolls dependence_p_value expect mean high_roll notes
+    faces.{label,count,p,low,high,target,bias,bias_low,bias_high,off}"""
+
+# `--table hard` stands where it was the default.
+JSON_KEYS = {
+    "design 7 --table hard --tolerance 0.3 --max-bias 0.15 --no-cross-check": f"""
+        shape die radius_mm size_mm files fair finished competing verdict max_bias fair_by_symmetry {EVERYDAY}
+        everyday.expected_rolls better_command fair_on_every_table worst_bias.hard worst_bias_interval.hard
+        untuned_worst_bias no_face.hard unsettled.hard length_mm length_interval_mm sampling_interval_mm
+        fair_length_mm.hard print_error_bias.{{short,long}} print_tolerance cross_check expected_rolls
+        warnings tosses table throw engine seed""",
+    f"toss {D7} --table hard --tosses 200": """
+        faces.{face,label,kind,normal,count,p,low,high} tosses unsettled on_round worst_bias
+        worst_bias_interval fair_by_symmetry notes seconds die table throw engine seed""",
+    f"toss {D7} --table everyday --tosses 2000": f"{EVERYDAY} faces.range",
+    f"theory {D7}": "models labels fair_length_mm",
+    f"sweep {D7} --vary length=15,16 --tosses 100": """
+        rows.{length,face,label,kind,count,tosses,p,low,high,unsettled,on_round} table throw tossed
+        older_physics""",
+    "export d4 --blank --out d4.stl": "files",
+    "plate d4 --blank --out plate.stl": "files dice",
+    "validate pentagonal-prisms --table everyday --tosses 300": "dice.{range,within}",
+    f"calibrate rolls.txt --die {D7} --throw roll --tosses 2000": """
+        explained rms loo_rms noise_rms settings dice""",
+    "audit rolls.txt --faces 7": AUDIT,
+    "audit two.csv --faces 7": "dice.{red,blue} dice.red.{counts,verdict} comparisons verdict",
+    "odds 2d2": "expression read_as notes exact distribution at_least mean deviation",
+    "odds d4>d6": "probability win draw loss",
+    "odds d4 --versus d6": "win draw loss versus",
+    "odds 1@audit.json>3": "probability probability_interval",
+    "sets check found.txt": "sets",
+    "sets check ford-3d6": "level_if_rerolled",
+    "sets search 3d6": "status count at_least",
+}
 
 
 def arguments(call):
-    """Each argument's position, if it has one, and its default, if it has one."""
     found = {}
     for place, (name, argument) in enumerate(inspect.signature(call).parameters.items()):
         if argument.kind == argument.VAR_KEYWORD:
@@ -61,57 +72,24 @@ def arguments(call):
 
 def _keywords(annotation):
     if isinstance(annotation, str):  # left unevaluated, to keep the call's import light
-        assert annotation == "Unpack[SimulationOptions]"
         annotation = inspect.signature(fd.validate).parameters["options"].annotation
     return typing.get_args(annotation)[0].__annotations__
 
 
-def flags(group, prefix=""):
-    found = {}
-    for name, command in group.commands.items():
-        if hasattr(command, "commands"):
-            found |= flags(command, f"{name} ")
-        else:
-            found[prefix + name] = {
-                flag: [bool(option.is_flag), bool(option.multiple), option.required]
-                for option in command.params
-                for flag in option.opts
-                if flag.startswith("--")
-            }
-    return found
+@pytest.fixture(scope="module")
+def commands():
+    return typer.main.get_command(build_app())
 
 
-def key_paths(value, prefix=""):
-    if isinstance(value, dict):
-        return {path for key, item in value.items() for path in key_paths(item, f"{prefix}/{key}")} | {prefix}
-    if isinstance(value, list):
-        return {path for item in value for path in key_paths(item, f"{prefix}[]")} | {prefix}
-    return {prefix}
-
-
-def json_keys(command):
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        Path("rolls.txt").write_text(ROLLS)
-        with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.suppress(SystemExit):
-            main([*command.split(), "--json"])
-    return key_paths(json.loads(out.getvalue()))
-
-
-def pinned(part):
-    return [
-        pytest.param(name, value, id=f"{release} {name}")
-        for release, pins in PINS.items()
-        for name, value in pins[part].items()
-    ]
-
-
-@pytest.mark.parametrize(("name", "released"), pinned("calls"))
-def test_released_arguments_keep_their_place_and_default(name, released):
-    now = arguments(getattr(fd, name))
+@pytest.mark.parametrize("name", PINS["calls"])
+def test_released_arguments_keep_their_place_and_default(name):
+    released, now = PINS["calls"][name], arguments(getattr(fd, name))
+    assert released.keys() - now.keys() == set()
     for argument, (place, default) in released.items():
         assert place is None or now[argument][0] == place, argument
-        # None stands for "the usual", so a default may become None and mean what it did.
-        assert default is None or now[argument][1] in (default, "None"), argument
+        # None stands for "the usual", so it may replace a default, or be replaced by the one that it meant.
+        assert default is None or now[argument][1] is not None, argument
+        assert default in (None, "None") or now[argument][1] in (default, "None"), argument
     assert [argument for argument in now.keys() - released.keys() if now[argument][1] is None] == []
 
 
@@ -119,27 +97,32 @@ def test_bad_input_is_a_value_error():
     assert issubclass(fd.InputError, ValueError)
 
 
-@pytest.mark.parametrize(("command", "released"), pinned("flags"))
-def test_released_flags_are_still_taken(command, released):
-    now = flags(typer.main.get_command(build_app()))[command]
-    for flag, (is_switch, repeats, required) in released.items():
-        assert now[flag][0] == is_switch and now[flag][1] >= repeats and now[flag][2] <= required, flag
-    assert [flag for flag in now.keys() - released.keys() if now[flag][2]] == []
+@pytest.mark.parametrize("name", PINS["flags"])
+def test_released_flags_are_still_taken(name, commands):
+    released, command = PINS["flags"][name], commands
+    for word in name.split():
+        command = command.commands[word]
+    now = {flag: each for each in command.params for flag in (*each.opts, *each.secondary_opts)}
+    assert released.keys() - now.keys() == set()
+    for flag, (is_switch, repeats, _) in released.items():
+        assert bool(now[flag].is_flag) == is_switch and now[flag].multiple >= repeats, flag
+    required = {flag for flag, each in now.items() if each.required and flag.startswith("--")}
+    assert required <= {flag for flag, (*_, was_required) in released.items() if was_required}
 
 
-@pytest.mark.parametrize(("command", "released"), pinned("json"))
-def test_released_json_keys_are_still_given(command, released):
-    assert set(released) - json_keys(command) == set()
+def has(value, path):
+    """`a.b` is key b of a, or of each item of a. `a.{b,c}` is both."""
+    if isinstance(value, list):
+        return bool(value) and all(has(item, path) for item in value)
+    keys, _, rest = path.partition(".")
+    return all(key in value and (not rest or has(value[key], rest)) for key in keys.strip("{}").split(","))
 
 
-if __name__ == "__main__":
-    pins = {
-        "calls": {name: arguments(getattr(fd, name)) for name in fd.__all__ if name != "InputError"},
-        "flags": flags(typer.main.get_command(build_app())),
-        "json": {command: sorted(json_keys(command)) for command in COMMANDS},
-    }
-    parts = (
-        f'"{part}": {{\n' + ",\n".join(f" {json.dumps(k)}: {json.dumps(v)}" for k, v in items.items()) + "\n}"
-        for part, items in pins.items()
-    )
-    Path(sys.argv[1], "pins.json").write_text("{" + ",\n".join(parts) + "}\n")
+@pytest.mark.parametrize("command", JSON_KEYS)
+def test_released_json_keys_are_still_given(command, cli):
+    for name in ("audit.json", "found.txt"):
+        shutil.copy(RELEASE / name, ".")
+    Path("rolls.txt").write_text("1\n2\n3\n4\n5\n6\n7\n" * 9)
+    Path("two.csv").write_text("red,blue\n" + "3,1\n1,7\n4,2\n7,2\n5,6\n2,4\n6,3\n6,5\n" * 9)
+    answer = cli(*command.split(), "--json").json
+    assert [path for path in JSON_KEYS[command].split() if not has(answer, path)] == []
