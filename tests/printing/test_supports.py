@@ -7,6 +7,8 @@ from manifold3d import Manifold
 
 import fairdice as fd
 from fairdice.printing.plating.piece import prepared
+from fairdice.printing.pose import pose_of
+from fairdice.printing.printers import printer_named
 from fairdice.printing.solids import to_manifold
 
 
@@ -40,6 +42,7 @@ def grown(numerals, mm):
     ("die", "bumpers"),
     [
         ("d4", True),
+        ("d20", False),
         ("d6:round=2", False),
         ("prism:sides=5,radius=10,length=15.8", True),
         ("coin:radius=10,length=9", True),
@@ -51,7 +54,7 @@ def test_nothing_starts_in_the_air_or_touches_a_numeral(die, bumpers, tmp_path):
     assert len(solid.decompose()) == 1 and abs(solid.bounding_box()[2]) < 1e-4
     assert blank.bounding_box()[2] > 2 and blank.slice(blank.bounding_box()[2] + 0.05).area() < 5
     assert islands(solid, blank) == []
-    added = solid - blank.scale([1.0001] * 3).hull() - blank
+    added = solid - blank.hull().translate([0, 0, -1e-3]) - blank
     assert max((added ^ figure).volume() for figure in grown(numerals, 0.05)) < 1e-4
 
 
@@ -91,3 +94,37 @@ def test_supports_count_in_no_figure(tmp_path):
 def test_a_die_with_no_sharp_edge_says_that_it_has_no_bumpers(tmp_path):
     (warning,) = fd.export("d6:round=2", tmp_path / "d6.stl", bumpers=True, blank=True).warnings
     assert "no sharp edges" in warning
+
+
+@pytest.mark.parametrize(
+    ("die", "printer", "asked", "fins", "slopes"),
+    [
+        ("d4", "fdm", None, False, [1 / 3, 1]),
+        ("d4", "resin", None, True, [3**-0.5]),
+        ("d6", "fdm", None, False, [0, 1]),
+        ("d6", "fdm", "upright", True, [3**-0.5]),
+        ("d8", "fdm", None, False, [1 / 3, 1]),
+        ("d10", "fdm", None, True, [0.669]),
+        ("trapezohedron:faces=10,size=30", "fdm", None, True, [0.669]),
+        ("d12", "fdm", None, True, [0.188, 0.795]),
+        ("d20:round=1", "fdm", None, True, [0.188, 0.795]),
+        ("d20", "resin", "flat", False, [1 / 3, 5**0.5 / 3, 1]),
+        ("prism:sides=11,radius=10,length=5", "resin", None, False, [0, 1]),
+        ("coin:radius=10,length=9", "fdm", "upright", False, [0, 1]),
+    ],
+)
+def test_the_pose_gives_the_faces_the_fewest_slopes(die, printer, asked, fins, slopes):
+    die = fd.read_die(die)
+    pose = pose_of(die, printer_named(printer), asked)
+    assert pose.fins == fins == bool(len(pose.contacts))
+    assert np.unique(np.abs(die.normals @ pose.down).round(3)) == pytest.approx(slopes, abs=1e-3)
+    assert pose.turn @ pose.down == pytest.approx([0, 0, -1])
+
+
+def test_a_turned_mesh_stands_as_its_shape_does(tmp_path):
+    mesh = fd.read_die("d20").build_mesh()
+    mesh.apply_transform(trimesh.transformations.rotation_matrix(1, [1, 2, 3], [40, 0, 0]))
+    mesh.export(tmp_path / "turned.stl")
+    die = fd.read_die(tmp_path / "turned.stl")
+    pose = pose_of(die, printer_named("fdm"))
+    assert pose.fins and np.abs(die.normals @ pose.down).max() == pytest.approx(0.795, abs=1e-3)

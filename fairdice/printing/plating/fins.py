@@ -26,20 +26,20 @@ _GOLDEN = (5**0.5 - 1) / 2
 _POST = np.array([[np.cos(a), np.sin(a), 0] for a in np.radians(np.arange(10, 370, 60))])
 
 
-def fins(
-    points: Floats, edges: Edges, flats: Sequence[Floats], numerals: Sequence[Floats], printer: Printer
-) -> Manifold:
-    """The fins and foot under a standing die. Every bit of them rests on what is below it.
+def fin_tops(points: Floats, edges: Edges, flats: Sequence[Floats]) -> list[Floats]:
+    """The line (n, 3) along which each fin meets a standing die, which `points` span.
 
-    `points` span the die. `flats` and `numerals` hold the outline (n, 3) of each.
+    Fins run under its edges or, if it has none, between the outlines (n, 3) of its `flats`.
     """
     planes = ConvexHull(points).equations
-    underside = planes[planes[:, 2] < -1e-6]
-    lowest = points[points[:, 2].argmin()]
     lines = _under_edges(edges) if len(edges.ends) else []
     if len(lines) < 2:
-        lines = _spokes(lowest[:2], points, [*flats, *numerals])
-    tops = [_on_underside(line, underside) for line in lines]
+        lines = _spokes(points[points[:, 2].argmin(), :2], points, flats)
+    return [_on_underside(line, planes[planes[:, 2] < -1e-6]) for line in lines]
+
+
+def fins(points: Floats, tops: Sequence[Floats], numerals: Sequence[Floats], printer: Printer) -> Manifold:
+    """The fins and their foot, clear of each numeral's outline (n, 3). Every bit rests on what is below."""
     pairs = [np.array(pair) for top in tops for pair in pairwise(top)]
     walls = [_wall(pair, printer, index * _GOLDEN % 1) for index, pair in enumerate(pairs)]
     gaps = [
@@ -60,20 +60,21 @@ def _under_edges(edges: Edges) -> list[Floats]:
     sideways = np.cross(runs[:, None], edges.normals)[:, :, 2] / lengths[:, None]
     keel = (sideways.prod(axis=1) < -1e-6) & (edges.normals[:, :, 2].sum(axis=1) < -1e-6)
     first = ends[corners[ends[:, 0], 2].argmin(), 0]
-    chosen = ends[(keel & (runs[:, 2] < _STEEPEST * lengths)) | (ends[:, 0] == first)]
+    levels = corners[:, 2].round(4)
+    lowest = levels[ends[:, 0]] == levels[first]
+    chosen = ends[(keel & (runs[:, 2] < _STEEPEST * lengths)) | lowest]
     lines = []
     for low, high in chosen:
         share = 1 if high in chosen[:, 0] else _SHORT_OF_THE_END
         lines.append(np.array([corners[low], corners[low] + share * (corners[high] - corners[low])])[:, :2])
     # A coin's upper rim has a lowest point of its own, which no edge leads to.
-    levels = corners[:, 2].round(6)
     reached = ends[levels[ends[:, 0]] < levels[ends[:, 1]], 1]
-    dips = np.setdiff1d(ends, np.append(reached, first))
+    dips = np.setdiff1d(ends, np.append(reached, ends[lowest, 0]))
     return lines + [corners[[first, dip], :2] for dip in dips]
 
 
 def _spokes(hub: Floats, points: Floats, avoided: Sequence[Floats]) -> list[Floats]:
-    """Evenly spaced lines out from `hub`, turned so as to cross the low flats and numerals least."""
+    """Evenly spaced lines out from `hub`, turned so as to cross the low flats least."""
     angles = np.radians(np.arange(0, 360, 3))
     ways = np.column_stack([np.cos(angles), np.sin(angles)])
     rim = ConvexHull(points[:, :2] - hub).equations

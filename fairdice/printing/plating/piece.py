@@ -12,15 +12,14 @@ from fairdice.errors import InputError
 from fairdice.printing.cuts import Cut
 from fairdice.printing.engrave import Engraved
 from fairdice.printing.named_parts import named_parts
-from fairdice.printing.plating import pose
 from fairdice.printing.plating.bumpers import bumpers
 from fairdice.printing.plating.edges import edges_of, placed
-from fairdice.printing.plating.fins import LIFT_MM, fins
+from fairdice.printing.plating.fins import fins
+from fairdice.printing.pose import Pose, pose_of
 from fairdice.printing.printers import PRINTERS, Printer, printer_named
 from fairdice.printing.solids import is_sound, to_manifold, to_printable
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
-from fairdice.shapes.made_of import bed_normal
 from fairdice.shapes.material import BODY, NUMERALS
 
 _MIN_GRIP_MM3 = 0.02  # about a millimetre of fin
@@ -38,16 +37,16 @@ class Setup:
     bumpers: bool = False
     colours: tuple[str, str] = ("#2F6FBA", "#FFF6DE")  # in which a 3MF shows the body and the numerals
     open_cuts: bool = False  # a 3MF gets no numerals part, where filling the cuts would change the odds
+    pose: str | None = None  # one of `POSES`; by default, the fairest
 
     def to_json(self) -> dict[str, object]:
         return {**vars(self), "printer": self.printer.name, "colours": list(self.colours)}
 
+    def pose_of(self, die: Die) -> Pose:
+        return pose_of(die, self.for_die(die).printer, self.pose, self.fins)
+
     def check(self, die: Die) -> None:
-        if self.fins and die.material.is_sparse:
-            raise InputError(
-                "A die with infill is judged as printed on a face, so it cannot stand on fins. "
-                "Leave out --fins, or give --infill 1."
-            )
+        self.pose_of(die)
 
     def for_die(self, die: Die) -> "Setup":
         """With the printer that the die was engraved for, which a style file or a saved die may name."""
@@ -60,6 +59,7 @@ class Piece:
 
     name: str
     die: Die  # in its own frame, with no fins or bumpers
+    pose: Pose
     parts: Mapping[str, Trimesh] = field(repr=False)  # body, and any of numerals, bumpers and fins
     placing: Floats = field(repr=False)  # (3, 4): from the die's frame to the file's
     warnings: tuple[str, ...] = ()
@@ -80,12 +80,15 @@ def blank_body(die: Die) -> Trimesh:
     return to_printable(to_manifold(die.build_mesh()))
 
 
-def prepared(
-    solid: Engraved | Die, setup: Setup, *, in_parts: bool, name: str = "die", lay: bool = False
-) -> Piece:
-    """The die as one body, or `in_parts`. It keeps its own frame unless `lay`, fins or infill turn it."""
-    die, cuts = (solid.die, solid.cuts) if isinstance(solid, Engraved) else (solid, ())
-    setup = setup.for_die(die)
+def prepared(solid: Engraved | Die, setup: Setup, *, in_parts: bool, name: str = "die") -> Piece:
+    """The die in its pose in the middle of the bed, as one body or `in_parts`."""
+    piece = _standing(solid, setup, in_parts, name)
+    return piece.moved(np.column_stack([np.eye(3), [*np.divide(setup.printer.bed, 2), 0]]))
+
+
+def _standing(solid: Engraved | Die, setup: Setup, in_parts: bool, name: str) -> Piece:
+    die = solid.die if isinstance(solid, Engraved) else solid
+    setup, pose = setup.for_die(die), setup.pose_of(die)
     parts = {"body": solid.body if isinstance(solid, Engraved) else blank_body(die)}
     one_colour = setup.open_cuts or setup.printer.name == "resin"
     if isinstance(solid, Engraved) and in_parts and not one_colour:
@@ -93,13 +96,11 @@ def prepared(
     if not isinstance(solid, Engraved) and len(die.parts) > 1:
         own = named_parts(die)  # with one material, inlaid numerals are left as open cuts
         parts = own if in_parts else {"body": own[BODY]} if own.keys() == {BODY, NUMERALS} else parts
-    piece = Piece(name, die, parts, _UNMOVED)
-    if setup.fins or lay or (die.material.is_sparse and bed_normal(die)[2] > -0.9999):
-        piece = piece.moved(placing_for(die, cuts, setup))
+    piece = Piece(name, die, pose, parts, _UNMOVED).moved(pose.placing)
     if not in_parts and len({die.material.density(part) for part in die.parts}) > 1:
         lost = "An STL holds one material, so it will not roll as this die does. Write a .3mf file."
         piece = replace(piece, warnings=(lost,))
-    if not setup.fins and not setup.bumpers:
+    if not pose.fins and not setup.bumpers:
         return piece
     extras, warnings = _extras(piece, _figures(solid, next(iter(parts.values()))), setup)
     if in_parts:
@@ -107,19 +108,9 @@ def prepared(
     else:
         whole = Manifold.batch_boolean([to_manifold(piece.parts["body"]), *extras.values()], OpType.Add)
         parts = {"body": to_printable(whole)}
-    if "bumpers" in extras and not setup.fins:
+    if "bumpers" in extras and not pose.fins:
         warnings += ("Bumpers lift the lowest face off the bed. Add --fins, or your slicer's supports.",)
     return replace(piece, parts=parts, warnings=piece.warnings + warnings)
-
-
-def placing_for(die: Die, cuts: tuple[Cut, ...], setup: Setup) -> Floats:
-    """The motion (3, 4) that turns the die as it prints best, above the origin."""
-    blank = die.build_mesh()
-    if setup.fins:
-        setup.check(die)
-        return pose.standing(blank, pose.on_a_point(die, cuts), LIFT_MM)
-    down = bed_normal(die) if die.material.is_sparse else pose.lying_down(die, blank, cuts)
-    return pose.standing(blank, down)
 
 
 def _extras(piece: Piece, figures: list[Floats], setup: Setup) -> tuple[dict[str, Manifold], tuple[str, ...]]:
@@ -134,14 +125,12 @@ def _extras(piece: Piece, figures: list[Floats], setup: Setup) -> tuple[dict[str
             warnings = ("The die has no sharp edges, so it gets no bumpers.",)
         else:
             warnings = ("The numerals come too near the edges, so the die gets no bumpers.",)
-    if setup.fins:
-        flats = [placed(flat.outline, placing) for flat in die.flats]
+    if piece.pose.fins:
         body = next(iter(piece.parts.values()))
-        extras["fins"] = fins(body.vertices, edges, flats, numerals, setup.printer)
+        extras["fins"] = fins(body.vertices, piece.pose.tops, numerals, setup.printer)
         if (extras["fins"] ^ to_manifold(body)).volume() < _MIN_GRIP_MM3:
             raise InputError(
-                "The die has too little plain surface low down for fins to hold. "
-                "Leave out --fins, and use your slicer's supports."
+                "The die has too little plain surface low down for fins to hold. Give --pose flat."
             )
     return extras, warnings
 

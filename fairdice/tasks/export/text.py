@@ -46,7 +46,8 @@ def how_to_print(path: Path, setup: Setup, dice: Sequence[Die], engraved: bool) 
             if setup.open_cuts
             else "Its numerals fill the cuts, for a second colour. With one colour, print an STL instead.",
         ]
-    removals = ["snap off the fins"] * setup.fins + ["sand the bumpers level with the faces"] * setup.bumpers
+    fins = any(setup.pose_of(die).fins for die in dice)
+    removals = ["snap off the fins"] * fins + ["sand the bumpers level with the faces"] * setup.bumpers
     if removals:
         lines.append(f"After printing, {' and '.join(removals)}. They count in no figure of fairness.")
     if sparse := dict.fromkeys(material_words(die) for die in dice if die.material.is_sparse):

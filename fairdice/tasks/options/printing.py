@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 PRINTING: Flags = {
     "slicer": (str, "What a 3MF is for: prusa (default), bambu (also OrcaSlicer) or cura."),
+    "pose": (str, "flat, on a face; or upright, on an axis of symmetry. Default: whichever prints fairest."),
     "fins": (bool, "Stand the die on a point, with snap-off fins and a foot."),
     "bumpers": (bool, "Guard its edges with beads, to be sanded off."),
     "colours": (str, "Of a 3MF's body and numerals, by name or in hex: navy,ffd700."),
@@ -22,6 +23,7 @@ _SLICER_NAMES = {"prusaslicer": "prusa", "bambustudio": "bambu", "orca": "bambu"
 
 class PrintingOptions(TypedDict, total=False):
     slicer: str | None
+    pose: str | None
     fins: bool
     bumpers: bool
     colours: str | Sequence[str] | None
@@ -30,6 +32,7 @@ class PrintingOptions(TypedDict, total=False):
 def take_setup(options: Mapping[str, Any]) -> tuple["Setup", dict[str, Any]]:
     """How to print, and the options that are left. `printer` stays among them unless the die is `blank`."""
     from fairdice.printing.plating.piece import Setup
+    from fairdice.printing.pose import POSES
     from fairdice.printing.printers import printer_named
     from fairdice.printing.three_mf import SLICERS
 
@@ -41,7 +44,11 @@ def take_setup(options: Mapping[str, Any]) -> tuple["Setup", dict[str, Any]]:
     taken = {*PRINTING, "printer"} if options.get("blank") else PRINTING
     rest = {name: value for name, value in options.items() if name not in taken}
     colours = _colours(options["colours"]) if options.get("colours") else Setup.colours
-    return Setup(printer, slicer, bool(options.get("fins")), bool(options.get("bumpers")), colours), rest
+    pose = options.get("pose") and str(options["pose"]).strip().lower()
+    if pose not in (None, *POSES):
+        raise unknown_name("pose", options["pose"], POSES)
+    fins, bumpers = bool(options.get("fins")), bool(options.get("bumpers"))
+    return Setup(printer, slicer, fins, bumpers, colours, pose=pose), rest
 
 
 def _colours(given: object) -> tuple[str, str]:

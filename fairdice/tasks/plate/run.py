@@ -12,7 +12,7 @@ from fairdice.files import PathLike, write_atomically
 from fairdice.printing.engrave import NoRoomError, engrave
 from fairdice.printing.legibility import legible_height
 from fairdice.printing.plating.edges import placed
-from fairdice.printing.plating.piece import Piece, Setup, placing_for, prepared
+from fairdice.printing.plating.piece import Piece, Setup, prepared
 from fairdice.printing.printers import printer_named
 from fairdice.printing.write import check_solid_path, file_content, holds_parts
 from fairdice.runs.progress import Progress, ProgressBar
@@ -81,9 +81,7 @@ def plate(
                         order.source, order.blank, order.lettering, must_engrave=asks_for_lettering(style)
                     )
                 )
-                pieces.append(
-                    prepared(made[-1].solid, setup, in_parts=holds_parts(path), name=order.name, lay=True)
-                )
+                pieces.append(prepared(made[-1].solid, setup, in_parts=holds_parts(path), name=order.name))
             bar.advance(1)
     spots = spots_for(names, np.array([np.ptp(piece.bounds, axis=0) for piece in pieces])[kinds], room)
     laid = [pieces[k].moved(move_to(spot, pieces[k].bounds)) for k, spot in zip(kinds, spots, strict=True)]
@@ -114,7 +112,8 @@ def _for_one_printer(setup: Setup, orders: list[Order]) -> Setup:
 
 def _least_box(order: Order, setup: Setup) -> Floats:
     """The size of the blank as it will stand, so that a full bed is refused before any engraving."""
-    return np.ptp(placed(order.blank.build_mesh().vertices, placing_for(order.blank, (), setup)), axis=0)
+    pose = setup.pose_of(order.blank)
+    return np.ptp(placed(pose.blank.vertices, pose.placing), axis=0)
 
 
 def _matched(orders: list[Order], setup: Setup, bar: ProgressBar) -> list[Order]:

@@ -1,0 +1,182 @@
+"""Which way up a die prints fairest.
+
+Most of a printer's errors depend only on how steeply a face looks up or down. So they cancel between
+faces that have the same slope on the bed, whatever their size.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import ConvexHull
+from trimesh import Trimesh
+from trimesh.creation import icosphere
+
+from fairdice.errors import InputError
+from fairdice.printing.plating.edges import edges_of, placed
+from fairdice.printing.plating.fins import LIFT_MM, fin_tops
+from fairdice.printing.printers import Printer
+from fairdice.shapes.die import NO_FACE, Die, Flat
+from fairdice.shapes.hull import Floats
+from fairdice.shapes.made_of import bed_normal
+from fairdice.shapes.polytope import BOX_NORMALS, plane_axes, unit_vectors
+
+POSES = ("flat", "upright")
+
+_SAFE_OVERHANG = np.cos(np.radians(45))  # a surface that looks down more squarely than this sags
+_ALIKE = 0.01  # of the die's surface: faces whose costs differ by less print equally well
+_SAME_SLOPE = 0.005  # between cosines; loose enough for a mesh's corners
+_LEVEL = 0.9999  # the cosine from which a flat lies on the bed
+_MIN_FOOT_MM2 = 15  # a smaller flat is only a blunted tip, and would come off the bed
+# A die that turns by more than this from face to face feels a nozzle's errors so little that fins cost
+# more than they gain. It lies between the d8's 71° and the d12's 63°.
+_STEADY = np.cos(np.radians(67))
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """How a die stands on the bed. Lengths are in mm."""
+
+    die: Die
+    down: Floats  # unit, towards the bed, in the die's own frame
+    fins: bool
+
+    @property
+    def name(self) -> str:
+        """One of `POSES`: flat if it lies on a face that gives a result."""
+        return "flat" if _is_among(self.down, _results(self.die)) else "upright"
+
+    @cached_property
+    def blank(self) -> Trimesh:
+        return self.die.build_mesh()
+
+    @cached_property
+    def placing(self) -> Floats:
+        """The motion (3, 4) that stands the die above the origin, in the smallest upright box."""
+        turn = np.vstack([plane_axes(-self.down), -self.down])
+        plan = self.blank.vertices @ turn[:2].T
+        outline = plan[ConvexHull(plan).vertices]
+        along = unit_vectors(np.roll(outline, -1, axis=0) - outline)
+        across = along[:, ::-1] * [-1, 1]
+        lengths, widths = np.ptp(outline @ along.T, axis=0), np.ptp(outline @ across.T, axis=0)
+        best = (lengths * widths).round(4).argmin()
+        turn[:2] = np.array([along[best], across[best]]) @ turn[:2]
+        points = self.blank.vertices @ turn.T
+        low, high = points.min(axis=0), points.max(axis=0)
+        return np.column_stack([turn, [*(-(low + high)[:2] / 2), LIFT_MM * self.fins - low[2]]])
+
+    @property
+    def turn(self) -> Floats:
+        """From the die's frame to the file's (3, 3)."""
+        return self.placing[:, :3]
+
+    @cached_property
+    def tops(self) -> list[Floats]:
+        """The line (n, 3) along which each fin meets the standing die."""
+        if not self.fins:
+            return []
+        flats = [placed(flat.outline, self.placing) for flat in self.die.flats]
+        edges = edges_of(self.die).placed(self.placing)
+        return fin_tops(placed(self.blank.vertices, self.placing), edges, flats)
+
+    @property
+    def contacts(self) -> Floats:
+        """Points (n, 3) in the die's own frame where a fin leaves a stub: the ends and bends of each."""
+        return (np.vstack([np.empty((0, 3)), *self.tops]) - self.placing[:, 3]) @ self.turn
+
+
+def pose_of(die: Die, printer: Printer, pose: str | None = None, fins: bool = False) -> Pose:
+    """The pose that prints fairest, or the best that is "flat", "upright", or on `fins`.
+
+    It follows from the blank's shape alone. A die that stands on a flat gets no fins, and any other does.
+    """
+    if fins and pose == "flat":
+        raise InputError("Fins hold a die upright, so they do not go with --pose flat. Leave one out.")
+    if die.material.is_sparse:
+        return _as_weighed(die, pose, fins)
+    if pose == "flat":
+        return Pose(die, _on_a_face(die), False)
+    down = _upright(die)
+    if fins and (_is_among(down, _results(die)) or die.hull.ball_radius):
+        return Pose(die, _on_a_point(die), True)
+    below = max(die.flats, key=lambda flat: flat.normal @ down)
+    if below.normal @ down > _LEVEL and (below.face != NO_FACE or _area(below) > _MIN_FOOT_MM2):
+        return Pose(die, below.normal, False)
+    if fins or pose == "upright" or _gains_from_fins(die, printer):
+        return Pose(die, down, True)
+    return Pose(die, _on_a_face(die), False)
+
+
+def _as_weighed(die: Die, pose: str | None, fins: bool) -> Pose:
+    """A sparse die's mass depends on which way its layers lie."""
+    weighed = Pose(die, bed_normal(die), False)
+    if fins or pose not in (None, weighed.name):
+        raise InputError(
+            f"A die with infill is judged as printed {weighed.name}, so it cannot stand on fins or take "
+            f"another pose. Leave out {'--fins' if fins else '--pose'}, or give --infill 1."
+        )
+    return weighed
+
+
+def _gains_from_fins(die: Die, printer: Printer) -> bool:
+    if die.hull.ball_radius:  # their stubs would lie where it rolls
+        return False
+    between_faces = np.sort(die.normals @ die.normals.T)[:, -2]
+    return printer.name == "resin" or between_faces.max() > _STEADY
+
+
+def _results(die: Die) -> Floats:
+    """The normals of the flats that give a result."""
+    return np.array([flat.normal for flat in die.flats if flat.face != NO_FACE])
+
+
+def _area(flat: Flat) -> float:
+    return float(np.cross(flat.outline, np.roll(flat.outline, -1, axis=0)).sum(axis=0) @ flat.normal / 2)
+
+
+def _is_among(down: Floats, normals: Floats) -> bool:
+    return bool((normals @ down).max() > _LEVEL)
+
+
+def _on_a_face(die: Die) -> Floats:
+    """The face with much contact and little overhang. Of equals, the lowest in the die's own frame."""
+    blank, normals = die.build_mesh(), _results(die)
+    areas, costs = blank.area_faces / blank.area, np.empty(len(normals))
+    for index, normal in enumerate(normals):
+        downward = blank.face_normals @ normal
+        sag = ((downward - _SAFE_OVERHANG) / (1 - _SAFE_OVERHANG)).clip(0)
+        costs[index] = areas @ np.where(downward > _LEVEL, -1, sag)
+    return normals[np.where(costs < costs.min() + _ALIKE, normals[:, 2].round(6), np.inf).argmin()]
+
+
+def _upright(die: Die) -> Floats:
+    """Along the axis of symmetry about which the faces have the fewest slopes, and the closest."""
+    normals, kinds = die.normals, np.array([face.kind for face in die.faces])
+    if die.sectors or list(kinds).count("side") == 1:  # a round side has one axis
+        return _on_a_face(die)
+    # The hull of the normals has a facet for each corner of the die, and an edge for each edge.
+    dual = ConvexHull(np.vstack([normals, 1e-8 * BOX_NORMALS]))
+    pairs = dual.points[dual.simplices] + dual.points[np.roll(dual.simplices, 1, axis=1)]
+    edges = pairs[np.linalg.norm(pairs, axis=2) > 0.01]
+    trials = unit_vectors(np.vstack([dual.equations[:, :3], edges, _results(die)]))
+
+    def unlikeness(down: Floats) -> tuple[float, ...]:
+        slopes = normals @ down
+        apart = np.diff(np.sort(slopes[np.abs(slopes) < _LEVEL]), prepend=-2, append=2) > _SAME_SLOPE
+        is_axis = not (apart[1:] & apart[:-1]).any()  # no face is alone at its slope
+        steps = sum((np.diff(np.sort(np.abs(slopes[kinds == k]))) > _SAME_SLOPE).sum() for k in set(kinds))
+        return steps if is_axis else np.inf, np.ptp(slopes**2).round(2), *down[::-1].round(4)
+
+    return min(trials, key=unlikeness)
+
+
+def _on_a_point(die: Die) -> Floats:
+    """The direction in which the lowest faces, and the numerals opposite them, are steepest."""
+    edges = edges_of(die)
+    if len(edges.ends):
+        sums = np.zeros_like(edges.corners)
+        np.add.at(sums, edges.ends, edges.normals.sum(axis=1)[:, None])
+        trials, normals = unit_vectors(sums[np.unique(edges.ends)]), edges.normals.reshape(-1, 3)
+    else:
+        trials, normals = icosphere(4).vertices, die.normals
+    return trials[(trials @ np.vstack([normals, -die.normals]).T).max(axis=1).round(6).argmin()]
