@@ -12,6 +12,7 @@ from matplotlib.textpath import TextPath
 
 from fairdice.printing.engrave import engrave
 from fairdice.printing.lettering import Lettering
+from fairdice.printing.plating.piece import Setup, prepared
 from fairdice.printing.solids import to_manifold
 from fairdice.printing.tops import has_own_tops, top_clearances
 from fairdice.printing.write import write_solid
@@ -76,7 +77,9 @@ def corners_of(solid):
 
 def check_die(die, path):
     engraved = engrave(die, Lettering(mark="none"))
-    mesh = trimesh.load_mesh(write_solid(engraved, path))
+    setup = Setup(pose="flat")
+    mesh = trimesh.load_mesh(write_solid(engraved, path, setup))
+    mesh.apply_transform(np.linalg.inv([*prepared(die, setup, in_parts=False).placing, [0, 0, 0, 1]]))
     assert mesh.is_watertight and mesh.is_winding_consistent and mesh.body_count == 1 and mesh.volume > 0
 
     # Shrunk a little, the blank less the file leaves only what was cut.

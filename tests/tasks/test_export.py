@@ -151,11 +151,12 @@ def test_bad_input_gets_one_message_and_writes_nothing(cli, arguments, message):
 
 
 def test_a_set_is_engraved_on_fair_solids(tmp_path):
-    exported = fd.sets_export("ford-4d12", tmp_path)
+    exported = fd.sets_export("ford-4d12", tmp_path, pose="flat")
     for (_, die, path), labels in zip(exported.dice, read_set("ford-4d12").dice, strict=True):
         assert sorted(map(int, die.labels)) == labels
         mesh = trimesh.load_mesh(path)
-        assert die.shape == "d12" and mesh.is_volume and np.linalg.norm(mesh.center_mass) < 1e-3
+        assert die.shape == "d12" and mesh.is_volume
+        assert mesh.center_mass[2] == pytest.approx(9, abs=1e-3)
 
 
 def test_players_names_stay_inside_the_folder(cli):

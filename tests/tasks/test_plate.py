@@ -33,7 +33,10 @@ print(json.dumps(dice, default=lambda entry: entry.value))
 @pytest.fixture(scope="module")
 def plates(tmp_path_factory):
     folder = tmp_path_factory.mktemp("plates")
-    return {name: fd.plate(ITEMS, folder / f"{name}.3mf", bed=BED, slicer=name) for name in ("prusa", "cura")}
+    return {
+        name: fd.plate(ITEMS, folder / f"{name}.3mf", bed=BED, slicer=name, pose="flat")
+        for name in ("prusa", "cura")
+    }
 
 
 def apart(a, b, gap):
@@ -41,9 +44,9 @@ def apart(a, b, gap):
 
 
 def test_dice_lie_on_a_face_within_the_bed_and_the_command_writes_the_same(cli):
-    said = cli("plate", *ITEMS, "--bed", "70x60", "--out", "a.stl", "--json").json
+    said = cli("plate", *ITEMS, "--pose", "flat", "--bed", "70x60", "--out", "a.stl", "--json").json
     assert said["files"] == {"stl": "a.stl"} and [die["name"] for die in said["dice"]] == NAMES
-    again = pickle.loads(pickle.dumps(fd.plate(ITEMS, "b.stl", bed=BED)))
+    again = pickle.loads(pickle.dumps(fd.plate(ITEMS, "b.stl", bed=BED, pose="flat")))
     assert again.path.read_bytes() == Path("a.stl").read_bytes()
     bodies = trimesh.load_mesh("a.stl").split()
     assert sorted(body.volume for body in bodies) == pytest.approx(

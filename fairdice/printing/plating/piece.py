@@ -9,7 +9,6 @@ from trimesh import Trimesh
 from trimesh.graph import connected_components
 
 from fairdice.errors import InputError
-from fairdice.printing.cuts import Cut
 from fairdice.printing.engrave import Engraved
 from fairdice.printing.named_parts import named_parts
 from fairdice.printing.plating.bumpers import bumpers
