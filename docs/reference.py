@@ -18,11 +18,10 @@ Every name follows `import fairdice as fd`. `help(fd.NAME)` explains each argume
 def entry(name):
     public = getattr(fd, name)
     text = inspect.getdoc(public)
-    arguments = [
-        f"**{each.name}" if each.kind == each.VAR_KEYWORD else each.name
-        for each in inspect.signature(public).parameters.values()
-        if each.kind != each.VAR_POSITIONAL
-    ]
+    arguments = list(inspect.signature(public).parameters)
+    if hasattr(public, "request"):
+        own = [name for name in arguments if name in inspect.get_annotations(public.request)]
+        arguments = own + ["**options"] * (own != arguments)
     example = re.search(r"^Examples?:\n((?: .*\n?)+)", text, re.MULTILINE)[1]
     return (
         f"## `fd.{name}`\n\n{text.splitlines()[0]}\n\n"

@@ -20,6 +20,7 @@ class InputError(ValueError):
 
     Args:
         message: Written with the command's flags. Outside the command, each becomes its keyword.
+        option: The keyword of the option at fault. By default, that of the first flag in the message.
 
     Example:
         >>> try:
@@ -29,14 +30,20 @@ class InputError(ValueError):
         `max_bias` is 5, but must be a number from 0.001 to 0.99.
     """
 
-    def __init__(self, message: object = "") -> None:
+    def __init__(self, message: object = "", option: str | None = None) -> None:
+        flags = (found[1] for found in _FLAG.finditer(str(message)) if found[1])
+        self.option = option or next(map(_keyword, flags), None)
         if isinstance(message, str) and not ON_COMMAND_LINE.get():
             message = _FLAG.sub(_as_keyword, message)
         super().__init__(message)
 
 
 def _as_keyword(found: re.Match[str]) -> str:
-    return f"`{_KEYWORDS.get(found[1], found[1].replace('-', '_'))}`" if found[1] else found[0]
+    return f"`{_keyword(found[1])}`" if found[1] else found[0]
+
+
+def _keyword(flag: str) -> str:
+    return _KEYWORDS.get(flag, flag.replace("-", "_"))
 
 
 def unknown_name(what: str, name: object, known: Iterable[str]) -> InputError:

@@ -1,55 +1,106 @@
-"""The command's entry point."""
+"""The fairdice command. Each request becomes a command, whose result is printed as text or as JSON."""
 
 import io
+import json
 import sys
+from dataclasses import MISSING
 from importlib import import_module
-from typing import Annotated
+from pathlib import Path
+from typing import Any
 
-import typer
+import click
 
 from fairdice import __version__
 from fairdice.errors import ON_COMMAND_LINE, InputError
 from fairdice.files import noting_replaced
+from fairdice.tasks.request import Option, Request
 
-_COMMANDS = (
-    *("studio", "design", "toss", "theory", "sweep", "export", "plate"),
-    *("validate", "calibrate", "audit", "odds"),
+# The packages whose `request.py` declares commands, in the order of the help.
+_PACKAGES = (
+    "studio",
+    *(f"tasks.{name}" for name in ("design", "export", "plate", "toss", "theory", "sweep")),
+    *(f"tasks.{name}" for name in ("calibrate", "audit", "odds", "sets")),
 )
-_SETS_COMMANDS = ("check", "search", "build", "near", "list", "export")
+_HELP = "Is this die fair, and how do I make one that is?\n\nExample: fairdice design 7"
+_SETS_HELP = "Check, find and build Go First sets.\n\nExample: fairdice sets check ford-4d12"
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"fairdice {__version__}")
-        raise typer.Exit
+def requests() -> list[type[Request]]:
+    found = (
+        each
+        for package in _PACKAGES
+        if (Path(__file__).parents[1] / package.replace(".", "/") / "request.py").exists()
+        for each in vars(import_module(f"fairdice.{package}.request")).values()
+    )
+    return [
+        *dict.fromkeys(
+            e for e in found if isinstance(e, type) and issubclass(e, Request) and "command" in vars(e)
+        )
+    ]
 
 
-def _top(
-    version: Annotated[
-        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
-    ] = False,
-) -> None:
-    """Is this die fair, and how do I make one that is?
-
-    Example: fairdice design 7
-    """
+def build_app() -> click.Group:
+    app, sets = click.Group(help=_HELP), click.Group("sets", help=_SETS_HELP)
+    for request in requests():
+        (sets if request.command.startswith("sets ") else app).add_command(_command(request))
+    app.add_command(sets)
+    return click.version_option(__version__, message="fairdice %(version)s")(app)
 
 
-def _group(prefix: str, names: tuple[str, ...]) -> typer.Typer:
-    # Plain help: rich's import alone would double the time that --help takes.
-    group = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
-    for name in names:
-        settings = {"ignore_unknown_options": name == "odds"}  # an expression may start with a minus sign
-        group.command(name, context_settings=settings)(import_module(f"fairdice.cli.{prefix}{name}").command)
-    return group
+def _command(request: type[Request]) -> click.Command:
+    options = [option for option in request.options().values() if option.flag.typed]
+
+    def answer(as_json: bool = False, **typed: Any) -> None:
+        values = {option.keyword: _value(option, typed[option.keyword]) for option in options}
+        result = request(**{name: value for name, value in values.items() if value is not None}).run()
+        for warning in getattr(result, "warnings", ()):
+            print(f"Warning: {warning}", file=sys.stderr)
+        if result is not None:
+            print(json.dumps(result.to_json(), allow_nan=False) if as_json else result)
+
+    parameters = [_parameter(option) for option in options]
+    if request.has_json:
+        parameters.append(click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."))
+    argument = "".join(f"{_metavar(each)}: {each.flag.help}" for each in options if each.is_argument)
+    return click.Command(
+        request.command.split()[-1],
+        callback=answer,
+        params=parameters,
+        help=f"{request.__doc__}\n    {argument}",
+        context_settings={"ignore_unknown_options": request.takes_minus},
+    )
 
 
-def build_app() -> typer.Typer:
-    app = _group("", _COMMANDS)
-    app.callback()(_top)
-    sets_help = "Check, find and build Go First sets.\n\nExample: fairdice sets check ford-4d12"
-    app.add_typer(_group("sets.", _SETS_COMMANDS), name="sets", help=sets_help)
-    return app
+def _parameter(option: Option) -> click.Parameter:
+    flag = option.flag
+    if option.is_argument:
+        count, metavar = (-1, f"{_metavar(option)}...") if flag.repeats else (1, _metavar(option))
+        return click.Argument([option.keyword], required=True, type=option.kind, nargs=count, metavar=metavar)
+    names = [option.spelling, option.keyword]
+    if option.kind is bool:
+        return click.Option(names, is_flag=True, help=flag.help)
+    # Any flag may be parsed several times, so that one given twice is not dropped in silence.
+    required = option.default is MISSING
+    return click.Option(
+        names, type=option.kind, multiple=True, required=required, metavar=flag.metavar, help=flag.help
+    )
+
+
+def _metavar(option: Option) -> str:
+    return option.flag.metavar or option.keyword.upper()
+
+
+def _value(option: Option, typed: Any) -> Any:
+    """What the request is given; None for its default."""
+    if option.kind is bool:
+        return not option.default if typed else None
+    if option.flag.repeats:
+        return list(typed) or None
+    if option.is_argument:
+        return typed
+    if len(set(typed)) > 1:
+        raise InputError(f"{option.spelling} is given as both {typed[0]!r} and {typed[-1]!r}. Give it once.")
+    return typed[0] if typed else option.flag.typed_default
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -57,12 +108,22 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal or pipe has ± or a user's é
     outside = ON_COMMAND_LINE.set(True)
     try:
-        # On Windows, typer would otherwise expand `$` and `*` in labels and expressions.
         with noting_replaced() as replaced:
-            build_app()(arguments, prog_name="fairdice", windows_expand_args=False)
+            arguments = sys.argv[1:] if arguments is None else arguments
+            words = arguments[: 1 + (arguments[:1] == ["sets"])]
+            if words and (Path(__file__).parent / f"{'/'.join(words)}.py").exists():
+                import_module("fairdice.cli.old").run(words, arguments[len(words) :])
+            # On Windows, click would otherwise expand `$` and `*` in labels and expressions.
+            build_app().main(arguments, "fairdice", standalone_mode=False, windows_expand_args=False)
+        sys.exit(0)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except click.Abort:  # Ctrl-C
+        sys.exit(130)
     finally:
         ON_COMMAND_LINE.reset(outside)
         if replaced:

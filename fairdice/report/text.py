@@ -1,10 +1,41 @@
-"""Plain-text tables for the terminal."""
+"""A document as plain text, for the terminal."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from fairdice.report.decimals import estimate_parts
+from fairdice.report.document import Block, Bullets, Document, Facts, Grid, Intervals, Section, Verbatim
+
 _NUMERIC = re.compile(r"[<>≤≥±~]?\s?[-+−]?\.?\d|[-–—]?$")
+
+
+def as_text(document: Document) -> str:
+    """The headline, and then a line for each paragraph or item. Tables and sections stand apart."""
+    text = "\n".join(
+        [cell_text(document.headline), *(line for block in document.blocks for line in _lines(block))]
+    )
+    return re.sub(r"\n{3,}", "\n\n", text).strip("\n")
+
+
+def _lines(block: Block) -> list[str]:
+    match block:
+        case str():
+            return [cell_text(block)] * bool(block)
+        case Bullets(items):
+            return [cell_text(item) for item in items if item]
+        case Facts(items):
+            return [cell_text(f"{name}: {value}") for name, value in items]
+        case Grid(header, rows, caption):
+            return ["", table(header, rows), *_lines(caption), ""]
+        case Intervals(rows, caption):
+            cells = [(row.label, *estimate_parts(row.estimate, signed=block.signed)) for row in rows]
+            return _lines(Grid(("", "Estimate", "Interval"), cells, caption))
+        case Verbatim(text):
+            return ["", text, ""]
+        case Section(title, blocks):
+            return ["", *_lines(title), *(line for each in blocks for line in _lines(each)), ""]
+    return []
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:

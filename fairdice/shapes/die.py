@@ -89,6 +89,8 @@ class Die:
         notes: What was assumed in reading it.
         parts: The vertices (mm) and triangles of each named part of a 3MF, the largest first.
         uniform_mass: The blank's mass in one solid material, if `mass` is for another.
+        assumed: A sentence, if its count of faces is a judgement.
+        doubt: A sentence, if its mass is not known. It is then never called fair.
 
     Example:
         >>> die = fd.read_die("d6", infill=0.15)
@@ -109,6 +111,13 @@ class Die:
     notes: tuple[str, ...] = field(default=(), repr=False)  # assumptions that the user must be told
     parts: Mapping[str, tuple[Floats, NDArray[np.int64]]] = field(default_factory=dict, repr=False)
     uniform_mass: Mass | None = field(default=None, repr=False)
+    assumed: str = field(default="", repr=False)
+    doubt: str = field(default="", repr=False)
+
+    @property
+    def is_mesh(self) -> bool:
+        """Whether it was read from triangles, which hold whatever is engraved in it."""
+        return "triangles" in self.parameters
 
     @property
     def material(self) -> Material:
@@ -117,7 +126,7 @@ class Die:
     @property
     def is_named(self) -> bool:
         """Whether the labels are the die's real ones. On a mesh they may be only our count of its faces."""
-        return self.shape != "mesh" or self.lettering is not None or bool(self.parameters.get("named"))
+        return not self.is_mesh or self.lettering is not None or bool(self.parameters.get("named"))
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from fairdice.stats.intervals import Bias, Estimate
-from fairdice.stats.verdict import LEVEL, POWER, Judgement
+from fairdice.stats.judgement import LEVEL, POWER, Judgement
 
 Floats = NDArray[np.float64]
 

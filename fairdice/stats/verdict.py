@@ -1,77 +1,62 @@
-"""Is a die fair, going by its counts? And if they cannot tell, how many more rolls would?"""
+"""The one place that decides whether a die is fair."""
 
-from bisect import bisect
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-from numpy.typing import NDArray
-from scipy import special
+from fairdice.stats.intervals import Estimate
 
-from fairdice.stats.goodness import binomial_p_value, p_value
-from fairdice.stats.intervals import Bias, measure_bias, z_score
+Grade = Literal["fair", "playable", "biased", "undecided"]
 
-LEVEL = 0.05
-POWER = 0.8
+USUAL_MAX_BIAS = 0.05
+NO_BIAS = Estimate(0.0, 0.0, 0.0)  # what symmetry proves
+
+# The worst face of a typical shop die, from Mark Fickett's machine rolls of six d6s and twenty d20s.
+_SHOP_D6, _SHOP_D20 = 0.05, 0.25
 
 
 @dataclass(frozen=True)
-class Judgement:
-    verdict: Literal["biased", "fair", "undecided"]
-    p_value: float
-    bias: Bias
-    off: tuple[str, ...]  # faces that are off by themselves, allowing for the number tested
-    more_rolls: int | None  # if undecided: after these a true die is shown fair four times in five
+class Verdict:
+    grade: Grade
+    bias: Estimate  # of the worst result
+    max_bias: float
+    playable: float  # the bias up to which it is no worse than a shop's die; 0 if that grade is not used
+    doubts: tuple[str, ...]
+
+    @property
+    def fair(self) -> bool:
+        return self.grade == "fair"
+
+    @property
+    def straddles(self) -> bool:
+        """Whether a narrower interval could change the grade."""
+        limits = {self.max_bias, max(self.max_bias, self.playable)}
+        return any(self.bias.low <= limit < self.bias.high for limit in limits)
 
 
-def judge(
-    counts: Mapping[str, int], target: Mapping[str, float], max_bias: float, dice: int = 1
-) -> Judgement:
-    """Fair if every face is surely within `max_bias`; otherwise biased if the counts do not fit.
+def verdict(
+    bias: Estimate, max_bias: float, *, playable: float = 0, doubts: Iterable[str] = (), refuted: bool = False
+) -> Verdict:
+    """Grade a die by the interval of its worst bias.
 
-    Where this is one of several `dice`, the tests share the level between them (Bonferroni).
+    It is fair if the whole interval lies within `max_bias`, playable if within `playable`, and biased if
+    beyond both. `doubts` are sentences, each a reason why the figure cannot vouch for the die, such as a
+    cliff or a misfit; empty ones are dropped. `refuted` says that a test has rejected the odds wanted, which
+    makes a die biased unless it is shown to be fair.
     """
-    labels = list(target)
-    seen, wanted = np.array([counts[label] for label in labels]), np.array(list(target.values()))
-    bias, fit = measure_bias(labels, seen.tolist(), target), p_value(seen, wanted)
-    off = tuple(labels[face] for face in _faces_off(seen, wanted, LEVEL / dice))
-    if bias.meets(max_bias):
-        return Judgement("fair", fit, bias, off, None)
-    if fit <= LEVEL / dice:
-        return Judgement("biased", fit, bias, off, None)
-    return Judgement("undecided", fit, bias, off, _more_rolls(seen, wanted, max_bias))
+    reasons = tuple(filter(None, doubts))
+    grade: Grade = "undecided"
+    if bias.high <= max_bias and not reasons:
+        grade = "fair"
+    elif refuted or bias.low > max(max_bias, playable):
+        grade = "biased"
+    elif bias.high <= playable and not reasons:
+        grade = "playable"
+    return Verdict(grade, bias, max_bias, playable, reasons)
 
 
-def _faces_off(seen: NDArray[np.int64], wanted: NDArray[np.float64], level: float) -> list[int]:
-    """Exact binomial tests, with Holm's correction."""
-    total = int(seen.sum())
-    each = [binomial_p_value(int(count), total, chance) for count, chance in zip(seen, wanted, strict=True)]
-    off: list[int] = []
-    for face in np.argsort(each):
-        if each[face] * (len(each) - len(off)) > level:
-            break
-        off.append(int(face))
-    return sorted(off)
-
-
-def _more_rolls(seen: NDArray[np.int64], wanted: NDArray[np.float64], max_bias: float) -> int:
-    """The first number with two significant digits at which the chance of "fair" reaches POWER."""
-    candidates = [leading * 10**power for power in range(30) for leading in range(10, 100)]
-    return candidates[
-        bisect(candidates, False, key=lambda n: _chance_of_fair(seen, wanted, max_bias, n) >= POWER)
-    ]
-
-
-def _chance_of_fair(
-    seen: NDArray[np.int64], wanted: NDArray[np.float64], max_bias: float, more: int
-) -> float:
-    """For a true die. Taking the faces as independent errs a little on the safe side."""
-    total, z = float(seen.sum()) + more, z_score(comparisons=len(seen))
-    # Wilson's interval lies inside a limit exactly when the count is z deviations inside it.
-    low, high = wanted * (1 - max_bias), np.minimum(wanted * (1 + max_bias), 1)
-    fewest = total * low + z * np.sqrt(total * low * (1 - low))
-    most = total * high - z * np.sqrt(total * high * (1 - high))
-    mean, deviation = seen + float(more) * wanted, np.sqrt(float(more) * wanted * (1 - wanted))
-    inside = special.ndtr((most - mean) / deviation) - special.ndtr((fewest - mean) / deviation)
-    return float(np.maximum(inside, 0).prod())
+def shop_bias(outcomes: int) -> float:
+    """A shop die's worst bias: 5% up to six results, 25% from twenty, and a power law between them."""
+    power = math.log(_SHOP_D20 / _SHOP_D6) / math.log(20 / 6)
+    return round(_SHOP_D6 * (min(max(outcomes, 6), 20) / 6) ** power, 2)

@@ -11,7 +11,7 @@ from fairdice.studio.calls import Call
 from fairdice.studio.workers import Listener
 
 if TYPE_CHECKING:
-    from fairdice.report.html.page import Motion
+    from fairdice.report.document import Motion
     from fairdice.studio.scenes import Scene
     from fairdice.tasks.audit.result import Audit, Audits
     from fairdice.tasks.design.preview import Preview

@@ -6,8 +6,8 @@ from typing import Any
 from trimesh import Trimesh, load_mesh
 
 from fairdice.readers.dice.three_mf import read_three_mf
-from fairdice.report.html.page import Motion, Solid
-from fairdice.report.html.parts import tagged_solid
+from fairdice.report.blocks import tagged_solid
+from fairdice.report.document import Motion, Solid
 from fairdice.report.html.scene import packed_mesh, scene
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats

@@ -13,23 +13,23 @@ from scipy.spatial.transform import Rotation
 
 import fairdice as fd
 from fairdice.errors import InputError
-from fairdice.report.html import parts as page_parts
-from fairdice.report.html import scene as page_scene
-from fairdice.report.html.layout import lay_out_chart, lay_out_intervals
-from fairdice.report.html.page import (
+from fairdice.report.document import (
     Bullets,
     Chart,
+    Document,
     Facts,
     Grid,
     IntervalRow,
     Intervals,
     Motion,
-    Page,
     Section,
     Series,
     Solid,
     check_report_path,
 )
+from fairdice.report.html import parts as page_parts
+from fairdice.report.html import scene as page_scene
+from fairdice.report.html.layout import lay_out_chart, lay_out_intervals
 from fairdice.report.html.render import render
 from fairdice.stats.intervals import Estimate, measure_bias
 
@@ -61,7 +61,9 @@ def sample_page():
     ]
     solid = Solid(trimesh.creation.box([16, 16, 16]), mark, MARKUP, [(MARKUP, np.array([0, 0, 1]))])
     motion = Motion(times, positions, rotations, np.zeros(3), MARKUP)
-    return Page(MARKUP, MARKUP, "bad", [(MARKUP, MARKUP)], solid, motion, [Section(MARKUP, blocks)], COMMAND)
+    return Document(
+        MARKUP, MARKUP, [Section(MARKUP, blocks)], "biased", [(MARKUP, MARKUP)], solid, motion, COMMAND
+    )
 
 
 @pytest.fixture(scope="module")
@@ -157,12 +159,12 @@ def test_the_page_is_one_file_with_the_same_bytes_each_time():
     assert html == render(sample_page())
     assert re.findall(r"(?:src|href)=\"([^\"]*)|url\(|@import", html) == ["data:,"]
     assert "<b>" not in html
-    assert "<script" not in render(Page("A title\udce9", "A verdict")).encode().decode()
+    assert "<script" not in render(Document("A title\udce9", "A verdict")).encode().decode()
 
 
 def test_commands_and_intervals_are_set_apart_and_stay_text():
     section = Section("", ["Run `fairdice audit <b>` or `this`."])
-    html = render(Page("", "", headlines=[("Bias", "1% (<b> to 2%)")], sections=[section]))
+    html = render(Document("", "", figures=[("Bias", "1% (<b> to 2%)")], blocks=[section]))
     assert "<p>Run <code>fairdice audit &lt;b&gt;</code> or `this`.</p>" in html
     assert "<dd>1% <small>(&lt;b&gt; to 2%)</small></dd>" in html
 

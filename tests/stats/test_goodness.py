@@ -6,7 +6,7 @@ from scipy import stats
 
 from fairdice.stats.dependence import dependence
 from fairdice.stats.goodness import p_value
-from fairdice.stats.verdict import judge
+from fairdice.stats.judgement import judge
 
 WOLF = [3246, 3449, 2897, 2841, 3635, 3932]
 

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import fairdice as fd
-from fairdice.stats.verdict import judge
+from fairdice.stats.judgement import judge
 
 BOX = "cuboid:x=13,y=20,z=23"
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fairdice.report.decimals import estimate_parts
-from fairdice.report.html.page import Chart, Grid, Intervals, Series
+from fairdice.report.document import Chart, Grid, Intervals, Series
 from fairdice.report.text import cell_text, is_numeric
 
 _MARGIN = 0.06  # of the data's range, at each end

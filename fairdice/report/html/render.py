@@ -1,4 +1,4 @@
-"""A Page as one HTML file that needs nothing else."""
+"""A document as one HTML file that needs nothing else, or as part of another page."""
 
 import base64
 import functools
@@ -10,12 +10,12 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fairdice import __version__
+from fairdice.report.document import Document
 from fairdice.report.html.layout import lay_out_chart, lay_out_grid, lay_out_intervals
-from fairdice.report.html.page import Page
 from fairdice.report.html.scene import scene
 
 
-def render(page: Page) -> str:
+def render(page: Document) -> str:
     script = painter_script() + _asset("page.js") if page.solid else ""
     html = (
         _environment()
@@ -24,7 +24,7 @@ def render(page: Page) -> str:
             page=page,
             command=shlex.join(page.command),
             scene=scene(page.solid, page.motion) if page.solid else None,
-            style=_asset("page.css"),
+            style=_asset("blocks.css") + _asset("page.css"),
             script=script,
             # The page lets this script run and no other.
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -32,6 +32,11 @@ def render(page: Page) -> str:
         )
     )
     return html.encode(errors="replace").decode()  # a file's name can hold bytes that are no text
+
+
+def fragment(page: Document) -> str:
+    """The headline and the blocks, with no script, for a notebook or the studio."""
+    return _environment().get_template("fragment.html").render(page=page, style=_asset("blocks.css"))
 
 
 def painter_script() -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fairdice.report.html.page import Motion, Solid
+from fairdice.report.document import Motion, Solid
 from fairdice.shapes.hull import Floats
 
 if TYPE_CHECKING:

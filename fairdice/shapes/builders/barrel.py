@@ -6,6 +6,7 @@ from fairdice.errors import checked_count, checked_number
 from fairdice.shapes.builders.faceted import faceted_die
 from fairdice.shapes.builders.prism import END_NORMALS, side_normals
 from fairdice.shapes.die import Die
+from fairdice.shapes.family import Family
 from fairdice.shapes.limits import MAX_PLANED_FACES, checked_length, checked_rounding
 from fairdice.shapes.polytope import unit_vectors
 from fairdice.units import MAX_LENGTH_MM
@@ -32,3 +33,6 @@ def barrel(faces: int, radius: float = 8, length: float | None = None, round: fl
     offsets = np.append([apothem] * faces, (half + tip) * np.abs(slopes[:, 2]))
     parameters = {"faces": faces, "radius": radius, "length": length, "round": round}
     return faceted_die("barrel", parameters, np.vstack([sides, slopes]), offsets, ["side"] * faces)
+
+
+FAMILY = Family("barrel", barrel)

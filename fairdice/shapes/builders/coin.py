@@ -8,6 +8,7 @@ import numpy as np
 from fairdice.errors import checked_count
 from fairdice.shapes.builders.prism import END_NORMALS, ends_then_sides
 from fairdice.shapes.die import Die, Flat, Mass
+from fairdice.shapes.family import Family
 from fairdice.shapes.hull import Arc, Hull
 from fairdice.shapes.labels import numbered_faces
 from fairdice.shapes.limits import MAX_FACES, checked_length, checked_rounding
@@ -78,3 +79,6 @@ def _mesh(rim: float, half: float, rounding: float) -> "Trimesh":
     angles = np.linspace(0, np.pi / 2, steps + 1)
     profile = zip(rim + rounding * np.cos(angles), half + rounding * np.sin(angles), strict=True)
     return convex_mesh(np.vstack([radius * _RIM + z * end for radius, z in profile for end in END_NORMALS]))
+
+
+FAMILY = Family("coin", coin)

@@ -4,6 +4,7 @@ import numpy as np
 
 from fairdice.shapes.builders.faceted import faceted_die
 from fairdice.shapes.die import Die
+from fairdice.shapes.family import Family
 from fairdice.shapes.limits import checked_length
 from fairdice.shapes.polytope import BOX_NORMALS
 
@@ -26,3 +27,6 @@ def cuboid(x: float, y: float, z: float, round: float = 0) -> Die:
     """
     edges = {name: checked_length(name, edge) for name, edge in zip("xyz", (x, y, z), strict=True)}
     return faceted_die("cuboid", {**edges, "round": round}, BOX_NORMALS, np.repeat([*edges.values()], 2) / 2)
+
+
+FAMILY = Family("cuboid", cuboid, lengths=("x", "y", "z"))

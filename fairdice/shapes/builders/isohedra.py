@@ -1,6 +1,6 @@
 """Isohedra: solids with one face for each image of a plane under a symmetry group."""
 
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from fairdice.errors import InputError, checked_count, checked_number
 from fairdice.shapes.builders.faceted import faceted_die
 from fairdice.shapes.die import Die
+from fairdice.shapes.family import Family
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.limits import MAX_PLANED_FACES, checked_length, checked_rounding
 from fairdice.shapes.polytope import intersect, unit_vectors
@@ -180,3 +181,10 @@ def _group(name: str) -> Floats:
         fresh = [matrix for key, matrix in images.items() if key not in found]
         found = images | found
     return np.array(list(found.values()))
+
+
+FAMILIES = (
+    Family("bipyramid", bipyramid),
+    Family("trapezohedron", trapezohedron),
+    *(Family(f"d{faces}", partial(isohedron, faces)) for faces in LISTED_FACES),
+)

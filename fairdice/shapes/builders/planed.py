@@ -10,6 +10,7 @@ from fairdice.errors import InputError, checked_count
 from fairdice.shapes.builders.cut_ball import CutBall, cut_ball
 from fairdice.shapes.builders.faceted import faceted_die, polytope_die, unstable_face
 from fairdice.shapes.die import Die, Flat
+from fairdice.shapes.family import Family
 from fairdice.shapes.hull import Floats, Hull
 from fairdice.shapes.labels import numbered_faces
 from fairdice.shapes.limits import MAX_PLANED_FACES, checked_length, checked_rounding
@@ -99,3 +100,6 @@ def _mesh(hull: Hull, flats: tuple[Flat, ...]) -> "Trimesh":
     stride = 1 if len(hull.corners) else min(int(0.5 + 1 / np.sin(caps.max())), _MAX_RIM_STRIDE)
     rims = _distinct(np.vstack([flat.outline[::stride] for flat in flats]), hull.ball_radius)
     return convex_mesh(np.vstack([rims, hull.ball_radius * directions[clear]]))
+
+
+FAMILY = Family("planed", planed, lengths=("offsets",), typed=False, planed=True)

@@ -5,6 +5,7 @@ import numpy as np
 from fairdice.errors import checked_count
 from fairdice.shapes.builders.faceted import faceted_die
 from fairdice.shapes.die import Die, Kind
+from fairdice.shapes.family import Family
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.limits import MAX_FACES, checked_length
 from fairdice.shapes.surface import on_sphere
@@ -43,3 +44,6 @@ def side_normals(sides: int) -> Floats:
 
 def ends_then_sides(sides: int) -> list[Kind]:
     return ["end" if face < 2 else "side" for face in range(sides + 2)]
+
+
+FAMILY = Family("prism", prism)

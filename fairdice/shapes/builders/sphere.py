@@ -10,6 +10,7 @@ from fairdice.shapes.builders.sphere_points import first_down
 from fairdice.shapes.builders.spherical_design import closest_angle, design_points, nearest_design
 from fairdice.shapes.builders.tuned_spheres import tuned_sphere
 from fairdice.shapes.die import Die
+from fairdice.shapes.family import Family
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.limits import MAX_PLANED_FACES, checked_length
 
@@ -43,3 +44,6 @@ def _normals(faces: int) -> Floats:
     widest, tuned = design_points(faces), tuned_sphere(faces, radius=10)
     chosen = widest if tuned is None else first_down(nearest_design(tuned.normals))
     return chosen if closest_angle(chosen) > _NEARLY_WIDEST * closest_angle(widest) else widest
+
+
+FAMILY = Family("sphere", sphere, planed=True)

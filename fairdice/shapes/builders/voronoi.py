@@ -9,6 +9,7 @@ from fairdice.shapes.builders.cut_ball import CutBall, cut_ball
 from fairdice.shapes.builders.planed import planed
 from fairdice.shapes.builders.sphere_points import cell_errors, even_points
 from fairdice.shapes.die import Die
+from fairdice.shapes.family import Family
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.limits import MAX_PLANED_FACES, checked_length
 
@@ -104,3 +105,6 @@ def _area_slopes(ball: CutBall) -> Floats:
     for flat, arc in ball.rims:
         slopes[flat, flat] -= 2 * arc.half_angle * ball.offsets[flat]
     return slopes
+
+
+FAMILY = Family("voronoi", voronoi, planed=True)

@@ -13,6 +13,7 @@ from fairdice.errors import InputError, checked_count
 from fairdice.shapes.basins import find_basins
 from fairdice.shapes.die import NO_FACE, Die, Flat
 from fairdice.shapes.facets import Facets
+from fairdice.shapes.family import Family
 from fairdice.shapes.hull import Floats, Hull
 from fairdice.shapes.limits import MAX_FACES
 from fairdice.shapes.mass import cone_moments
@@ -202,3 +203,6 @@ def _notes(die: Die, solid: Solid, hull_volume: float) -> Iterator[str]:
         yield f"{found}; a stop there is on no face.{remedy}"
     if not die.is_named:
         yield UNNAMED
+
+
+FAMILY = Family("mesh", mesh_die, lengths=("vertices",), typed=False)

@@ -8,8 +8,8 @@ from fairdice.stats.cost import Cost, cost
 from fairdice.stats.dependence import Dependence, dependence
 from fairdice.stats.goodness import alike_p_value
 from fairdice.stats.intervals import Estimate
+from fairdice.stats.judgement import Judgement, judge
 from fairdice.stats.sequential import judge_sequentially
-from fairdice.stats.verdict import Judgement, judge
 from fairdice.tasks.audit.targets import Target
 
 _SEQUENTIAL = (

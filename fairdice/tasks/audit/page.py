@@ -1,18 +1,15 @@
 """An audit as a page to share."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from fairdice.report.decimals import upper_bound
-from fairdice.report.html.page import Block, Bullets, Grid, IntervalRow, Intervals, Page, Section
+from fairdice.report.document import Block, Bullets, Document, Grid, IntervalRow, Intervals, Section
 from fairdice.tasks.audit import text
 from fairdice.tasks.audit.findings import AuditResult
 from fairdice.tasks.audit.result import Audit, Audits
 
-_TONES: dict[str, Literal["good", "bad", "unsure"]] = {"fair": "good", "biased": "bad", "undecided": "unsure"}
 
-
-def audit_page(result: Audit | Audits, command: Sequence[str]) -> Page:
+def audit_page(result: Audit | Audits, command: Sequence[str]) -> Document:
     figures = [("Rolls", f"{result.rolls:,}")]
     sections = [Section("How the log was read", [result.read_as])]
     if isinstance(result, Audit):
@@ -31,7 +28,7 @@ def audit_page(result: Audit | Audits, command: Sequence[str]) -> Page:
         sections.append(Section("Each die", [Grid(text.DICE_HEADER, text.dice_rows(dice)), remarks]))
         sections += [Section(name, [text.headline(d), *_faces(d), _remarks(d)]) for name, d in dice.items()]
     title = f"An audit of {result.rolls:,} rolls"
-    return Page(title, verdict, _TONES[result.verdict], figures, sections=sections, command=command)
+    return Document(title, verdict, sections, result.verdict, figures, command=command)  # type: ignore[arg-type]
 
 
 def _faces(found: AuditResult) -> list[Block]:

@@ -11,8 +11,8 @@ from fairdice.errors import InputError, checked_count, checked_number
 from fairdice.files import PathLike, check_output, write_atomically, write_together
 from fairdice.readers.logs.labels import MAX_LABELS
 from fairdice.readers.logs.rolls import Logs, Rolls, checked_for, read_roll_logs
+from fairdice.report.document import check_report_path
 from fairdice.report.figures import check_plot_path, save_figure
-from fairdice.report.html.page import check_report_path
 from fairdice.shapes.die import Die
 from fairdice.tasks.audit.findings import compare, examine
 from fairdice.tasks.audit.result import Audit, Audits

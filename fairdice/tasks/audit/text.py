@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from fairdice.report.decimals import estimate_parts, upper_bound
 from fairdice.report.text import cell_text, table
 from fairdice.stats.intervals import wilson
-from fairdice.stats.verdict import LEVEL
+from fairdice.stats.judgement import LEVEL
 from fairdice.tasks.audit.findings import AuditResult, Comparison
 
 FACE_HEADER = ("Face", "Count", "Share", "95% interval", "Expected", "Bias", "95% for all faces", "")

@@ -5,21 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from fairdice.printing.engrave import Engraved
+from fairdice.report.blocks import biases, probabilities, tagged_solid
 from fairdice.report.decimals import with_interval
-from fairdice.report.html.page import (
+from fairdice.report.document import (
     Block,
     Bullets,
     Chart,
+    Document,
     Facts,
     Grid,
     IntervalRow,
     Intervals,
-    Page,
     Section,
     Series,
     Solid,
 )
-from fairdice.report.html.parts import biases, probabilities, tagged_solid
 from fairdice.shapes.labels import rising
 from fairdice.shapes.made_of import material_words
 from fairdice.shapes.size import size_of
@@ -32,7 +32,7 @@ from fairdice.tasks.toss.everyday import everyday_verdict
 from fairdice.tasks.toss.phrases import millimetres, motion, worst_bias
 
 
-def design_page(found: DesignResult, engraved: Engraved | None, command: Sequence[str]) -> Page:
+def design_page(found: DesignResult, engraved: Engraved | None, command: Sequence[str]) -> Document:
     die, check = found.die, found.checks[0]
     size = (
         ("Length", millimetres(found.length.interval)) if found.length else ("Size", f"{size_of(die):.2f} mm")
@@ -48,18 +48,18 @@ def design_page(found: DesignResult, engraved: Engraved | None, command: Sequenc
         sections.append(Section("How the length was found", [_curve(found.length)]))
     doubts: list[Block] = [Grid(*says.by_table(found))]
     remarks = [says.print_error(found), says.cross_check(found), *says.other_remarks(found)]
-    return Page(
+    return Document(
         title=f"A die with {len(die.target)} results",
-        verdict=f"{verdict(found)} {better_die(found)}".rstrip(),
-        tone="good" if found.finished else "bad" if found.misses else "unsure",
-        headlines=[
+        headline=f"{verdict(found)} {better_die(found)}".rstrip(),
+        grade="fair" if found.finished else "biased" if found.misses else "undecided",
+        figures=[
             size,
             *((f"Worst bias on {m.table.name}", worst_bias(m)) for m in found.on_tables),
             ("On 19 in 20 everyday tables", with_interval(found.everyday.bias_95)),
         ],
         solid=Solid(engraved.body, engraved.numerals) if engraved else tagged_solid(die),
         motion=motion(die, check.table, check.throw, found.seed),
-        sections=[
+        blocks=[
             *sections,
             Section(
                 "What could make it unfair", [*doubts, Bullets([remark for remark in remarks if remark])]

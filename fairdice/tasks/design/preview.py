@@ -7,7 +7,7 @@ from typing import Unpack
 from fairdice.printing.engrave import Engraved, engrave
 from fairdice.printing.fonts import installed_fonts
 from fairdice.printing.legibility import check_large_enough
-from fairdice.report.html.page import Solid
+from fairdice.report.document import Solid
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.labels import rising

@@ -10,7 +10,7 @@ from fairdice.printing.engrave import Engraved
 from fairdice.printing.plating.piece import Setup
 from fairdice.printing.write import write_solid
 from fairdice.readers.dice.saved import die_to_json
-from fairdice.report.html.page import Page
+from fairdice.report.document import Document
 from fairdice.report.html.render import render
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.size import size_of
@@ -119,7 +119,7 @@ class Design(DesignResult):
             **self._settings,
         }
 
-    def _page(self) -> Page:
+    def _page(self) -> Document:
         return design_page(self, self._engraved, self._command)
 
     def _length_json(self) -> dict[str, Any]:

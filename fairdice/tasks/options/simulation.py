@@ -20,6 +20,7 @@ from fairdice.tasks.options.limits import (
     checked_seed,
     checked_workers,
 )
+from fairdice.tasks.options.shared import Tossing
 
 
 class OptionsButTable(TypedDict, total=False):
@@ -53,6 +54,11 @@ class Simulation:
     scheduler: str | None
     progress: Progress = field(compare=False)
     everyday: EverydayRange | None = None  # for `--table everyday`; `table` and `throw` are then its middle
+
+    @classmethod
+    def of(cls, request: Tossing, *, ranges: bool = False) -> "Simulation":
+        """`ranges` allows a range of tables, such as everyday."""
+        return cls.from_options(ranges, **request.given(Tossing))
 
     @classmethod
     def from_options(

@@ -1,6 +1,12 @@
 """The lettering options, as the command line and `help()` describe them. Light to import."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fairdice.files import PathLike
 from fairdice.tasks.options.flags import Flags
+from fairdice.tasks.request import Flag, Request
 
 STYLE: Flags = {
     "numbering": (str, "opposite, balanced, spindown, or plain (the order of toss's faces)."),
@@ -27,3 +33,75 @@ LABELS: Flags = {
     "blank": (bool, "Engrave nothing."),
     "labels": (str, "Your own labels in place of 1, 2, 3…, with commas between them."),
 }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Styling(Request):
+    """How labels are engraved."""
+
+    numbering: Annotated[
+        str | None, Flag("opposite, balanced, spindown, or plain (the order of toss's faces).")
+    ] = None
+    mirror: Annotated[bool, Flag("Arrange the labels as in a mirror: the other-handed d6.")] = False
+    font: Annotated[
+        PathLike | None,
+        Flag("A font file, or an installed font's file name. FILE.ttc#1 is a face of a collection."),
+    ] = None
+    depth: Annotated[float | None, Flag("Mean depth of the engraving, in mm. Default 0.7.")] = None
+    uneven: Annotated[bool, Flag("Cut all labels to one depth, though that moves the centre of mass.")] = (
+        False
+    )
+    mark: Annotated[str | None, Flag("On 6 and 9: dot (default), bar or none.")] = None
+    pips: Annotated[bool, Flag("Pips instead of numerals, up to 9.")] = False
+    symbol: Annotated[
+        Mapping[str, PathLike] | Sequence[str] | None,
+        Flag("LABEL=FILE.svg: engrave a drawing for this label. May repeat.", repeats=True),
+    ] = None
+    numeral_height: Annotated[float | None, Flag("The height of the digits in mm, or as near as fits.")] = (
+        None
+    )
+    numeral_scale: Annotated[
+        float | None, Flag("Make the labels this many times their usual size, such as 0.8.")
+    ] = None
+    stroke_weight: Annotated[
+        float | None, Flag("Widen every stroke by this share of a digit's height, such as 0.04.")
+    ] = None
+    letter_spacing: Annotated[
+        float | None, Flag("Add this share of a digit's height between characters.")
+    ] = None
+    adjust: Annotated[
+        Mapping[str, Mapping[str, Any]] | Sequence[str] | None,
+        Flag(
+            "LABEL:scale=1.2,x=0,y=0.5,turn=90 changes one label (mm, degrees). It also takes weight and "
+            "spacing, and LABEL:fill makes it as large as fits. May repeat.",
+            repeats=True,
+        ),
+    ] = None
+    style: Annotated[
+        PathLike | None, Flag("A .toml file of lettering settings that a set shares. Flags win over it.")
+    ] = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Labelling(Styling):
+    """What is engraved, too."""
+
+    blank: Annotated[bool, Flag("Engrave nothing.")] = False
+    labels: Annotated[
+        str | Sequence[object] | None, Flag("Your own labels in place of 1, 2, 3…, with commas between them.")
+    ] = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Printing(Request):
+    """How a file is to be printed."""
+
+    printer: Annotated[PathLike | None, Flag("fdm (default) or resin.")] = None
+    slicer: Annotated[
+        str | None, Flag("What a 3MF is for: prusa (default), bambu (also OrcaSlicer) or cura.")
+    ] = None
+    fins: Annotated[bool, Flag("Stand the die on a point, with snap-off fins and a foot.")] = False
+    bumpers: Annotated[bool, Flag("Guard its edges with beads, to be sanded off.")] = False
+    colours: Annotated[
+        str | Sequence[str] | None, Flag("Of a 3MF's body and numerals, by name or in hex: navy,ffd700.")
+    ] = None

@@ -11,7 +11,7 @@ from fairdice.files import PathLike, write_atomically
 from fairdice.readers.sets.saved import check_set_path, write_set
 from fairdice.readers.sets.source import SetSource, read_sets
 from fairdice.readers.sets.word_list import WordList
-from fairdice.report.html.page import check_report_path
+from fairdice.report.document import check_report_path
 from fairdice.sets.analysis import Analysis
 from fairdice.tasks.options.flags import PROGRESS, SIMULATION, public_call
 from fairdice.tasks.sets.check_list import CheckedList, check_list

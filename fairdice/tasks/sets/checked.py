@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fairdice.report.html.page import Page, Section
+from fairdice.report.document import Document, Section
 from fairdice.sets.analysis import Analysis
 from fairdice.sets.fairness import GroupFairness
 from fairdice.tasks.sets.text.blocks import page_text
@@ -87,12 +87,12 @@ class CheckedSet:
     def __str__(self) -> str:
         return page_text(self._page(drawn=False)) + "".join(f"\nWrote {path}" for path in self._files)
 
-    def _page(self, drawn: bool, command: Sequence[str] = ()) -> Page:
+    def _page(self, drawn: bool, command: Sequence[str] = ()) -> Document:
         page = check_page(self._analysis, self._every_ordering, command)
         if self._tossed:
             return self._tossed.added_to(page, self._analysis, self._every_ordering, drawn)
         labels = [Section("The dice", [labels_grid(self._analysis.set)])] if drawn else []
-        return replace(page, sections=[*page.sections, *labels])
+        return replace(page, blocks=[*page.blocks, *labels])
 
     def _group(self, group: GroupFairness) -> dict[str, Any]:
         return {

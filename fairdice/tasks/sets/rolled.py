@@ -13,7 +13,7 @@ from fairdice.files import PathLike, write_atomically
 from fairdice.readers.dice.saved import die_to_json
 from fairdice.readers.dice.text import read_die
 from fairdice.readers.sets.saved import write_set
-from fairdice.report.html.page import Page
+from fairdice.report.document import Document
 from fairdice.runs.job import Batch
 from fairdice.sets.analysis import Analysis
 from fairdice.sets.labelled import LabelledDie, LabelledSet, sizes_text
@@ -45,7 +45,7 @@ class TossedSet:
     tallies: list[Tally]
     simulation: Simulation
 
-    def added_to(self, page: Page, analysis: Analysis, every_ordering: bool, drawn: bool) -> Page:
+    def added_to(self, page: Document, analysis: Analysis, every_ordering: bool, drawn: bool) -> Document:
         tossed = map(_tossed_text, self.names, self.shapes, self.tallies)
         conditions = [*(("Die", text) for text in tossed), *self.simulation.facts()]
         return with_rolls(page, analysis, self.rolled, conditions, every_ordering, drawn)

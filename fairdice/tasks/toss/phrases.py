@@ -2,7 +2,7 @@
 
 from fairdice.physics.conditions import TABLES, Table, Throw
 from fairdice.report.decimals import estimate_parts, with_interval
-from fairdice.report.html.page import Motion
+from fairdice.report.document import Motion
 from fairdice.runs.measurement import Measurement
 from fairdice.shapes.die import NO_FACE, Die
 from fairdice.stats.intervals import Estimate

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fairdice.errors import InputError
+from fairdice.report.blocks import tagged_solid
 from fairdice.report.decimals import with_interval
-from fairdice.report.html.page import Pictures, Solid
-from fairdice.report.html.parts import tagged_solid
+from fairdice.report.document import Pictures, Solid
 from fairdice.report.overhead import Mesh, overhead_views, png_bytes
 from fairdice.runs.measurement import Measurement
 from fairdice.shapes.die import Die

@@ -1,29 +1,27 @@
 """Estimating how often each face comes down."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
-from fairdice.files import PathLike, write_atomically
+from fairdice.files import write_atomically
 from fairdice.readers.dice.text import read_die
+from fairdice.report.document import check_report_path
 from fairdice.report.figures import check_plot_path, save_figure
-from fairdice.report.html.page import check_report_path
 from fairdice.runs.job import Batch
 from fairdice.runs.measurement import Measurement
 from fairdice.runs.survey import Survey, survey
 from fairdice.shapes.catalogue import describe
-from fairdice.shapes.die import Die
 from fairdice.shapes.made_of import grams
 from fairdice.stats.intervals import wilson
-from fairdice.tasks.options.die import DIE, DieOptions, take_die_options
-from fairdice.tasks.options.flags import PROGRESS, SIMULATION, public_call
 from fairdice.tasks.options.limits import (
     DEFAULT_TOSSES,
     checked_tosses,
 )
-from fairdice.tasks.options.reproduce import can_be_typed, command_words
-from fairdice.tasks.options.simulation import Simulation, SimulationOptions
+from fairdice.tasks.options.shared import Reading
+from fairdice.tasks.options.simulation import Simulation
+from fairdice.tasks.request import public_call
 from fairdice.tasks.toss.naming import named
+from fairdice.tasks.toss.request import TossRequest
 from fairdice.tasks.toss.text import plot_footnote, toss_page, toss_text
 
 if TYPE_CHECKING:
@@ -115,30 +113,9 @@ class Tossed(Measurement):
         return toss_text(self, self.fair_by_symmetry, self.everyday)
 
 
-class TossOptions(SimulationOptions, DieOptions, total=False):
-    pass
-
-
-@public_call(SIMULATION, PROGRESS, DIE)
-def toss(
-    die: Die | PathLike,
-    tosses: int | None = None,
-    *,
-    unit: str | None = None,
-    report: PathLike | None = None,
-    plot: PathLike | None = None,
-    labels: str | Sequence[object] | None = None,
-    **options: Unpack[TossOptions],
-) -> Tossed:
+@public_call(TossRequest)
+def toss(request: TossRequest) -> Tossed:
     """Toss a die in simulation, and count how often each result comes up.
-
-    Args:
-        die: A Die, DIE text such as "d20", a mesh file or a saved die.
-        tosses: How many. Default 100,000, or 2,000 on bullet, and four times that for "everyday".
-        unit: A mesh file's unit: mm, cm, m or in.
-        report: An HTML file to write.
-        plot: A .png, .svg or .pdf file in which to draw each result as it is seen from above.
-        labels: What the results are called, in place of 1, 2, 3… or of a mesh's letters A, B, C…
 
     Returns:
         The tosses. `faces` has each face's count, share and 95% interval, `bias.worst` is the worst
@@ -149,15 +126,14 @@ def toss(
         >>> len(tossed.faces), tossed.fair_by_symmetry
         (6, True)
     """
-    settings: dict[str, Any] = dict(options)
-    reading = take_die_options(settings)
-    simulation = Simulation.from_options(True, **settings)
+    simulation = Simulation.of(request, ranges=True)
+    tosses, report, plot, labels = request.tosses, request.report, request.plot, request.labels
     count = checked_tosses(
         tosses, DEFAULT_TOSSES[simulation.engine] * (_MORE_FOR_A_RANGE if simulation.everyday else 1)
     )
     page_path = None if report is None else check_report_path(report)
     plot_path = None if plot is None else check_plot_path(plot)
-    solid = read_die(die, unit, **reading)
+    solid = read_die(request.die, **request.given(Reading))
     solid = solid if labels is None else named(solid, labels)
     if page_path or plot_path:
         from fairdice.tasks.toss.plot import check_drawable, views_figure, views_of
@@ -179,9 +155,7 @@ def toss(
     if page_path:
         from fairdice.report.html.render import render
 
-        flags = {"tosses": count, "unit": unit, "labels": labels, "report": page_path, **options}
-        start = ["toss", describe(die) if isinstance(die, Die) else die]
-        command = command_words(start, flags) if can_be_typed(die) else []
+        command = request.words()
         page = toss_page(result, result.fair_by_symmetry, views.solid, views.block(), command, surveyed)
         write_atomically(page_path, render(page))
     return result

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from fairdice.report.blocks import biases, probabilities
 from fairdice.report.conditions import condition_facts, facts_text
 from fairdice.report.decimals import estimate_parts, upper_bound, with_interval
-from fairdice.report.html.page import Bullets, Facts, Page, Pictures, Section, Solid
-from fairdice.report.html.parts import biases, probabilities
+from fairdice.report.document import Bullets, Document, Facts, Pictures, Section, Solid
 from fairdice.report.text import table
 from fairdice.runs.measurement import Measurement
 from fairdice.runs.survey import Survey
@@ -63,18 +63,18 @@ def toss_page(
     views: Pictures,
     command: Sequence[str],
     survey: Survey | None,
-) -> Page:
+) -> Document:
     shown = _as_shown(measured)
     die, tally = shown.die, shown.tally
-    return Page(
+    return Document(
         title=describe(die),
-        verdict=" ".join([toss_verdict(measured, by_symmetry, survey), *_warnings(measured)]),
-        tone="good"
+        headline=" ".join([toss_verdict(measured, by_symmetry, survey), *_warnings(measured)]),
+        grade="fair"
         if by_symmetry
-        else "bad"
+        else "biased"
         if (survey.bias_95 if survey else measured.bias.worst).low > 0
-        else "plain",
-        headlines=[
+        else None,
+        figures=[
             ("Everyday bias", with_interval(survey.bias_95))
             if survey
             else ("Worst bias", worst_bias(measured)),
@@ -82,7 +82,7 @@ def toss_page(
         ],
         solid=solid,
         motion=motion(die, measured.table, measured.throw, measured.seed),
-        sections=[
+        blocks=[
             Section("How often each result comes up", [probabilities(die.labels, tally.counts, die.target)]),
             Section("Which result is which", [views]),
             Section("Bias", [biases(shown.bias)]),

@@ -10,8 +10,8 @@ import numpy as np
 from fairdice.files import PathLike, check_writable, write_atomically, write_together
 from fairdice.printing.write import write_solid
 from fairdice.readers.dice.saved import die_to_json
-from fairdice.report.html.page import Bullets, Facts, Grid, Page, Section
-from fairdice.report.html.parts import biases
+from fairdice.report.blocks import biases
+from fairdice.report.document import Bullets, Document, Facts, Grid, Section
 from fairdice.report.html.render import render
 from fairdice.report.text import table
 from fairdice.shapes.die import Die
@@ -75,17 +75,17 @@ class Corrected(Design):
             "notes": list(self.start.notes),
         }
 
-    def _page(self) -> Page:
+    def _page(self) -> Document:
         check, shown = self.checks[0], self.die.relabelled(result_names(self.die))
         views = views_of(check)
-        return Page(
+        return Document(
             title=f"{self.die.parameters['name']}, corrected",
-            verdict=words.headline(self),
-            tone="good" if self.fair else "bad" if self.misses else "unsure",
-            headlines=[("Worst bias before", worst_bias(self.untuned[0])), ("After", worst_bias(check))],
+            headline=words.headline(self),
+            grade="fair" if self.fair else "biased" if self.misses else "undecided",
+            figures=[("Worst bias before", worst_bias(self.untuned[0])), ("After", worst_bias(check))],
             solid=views.solid,
             motion=motion(shown, check.table, check.throw, self.seed),
-            sections=[
+            blocks=[
                 Section("What was changed", [Facts(words.changes(self))]),
                 *(
                     Section(f"{when}, on {m.table.name}", [biases(replace(m, die=shown).bias, self.max_bias)])

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from fairdice.fit.next_length import NextLength
+from fairdice.report.blocks import probabilities
 from fairdice.report.decimals import with_interval
-from fairdice.report.html.page import Bullets, Facts, Page, Section
-from fairdice.report.html.parts import probabilities
+from fairdice.report.document import Bullets, Document, Facts, Section
 from fairdice.shapes.catalogue import describe
 from fairdice.tasks.design.next_length.rolled import Rolled, length_of
 from fairdice.tasks.design.result import Design
@@ -112,7 +112,7 @@ class NextDesign(Design):
             ("Ends expected", with_interval(self.next.share)),
         ]
 
-    def _page(self) -> Page:
+    def _page(self) -> Document:
         page, rolled = super()._page(), self.rolled
         labels = list(rolled.log.counts)
         counted = probabilities(labels, [rolled.log.counts[label] for label in labels], rolled.die.target)
@@ -123,10 +123,10 @@ class NextDesign(Design):
         ]
         return replace(
             page,
-            verdict=self._verdict(),
-            tone="good" if self.fair else "unsure",
-            headlines=[("Next length", millimetres(self.next.length)), ("Real rolls", f"{rolled.rolls:,}")],
-            sections=[*own, *page.sections[1:]],
+            headline=self._verdict(),
+            grade="fair" if self.fair else "undecided",
+            figures=[("Next length", millimetres(self.next.length)), ("Real rolls", f"{rolled.rolls:,}")],
+            blocks=[*own, *page.blocks[1:]],
         )
 
     def __str__(self) -> str:

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from fairdice.report.html.page import Block, Bullets, Facts, Grid, Page
+from fairdice.report.document import Block, Bullets, Document, Facts, Grid, Section
 from fairdice.report.text import cell_text, table
 from fairdice.sets.labelled import LabelledSet
 
@@ -15,15 +15,16 @@ def set_text(dice: LabelledSet) -> str:
     )
 
 
-def page_text(page: Page) -> str:
+def page_text(page: Document) -> str:
     """The terminal's form of a page that holds only words and tables."""
     head = [
         cell_text(page.title),
-        _wrapped(page.verdict),
-        *(f"{name}: {value}" for name, value in page.headlines),
+        _wrapped(page.headline),
+        *(f"{name}: {value}" for name, value in page.figures),
     ]
     parts = ["\n".join(head)]
-    for section in page.sections:
+    for section in page.blocks:
+        assert isinstance(section, Section)
         parts.append("\n".join([f"{section.title}:", *map(_block_text, section.blocks)]))
     return "\n\n".join(parts)
 

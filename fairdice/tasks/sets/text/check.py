@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from fairdice.report import decimals
-from fairdice.report.html.page import Block, Bullets, Facts, Grid, Page, Section
+from fairdice.report.document import Block, Bullets, Document, Facts, Grid, Section
 from fairdice.sets.analysis import Analysis
 from fairdice.sets.fairness import LEVELS, weakest
 from fairdice.sets.labelled import LabelledSet, sizes_text
@@ -22,7 +22,7 @@ _GROUPS = {"any": "Every subset", "smallest": "Taking the smallest dice", "first
 _MAX_CYCLES = 3
 
 
-def check_page(analysis: Analysis, every_ordering: bool, command: Sequence[str] = ()) -> Page:
+def check_page(analysis: Analysis, every_ordering: bool, command: Sequence[str] = ()) -> Document:
     fairness, dice = analysis.fairness, analysis.set
     whole = fairness.whole
     tied = whole.level == "none" and len(set(whole.first)) == 1
@@ -31,20 +31,20 @@ def check_page(analysis: Analysis, every_ordering: bool, command: Sequence[str] 
         Section("Who beats whom", list(_duels(analysis))),
         Section("Every ordering", [_orderings(analysis)] if every_ordering else []),
     ]
-    return Page(
+    return Document(
         title=f"{dice.name or 'A set'}: {sizes_text(dice.sizes)}" + f" ({dice.credit})" * bool(dice.credit),
-        verdict=("Not a Go First set: players can tie for first place" if tied else MEANINGS[whole.level])
+        headline=("Not a Go First set: players can tie for first place" if tied else MEANINGS[whole.level])
         + ".",
-        tone="good"
+        grade="fair"
         if fairness.every_subset == "permutation"
-        else "bad"
+        else "biased"
         if whole.level == "none"
-        else "unsure",
-        headlines=[
+        else "undecided",
+        figures=[
             ("Whole set", level_text(whole.level)),
             (_GROUPS[dice.use], level_text(fairness.every_subset)),
         ],
-        sections=[section for section in sections if section.blocks],
+        blocks=[section for section in sections if section.blocks],
         command=command,
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fairdice.report.decimals import with_interval
-from fairdice.report.html.page import Block, Facts, Grid, IntervalRow, Intervals, Page, Section
+from fairdice.report.document import Block, Document, Facts, Grid, IntervalRow, Intervals, Section
 from fairdice.sets.analysis import Analysis
 from fairdice.sets.orderings import Group
 from fairdice.sets.placing import RANDOM_PLACINGS, Rolled
@@ -16,13 +16,13 @@ _MAX_DRAWN, _MAX_TABLED = 24, 6
 
 
 def with_rolls(
-    page: Page,
+    page: Document,
     analysis: Analysis,
     rolled: Rolled,
     conditions: Sequence[tuple[str, str]],
     every_ordering: bool,
     drawn: bool,
-) -> Page:
+) -> Document:
     """`conditions` are the dice, the table and the throw. With `drawn`, intervals are drawn, not tabled."""
     listed = worst_of(rolled.listed)
     verdict = (
@@ -41,13 +41,17 @@ def with_rolls(
     if rolled.moved:
         headlines.append(("With the labels moved", with_interval(worst_of(rolled.placed))))
         placing += [_biases(analysis, rolled.placed, most, drawn)] if drawn or every_ordering else []
-    ideal = [replace(section, title=f"{section.title}, on ideal dice") for section in page.sections]
+    ideal = [
+        replace(section, title=f"{section.title}, on ideal dice")
+        for section in page.blocks
+        if isinstance(section, Section)
+    ]
     return replace(
         page,
-        verdict=verdict,
-        tone="bad" if listed.low > 0 else page.tone,
-        headlines=[*headlines, *((f"{name}, on ideal dice", level) for name, level in page.headlines)],
-        sections=[Section("As the dice roll", tossed), Section("Where to put the labels", placing), *ideal],
+        headline=verdict,
+        grade="biased" if listed.low > 0 else page.grade,
+        figures=[*headlines, *((f"{name}, on ideal dice", level) for name, level in page.figures)],
+        blocks=[Section("As the dice roll", tossed), Section("Where to put the labels", placing), *ideal],
     )
 
 

@@ -1,10 +1,10 @@
-"""Ready-made blocks for a Page."""
+"""Ready-made blocks for a Document."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from fairdice.report.html.page import IntervalRow, Intervals, Solid
+from fairdice.report.document import IntervalRow, Intervals, Solid
 from fairdice.shapes.labels import rising
 from fairdice.stats.intervals import Bias, wilson
 from fairdice.stats.tally import pool

@@ -1,4 +1,7 @@
-"""What an HTML report holds, as plain data. All text is shown as text, never as markup."""
+"""What a result says, as plain data, for the terminal, the report, a notebook and the studio.
+
+All text is shown as text, never as markup.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from fairdice.files import PathLike, check_output
 from fairdice.stats.intervals import Estimate
+from fairdice.stats.verdict import Grade
 
 if TYPE_CHECKING:
     from trimesh import Trimesh
@@ -16,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Bullets:
-    """A list, such as advice."""
+    """A list, such as advice. Empty items are left out."""
 
     items: Sequence[str]
 
@@ -88,13 +92,21 @@ class Pictures:
     caption: str = ""
 
 
-Block = str | Bullets | Facts | Grid | Intervals | Chart | Pictures  # a string is a paragraph
+@dataclass(frozen=True)
+class Verbatim:
+    """Lines whose spacing matters, such as a text that is pointed at."""
+
+    text: str
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
-    blocks: Sequence[Block]
+    blocks: Sequence["Block"]
+
+
+# A string is a paragraph, and an empty one is left out. Text has no charts or pictures.
+Block = str | Bullets | Facts | Grid | Intervals | Chart | Pictures | Verbatim | Section
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,14 +131,14 @@ class Motion:
 
 
 @dataclass(frozen=True)
-class Page:
-    title: str  # what was asked: "A seven-sided die"
-    verdict: str  # the answer, in one or two plain sentences
-    tone: Literal["good", "bad", "unsure", "plain"] = "plain"
-    headlines: Sequence[tuple[str, str]] = ()  # a few key figures: name, value
+class Document:
+    title: str  # what was asked, such as "A seven-sided die"; text leaves it out
+    headline: str  # the answer, in one plain line
+    blocks: Sequence[Block] = ()
+    grade: Grade | None = None  # colours the headline
+    figures: Sequence[tuple[str, str]] = ()  # a few names and values to set large; text leaves them out
     solid: Solid | None = None
     motion: Motion | None = None  # needs `solid`
-    sections: Sequence[Section] = ()
     command: Sequence[str] = ()  # the words that reproduce it, from "fairdice" on; the page quotes them
 
 

@@ -1,0 +1,33 @@
+"""A family of shapes: all that the rest of the package needs to know about them, beside their builder."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from fairdice.shapes.die import Die
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """Only `name` and `build` are needed to toss, sweep, save and engrave it. `start` offers it to design."""
+
+    name: str
+    build: Callable[..., Die]  # its keywords are the family's parameters, whose bounds it checks
+    lengths: tuple[str, ...] = ()  # parameters in mm, beyond those that every family names alike
+    typed: bool = True  # False if it holds arrays, and so comes only from files
+    planed: bool = False  # its faces are planes that were placed one by one, by a search
+
+    start: Callable[[int, float | None], Die] | None = None  # the blank for N results; radius None: its own
+    title: str = ""  # what to call a designed one, such as "barrel"
+    rounding: Callable[[int, float], float] = lambda results, radius: 0  # the usual, in mm
+    free: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # what a fit may change: its bounds
+    fitter: str | None = None  # one of `tasks.design.fitters`, in place of the general search over `free`
+    advice: str = ""  # for whoever prints one
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        """By parameter; `inspect.Parameter.empty` where there is none."""
+        own = inspect.signature(self.build).parameters
+        return {name: parameter.default for name, parameter in own.items()} | {"outcomes": None}

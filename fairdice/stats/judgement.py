@@ -1,0 +1,76 @@
+"""Is a die fair, going by its counts? And if they cannot tell, how many more rolls would?"""
+
+from bisect import bisect
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from fairdice.stats.goodness import binomial_p_value, p_value
+from fairdice.stats.intervals import Bias, measure_bias, z_score
+from fairdice.stats.verdict import Grade, verdict
+
+LEVEL = 0.05
+POWER = 0.8
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Grade
+    p_value: float
+    bias: Bias
+    off: tuple[str, ...]  # faces that are off by themselves, allowing for the number tested
+    more_rolls: int | None  # if undecided: after these a true die is shown fair four times in five
+
+
+def judge(
+    counts: Mapping[str, int], target: Mapping[str, float], max_bias: float, dice: int = 1
+) -> Judgement:
+    """Fair if every face is surely within `max_bias`; otherwise biased if the counts do not fit.
+
+    Where this is one of several `dice`, the tests share the level between them (Bonferroni).
+    """
+    labels = list(target)
+    seen, wanted = np.array([counts[label] for label in labels]), np.array(list(target.values()))
+    bias, fit = measure_bias(labels, seen.tolist(), target), p_value(seen, wanted)
+    off = tuple(labels[face] for face in _faces_off(seen, wanted, LEVEL / dice))
+    grade = verdict(bias.worst, max_bias, refuted=fit <= LEVEL / dice).grade
+    return Judgement(
+        grade, fit, bias, off, _more_rolls(seen, wanted, max_bias) if grade == "undecided" else None
+    )
+
+
+def _faces_off(seen: NDArray[np.int64], wanted: NDArray[np.float64], level: float) -> list[int]:
+    """Exact binomial tests, with Holm's correction."""
+    total = int(seen.sum())
+    each = [binomial_p_value(int(count), total, chance) for count, chance in zip(seen, wanted, strict=True)]
+    off: list[int] = []
+    for face in np.argsort(each):
+        if each[face] * (len(each) - len(off)) > level:
+            break
+        off.append(int(face))
+    return sorted(off)
+
+
+def _more_rolls(seen: NDArray[np.int64], wanted: NDArray[np.float64], max_bias: float) -> int:
+    """The first number with two significant digits at which the chance of "fair" reaches POWER."""
+    candidates = [leading * 10**power for power in range(30) for leading in range(10, 100)]
+    return candidates[
+        bisect(candidates, False, key=lambda n: _chance_of_fair(seen, wanted, max_bias, n) >= POWER)
+    ]
+
+
+def _chance_of_fair(
+    seen: NDArray[np.int64], wanted: NDArray[np.float64], max_bias: float, more: int
+) -> float:
+    """For a true die. Taking the faces as independent errs a little on the safe side."""
+    total, z = float(seen.sum()) + more, z_score(comparisons=len(seen))
+    # Wilson's interval lies inside a limit exactly when the count is z deviations inside it.
+    low, high = wanted * (1 - max_bias), np.minimum(wanted * (1 + max_bias), 1)
+    fewest = total * low + z * np.sqrt(total * low * (1 - low))
+    most = total * high - z * np.sqrt(total * high * (1 - high))
+    mean, deviation = seen + float(more) * wanted, np.sqrt(float(more) * wanted * (1 - wanted))
+    inside = special.ndtr((most - mean) / deviation) - special.ndtr((fewest - mean) / deviation)
+    return float(np.maximum(inside, 0).prod())

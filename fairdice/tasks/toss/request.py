@@ -1,0 +1,29 @@
+"""What `toss` is asked."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
+
+from fairdice.files import PathLike
+from fairdice.tasks.options.shared import DieArgument, Reading, Report, Tossing
+from fairdice.tasks.request import Flag
+
+
+@dataclass(frozen=True, eq=False)
+class TossRequest(Tossing, Reading):
+    """Estimate how often each face comes up.
+
+    Example: fairdice toss prism:sides=5,radius=10,length=15.8 --table felt
+    """
+
+    command = "toss"
+
+    die: DieArgument
+    tosses: Annotated[int | None, Flag("Default 100000, or 2000 on bullet.")] = None
+    _: KW_ONLY
+    report: Report = None
+    plot: Annotated[PathLike | None, Flag("Draw each result as it is seen from above.", "FILE.png")] = None
+    labels: Annotated[
+        str | Sequence[object] | None,
+        Flag("Names for the results, in place of 1, 2, 3… or a mesh's A, B, C…, with commas between them."),
+    ] = None
