@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 
 import fairdice as fd
 from fairdice.errors import InputError
+from fairdice.report import blocks as page_parts
 from fairdice.report.document import (
     Bullets,
     Chart,
@@ -27,7 +28,6 @@ from fairdice.report.document import (
     Solid,
     check_report_path,
 )
-from fairdice.report.html import parts as page_parts
 from fairdice.report.html import scene as page_scene
 from fairdice.report.html.layout import lay_out_chart, lay_out_intervals
 from fairdice.report.html.render import render

@@ -9,8 +9,8 @@ from fairdice.printing.engrave import engrave
 from fairdice.shapes.mesh.die import mesh_die
 from fairdice.shapes.mesh.solids import arrays
 from fairdice.shapes.stretch import stretched
-from fairdice.tasks.options.reproduce import command_words
 from fairdice.tasks.toss.plot import views_of
+from fairdice.tasks.toss.request import TossRequest
 
 D7 = "prism:sides=5,radius=10,length=15.8"
 
@@ -55,7 +55,7 @@ def test_the_reports_command_repeats_a_call_made_with_objects(cli):
         "throw": fd.Throw(90, 0.1, 50, "flip"),
         "seed": 3,
     }
-    words = command_words(["toss", D7], {"tosses": 3000, **options})
+    words = TossRequest(D7, 3000, **options).words()
     again = cli(*words[1:], "--json").json
     assert [face["count"] for face in again["faces"]] == list(fd.toss(D7, 3000, **options).tally.counts), (
         shlex.join(words)
