@@ -11,7 +11,7 @@ from typing import Any
 from fairdice import __version__
 from fairdice.errors import InputError
 from fairdice.physics.engine import PHYSICS_VERSIONS
-from fairdice.runs.backend import pack
+from fairdice.runs.backend import Backend
 from fairdice.runs.job import Job
 
 CONNECT_SECONDS = 5.0
@@ -21,10 +21,11 @@ REPLACEMENT_SECONDS = 60.0  # and for another once all are lost
 # A task costs Dask's scheduler and our client some milliseconds, so chunks grow with the cluster
 # to keep them under this many a second.
 _TASKS_A_SECOND = 50
+_ON_LOOPBACK = "--host 127.0.0.1 --dashboard-address 127.0.0.1:0"  # else it listens on every interface
 _SAME_EVERYWHERE = "Install the same version on every worker and restart them."
 
 
-class Cluster:
+class Cluster(Backend):
     def __init__(self, address: str) -> None:
         self._address, self._version = address, _describe(__version__, PHYSICS_VERSIONS)
         self._client = _connect(address)
@@ -39,7 +40,7 @@ class Cluster:
 
     def share(self, job: Job) -> Any:
         """A future, so that the die crosses the network once a worker and not once a chunk."""
-        return self._client.submit(bytes, pack(job), pure=False)
+        return self._client.submit(bytes, super().share(job), pure=False)
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         self._check_scheduler()
@@ -113,7 +114,7 @@ class Cluster:
     def _no_workers(self) -> InputError:
         return InputError(
             f"The Dask scheduler at {self._address} has no workers. "
-            f"Start some with `dask worker {self._address}`."
+            f"Start some with `dask worker {self._address} {_ON_LOOPBACK}`, if they are for this machine."
         )
 
 

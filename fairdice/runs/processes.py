@@ -18,25 +18,19 @@ from typing import Any
 import loky
 
 from fairdice.errors import InputError
-from fairdice.runs.backend import pack
-from fairdice.runs.job import Job
+from fairdice.runs.backend import Backend
 
 
-class Processes:
-    chunk_seconds = 0.2
-
+class Processes(Backend):
     def __init__(self, slots: int) -> None:
         self.slots = slots
         # Nothing is ever sent: the workers see this pipe close when we end, however we end.
         self._lifeline = multiprocessing.Pipe(duplex=False)
         self._pool = loky.ProcessPoolExecutor(
-            slots, initializer=_follow_parent, initargs=self._lifeline[:1], env={"OPENBLAS_NUM_THREADS": "1"}
+            slots, initializer=follow_parent, initargs=self._lifeline[:1], env={"OPENBLAS_NUM_THREADS": "1"}
         )
         with _interrupts_held():
             self._pool.submit(int)  # the first piece of work starts every worker
-
-    def share(self, job: Job) -> bytes:
-        return pack(job)
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         with _explaining_lost_workers():
@@ -45,9 +39,6 @@ class Processes:
     def result(self, future: Future) -> Any:
         with _explaining_lost_workers():
             return future.result()
-
-    def check(self) -> None:
-        """A lost worker fails its future."""
 
     def close(self) -> None:
         self._pool.shutdown(kill_workers=True)
@@ -94,7 +85,9 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _follow_parent(lifeline: Connection) -> None:
+def follow_parent(lifeline: Connection) -> None:
+    """In a worker: leave Ctrl-C to the parent, and end when its end of this pipe closes."""
+
     def exit_with_parent() -> None:
         with suppress(EOFError, OSError):
             lifeline.recv()

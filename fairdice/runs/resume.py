@@ -8,10 +8,9 @@ from typing import NamedTuple
 from fairdice.physics.engine import PHYSICS_VERSIONS, physics_version, shape_kind
 from fairdice.runs.fingerprint import fingerprint
 from fairdice.runs.job import Batch, Job
-from fairdice.runs.records import Record
 from fairdice.runs.runner import Runner
-from fairdice.runs.store import Store
-from fairdice.runs.version_1 import version_1_name
+from fairdice.runs.store import Record, Store
+from fairdice.runs.version_1 import migrate
 from fairdice.stats.tally import Tally
 
 
@@ -45,6 +44,7 @@ def toss_missing(
     """Unless `fresh`, a sweep that older physics finished is given as it is. No tally mixes versions."""
     names = [fingerprint(job) for job in jobs]
     by_name = dict(zip(names, jobs, strict=True))
+    migrate(store, by_name)
     ledgers = _read_ledgers(store, by_name, tosses)
     versions = None if fresh else _finished_versions(ledgers, by_name)
     versions = versions or {name: physics_version(job.die) for name, job in by_name.items()}
@@ -62,13 +62,10 @@ def toss_missing(
 
 def _read_ledgers(store: Store, jobs: Mapping[str, Job], tosses: int) -> dict[tuple[str, int], Ledger]:
     """By job and physics version."""
-    names = {version_1_name(job): name for name, job in jobs.items()} | {name: name for name in jobs}
     ledgers: dict[tuple[str, int], Ledger] = {}
-    for record in store.records():
-        if name := names.get(record.job):
-            ledgers.setdefault((name, record.physics), Ledger(jobs[name], tosses)).offer(
-                record.first, record.tally
-            )
+    for name, first, tally, physics in store.records():
+        if name in jobs:
+            ledgers.setdefault((name, physics), Ledger(jobs[name], tosses)).offer(first, tally)
     return ledgers
 
 

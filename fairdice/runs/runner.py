@@ -9,12 +9,9 @@ from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
 
 from fairdice.physics.engine import check_engine
-from fairdice.runs.backend import Backend, toss_chunk
-from fairdice.runs.chunks import Cutter
-from fairdice.runs.clock import BusyClock
+from fairdice.runs.backend import Backend, BusyClock, Cutter, Threads, toss_chunk
 from fairdice.runs.job import Batch
 from fairdice.runs.progress import Progress, ProgressBar
-from fairdice.runs.threads import Threads
 from fairdice.stats.tally import Tally
 
 Item = TypeVar("Item")

@@ -1,19 +1,68 @@
-"""The name that a job has in a store of format version 1. It must stay the same to the bit."""
+"""Brings a sweep's store from format version 1 to today's, the first time that it is resumed."""
 
+import csv
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
+from fairdice.physics.conditions import THROWS, Table, Throw
 from fairdice.physics.settings import values_not_default
-from fairdice.runs.fingerprint import engine_library
+from fairdice.readers.dice.text import is_mesh_file, read_die
+from fairdice.runs.fingerprint import engine_library, fingerprint
 from fairdice.runs.job import Job
+from fairdice.runs.store import CHUNKS, Record, Store
 
+_MARK = CHUNKS.opening + b',"version":1,'
+_OLD = replace(CHUNKS, version=1, from_fields=lambda fields: CHUNKS.from_fields({**fields, "physics": 1}))
 _TABLE, _THROW = ("restitution", "friction", "rolling_friction"), ("height", "speed", "spin", "style")
 
 
-def version_1_name(job: Job) -> str | None:
-    """None for a job with a setting that those stores did not know."""
+def migrate(store: Store, jobs: Mapping[str, Job]) -> None:
+    """`jobs` are by fingerprint. A name is a hash, so the lines of other jobs wait for their sweep."""
+    lines = store.path.read_bytes().splitlines(keepends=True)
+    old = {line: record for line in lines if _MARK in line and (record := _OLD.decode(line, store.path))}
+    if not old:
+        return
+    names = {_old_name(job): name for name, job in jobs.items()}
+    if unnamed := [record for record in old.values() if record.job not in names]:
+        names |= {
+            was: now for was, now in _named_by_table(store.path.with_suffix(""), unnamed) if now in jobs
+        }
+    if new := {line: each._replace(job=names[each.job]) for line, each in old.items() if each.job in names}:
+        store.rewrite(b"".join(CHUNKS.encode(new[line]) if line in new else line for line in lines))
+
+
+def _named_by_table(path: Path, records: Sequence[Record]) -> Iterator[tuple[str, str]]:
+    """(old name, fingerprint), for the jobs whose counts stand in the sweep's table beside their settings.
+
+    An old name hangs on the last bits of a die, which differ between processors and versions of numpy.
+    """
+    totals: dict[str, np.ndarray] = {}
+    for record in records:
+        totals[record.job] = totals.get(record.job, 0) + np.array(record.tally.counts)
+    by_counts = {tuple(counts.tolist()): name for name, counts in totals.items()}
+    with suppress(OSError, ValueError, KeyError, TypeError, csv.Error):  # it was removed, or edited
+        points: dict[tuple[str, ...], list[int]] = {}
+        for row in csv.DictReader(path.read_text("utf-8-sig").splitlines()):
+            if row["engine"] == "fast" and not is_mesh_file(row["die"]):  # which may have changed since
+                settings = tuple(row[name] for name in ("die", "throw", "seed", *_TABLE, *_THROW[:3]))
+                points.setdefault(settings, []).append(int(row["count"]))
+        for (die, preset, seed, *values), counts in points.items():
+            if name := by_counts.get(tuple(counts)):
+                restitution, friction, rolling, height, speed, spin = map(float, values)
+                table, throw = (
+                    Table(restitution, friction, rolling),
+                    Throw(height, speed, spin, THROWS[preset].style),
+                )
+                yield name, fingerprint(Job(read_die(die), table, throw, seed=int(seed)))
+
+
+def _old_name(job: Job) -> str | None:
+    """It must stay the same to the bit. None for a job with a setting that those stores did not know."""
     if (values_not_default(job.table) | values_not_default(job.throw)).keys() - {*_TABLE, *_THROW}:
         return None
     die, hull = job.die, job.die.hull

@@ -151,8 +151,6 @@ def test_tapped_rolls_keep_their_name_and_labels(copy_of):
 
 @pytest.mark.parametrize("name", [name.removesuffix(".chunks") for name in stored("*.csv.chunks")])
 def test_a_finished_sweep_gives_its_rows_without_tossing(name, copy_of):
-    if name == f"{FIRST}/coin.csv" and np.lib.NumpyVersion(np.__version__) < "2.4.0":
-        pytest.skip("version 1 named a job by its last bits, and an older numpy gives this coin other ones")
     path = copy_of(name)
     before = rows(path)
     assert fd.sweep(*SWEEPS[path.stem], out=path).tossed == 0

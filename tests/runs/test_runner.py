@@ -12,8 +12,7 @@ import fairdice as fd
 from fairdice.physics.conditions import TABLES, THROWS
 from fairdice.physics.engine import is_installed, prepare
 from fairdice.runs import backend, progress
-from fairdice.runs.chunks import Cutter
-from fairdice.runs.clock import BusyClock
+from fairdice.runs.backend import BusyClock, Cutter
 from fairdice.runs.job import Batch, Job
 from fairdice.runs.runner import Runner
 from fairdice.stats.tally import Tally

@@ -1,7 +1,7 @@
 import json
-import shutil
+import threading
+import zlib
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,14 +13,14 @@ from fairdice.physics import engine
 from fairdice.physics.conditions import TABLES, THROWS
 from fairdice.runs.fingerprint import fingerprint
 from fairdice.runs.job import Job
-from fairdice.runs.records import CHUNKS, Record
 from fairdice.runs.resume import Ledger
-from fairdice.runs.store import Store
+from fairdice.runs.store import CHUNKS, Record, Store
+from fairdice.runs.version_1 import _old_name
 from fairdice.stats.tally import Tally
 
 JOB = Job(fd.coin(10, 11), TABLES["hard"], THROWS["roll"])
-ONE = Record("a" * 32, 0, Tally((5, 6, 7), 1, 2, 900))
-TWO = Record("b" * 32, 10**12, Tally((8, 9, 10)))
+ONE = Record("a" * 32, 0, Tally((5, 6, 7), 1, 2, 900), 1)
+TWO = Record("b" * 32, 10**12, Tally((8, 9, 10)), 3)
 
 
 def stored(path):
@@ -28,9 +28,36 @@ def stored(path):
         return list(store.records())
 
 
-def test_version_1_stays_readable(tmp_path):
-    copy = shutil.copy(Path(__file__).parent / "stored" / "version_1.chunks", tmp_path)
-    assert stored(Path(copy)) == [ONE, TWO]
+def test_version_1_is_migrated_once_and_the_lines_of_other_sweeps_wait(tmp_path):
+    def line(length, counts):
+        job = replace(JOB, die=fd.coin(10, length))
+        fields = {"format": "fairdice-chunk", "version": 1, "job": _old_name(job), "first": 0}
+        text = json.dumps(fields | {"counts": counts, "unsettled": 0, "on_round": 0, "steps": 9}).replace(
+            " ", ""
+        )
+        return f'{text[:-1]},"crc32":{zlib.crc32(text.encode())}}}\n'
+
+    def swept(lengths):
+        result = fd.sweep("coin:radius=10", f"length={lengths}", 6, out=tmp_path / "s.csv")
+        return result.tossed, result.to_frame()["count"].tolist(), set(result.to_frame().physics)
+
+    path, others = tmp_path / "s.csv.chunks", line(7, [0, 0, 6]) + line(6, [0, 6, 0])
+    path.write_text(line(9, [1, 2, 3]) + line(8, [3, 2, 1]) + others)
+    assert swept("9,8") == (0, [1, 2, 3, 3, 2, 1], {1})
+    assert path.read_text().count('"version":2') == 2 and path.read_text().endswith(others)
+    assert swept("7,6") == (0, [0, 0, 6, 0, 6, 0], {1}) and '"version":1' not in path.read_text()
+
+
+def test_a_second_run_waits_and_no_lock_is_left(tmp_path, capsys):
+    path, seen = tmp_path / "s.chunks", []
+    second = threading.Thread(target=lambda: seen.extend(stored(path)))
+    with Store(path) as store:
+        second.start()
+        while second.is_alive() and "Waiting for another run" not in capsys.readouterr().err:
+            second.join(0.01)
+        store.add(ONE)
+    second.join()
+    assert seen == [ONE] and list(tmp_path.iterdir()) == [path]
 
 
 def test_a_store_that_notepad_saved_is_read(tmp_path):

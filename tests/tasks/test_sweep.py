@@ -13,8 +13,7 @@ from scipy.stats import binomtest
 
 import fairdice as fd
 from fairdice.physics.conditions import TABLES
-from fairdice.runs import chunks
-from fairdice.runs.store import Store
+from fairdice.runs import backend
 from fairdice.tasks.sweep.grid import read_axes
 from fairdice.tasks.sweep.plot import sweep_figure
 
@@ -23,7 +22,7 @@ PRISM = "prism:sides=3,radius=10,length=10"
 
 @pytest.fixture(autouse=True)
 def small_chunks(monkeypatch):
-    monkeypatch.setitem(chunks._SMALLEST, "fast", 500)
+    monkeypatch.setitem(backend._SMALLEST, "fast", 500)
 
 
 def sweep(out=None, vary="length=8,12", tosses=1000, **options):
@@ -117,7 +116,7 @@ def test_a_sweep_cut_off_at_any_byte_resumes_exactly(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="forks, to spare ten imports")
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_sweep_killed_ten_times_ends_as_an_unbroken_one(tmp_path, monkeypatch):
-    monkeypatch.setattr(chunks, "_MAX_GROWTH", 1)
+    monkeypatch.setattr(backend, "_MAX_GROWTH", 1)
     out, chance = tmp_path / "s.csv", random.Random(1)
     unbroken = sweep(tmp_path / "unbroken.csv", tosses=20_000)
     for _ in range(10):
@@ -147,16 +146,12 @@ def test_a_full_disk_loses_nothing(tmp_path):
     assert 0 < resumed.tossed < 2000
 
 
-@pytest.mark.parametrize("locks", [True, False])
-def test_two_runs_on_one_output_double_nothing(tmp_path, monkeypatch, locks):
-    if not locks:
-        monkeypatch.setattr(Store, "_lock", lambda _: None)
+def test_two_runs_on_one_output_double_nothing(tmp_path):
     with ThreadPoolExecutor(2) as threads:
         both = list(threads.map(lambda workers: sweep(tmp_path / "s.csv", workers=workers), [1, 3]))
     third = sweep(tmp_path / "s.csv")
     assert tallies(both[0]) == tallies(both[1]) == tallies(third) == tallies(sweep())
-    if locks and os.name == "posix":
-        assert sorted(run.tossed for run in (*both, third)) == [0, 0, 2000]
+    assert sorted(run.tossed for run in (*both, third)) == [0, 0, 2000]
 
 
 def test_the_plot_draws_the_tosses_beside_the_closed_forms(tmp_path):

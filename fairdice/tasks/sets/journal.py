@@ -18,8 +18,7 @@ import numpy as np
 
 from fairdice.errors import InputError
 from fairdice.files import PathLike, check_writable
-from fairdice.runs.records import Format
-from fairdice.runs.store import Store
+from fairdice.runs.store import Format, Store
 from fairdice.sets.labelled import LabelledSet, Word, word_text
 from fairdice.sets.problem import Problem
 from fairdice.sets.search.method import Explored, renamed

@@ -12,9 +12,8 @@ from fairdice.physics.engine import physics_version
 from fairdice.report.csv import csv_text
 from fairdice.report.figures import check_plot_path, save_figure
 from fairdice.runs.job import Batch, Job
-from fairdice.runs.records import Record
 from fairdice.runs.resume import Resumed, toss_missing
-from fairdice.runs.store import Store
+from fairdice.runs.store import Record, Store
 from fairdice.shapes.die import Die
 from fairdice.tasks.options.die import DIE, DieOptions, take_die_options
 from fairdice.tasks.options.flags import PROGRESS, SIMULATION, public_call
