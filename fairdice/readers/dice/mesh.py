@@ -1,8 +1,5 @@
 """Mesh files: STL, OBJ, 3MF, PLY and GLB."""
 
-import io
-import json
-import logging
 import re
 import struct
 import zipfile
@@ -17,27 +14,30 @@ import numpy as np
 from fairdice.errors import InputError, unknown_name
 from fairdice.files import PathLike
 from fairdice.printing.record import EditedError, recorded_dice
-from fairdice.readers.dice import stl, three_mf
-from fairdice.readers.dice.ply import read_ply
-from fairdice.readers.text import loosely_decoded, read_bytes
+from fairdice.readers.dice import formats, three_mf
+from fairdice.readers.text import read_bytes
 from fairdice.shapes.die import Die
 from fairdice.shapes.made_of import made_of, part_names
 from fairdice.shapes.mass import cone_moments
 from fairdice.shapes.material import Material
 from fairdice.shapes.mesh.die import (
     blamed_on,
-    check_triangle_count,
     checked_choices,
     mesh_solid,
     solid_die,
 )
 from fairdice.shapes.mesh.parts import Part, Solid, joined, less_negatives
-from fairdice.shapes.surface import compacted
 from fairdice.units import MM_PER_UNIT
 
 MESH_SUFFIXES = (".stl", ".obj", ".3mf", ".ply", ".glb")
 MAX_MESH_BYTES = 100_000_000
 
+_READERS = {
+    ".stl": formats.read_stl,
+    ".obj": formats.read_obj,
+    ".ply": formats.read_ply,
+    ".glb": formats.read_glb,
+}
 _TAKEN_OFF = {"fins", "bumpers"}  # parts of our own 3MF
 _LARGEST_IN_METRES = 0.5  # glTF prescribes metres, but many programs write millimetres all the same
 _UNIT_NAMES = {"millimeter": "mm", "millimetre": "mm", "centimeter": "cm", "centimetre": "cm"}
@@ -48,9 +48,6 @@ _DAMAGE = (
     *(SyntaxError, StopIteration, EOFError, OSError, ImportError, NameError),
     *(zipfile.BadZipFile, zlib.error, struct.error),
 )
-
-# Otherwise trimesh prints a traceback for faults that do not matter here, such as a bad normal.
-logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
 
 def read_mesh(
@@ -91,7 +88,7 @@ def _entries(data: bytes, suffix: str, notes: list[str]) -> list[dict[str, Any]]
     """What fairdice wrote into the file about each die, if it did."""
     try:
         if suffix == ".stl":
-            return recorded_dice(stl.binary_part(data), "stl")
+            return recorded_dice(formats.binary_stl(data), "stl")
         return recorded_dice(data, "3mf") if suffix == ".3mf" else []
     except _DAMAGE:
         return []
@@ -149,17 +146,8 @@ def _parsed(data: bytes, suffix: str, notes: list[str]) -> tuple[list[Part], str
         parts = [part for item in project.items for part in less_negatives(item)]
         names = ["".join(filter(str.isprintable, part.name)).strip() for part in parts]
         return [replace(p, name=names[i][:80] or f"part{i + 1}") for i, p in enumerate(parts)], project.unit
-    if suffix in (".stl", ".ply"):
-        return [stl.read_stl(data) if suffix == ".stl" else read_ply(data)], "millimeter"
-    if suffix == ".obj":
-        data = _checked_obj(data)
-    else:
-        _check_glb(data)
-
-    import trimesh
-
-    parts = _placed(trimesh.load_scene(io.BytesIO(data), suffix[1:], process=False, skip_materials=True))
-    sizes = [np.ptp(part.vertices, axis=0).max() for part in parts]
+    parts = _READERS[suffix](data)
+    sizes = [np.ptp(part.vertices, axis=0).max() for part in parts if len(part.vertices)]
     return parts, "meter" if suffix == ".glb" and max(sizes, default=1) < _LARGEST_IN_METRES else "millimeter"
 
 
@@ -173,50 +161,3 @@ def _project_notes(project: three_mf.Project) -> list[str]:
     if sparse:
         notes.append(f"The project sets {sparse[0]} infill. That counts only if --infill gives it.")
     return notes
-
-
-def _placed(scene: Any) -> list[Part]:
-    """Every mesh of the scene, where the scene puts it."""
-    placings = [scene.graph[node] for node in scene.graph.nodes_geometry]
-    meshes = [(matrix, scene.geometry[name]) for matrix, name in placings]
-    meshes = [(matrix, mesh) for matrix, mesh in meshes if len(getattr(mesh, "faces", ()))]
-    check_triangle_count(sum(len(mesh.faces) for _, mesh in meshes))
-    parts = []
-    for matrix, mesh in meshes:
-        points, faces = compacted(np.asarray(mesh.vertices), np.asarray(mesh.faces))
-        outward = faces[:, :: -1 if np.linalg.det(matrix) < 0 else 1]
-        parts.append(Part("", points @ matrix[:3, :3].T + matrix[:3, 3], outward))
-    return parts
-
-
-def _checked_obj(data: bytes) -> bytes:
-    """Only the geometry, as UTF-8: names and materials would split one surface into many."""
-    # A backslash continues a line of numbers. In a remark it may just end a path.
-    found = re.findall(r"(?m)^[ \t]*([vf])[ \t]+((?:[^#\n\\]++|\\\n)*+)", loosely_decoded(data))
-    check_triangle_count(sum(kind == "f" for kind, _ in found))
-    lines, vertices = [], 0
-    for kind, rest in found:
-        words = rest.replace("\\", " ").split()
-        if kind == "v":
-            vertices += 1
-        else:
-            words = [word.partition("/")[0] for word in words]
-            if "0" in words:
-                raise InputError("a face names vertex 0, but OBJ counts from 1. Export the mesh again.")
-            if "-" in rest:  # counted back from the latest vertex
-                words = [str(_from_start(int(word), vertices)) for word in words]
-        lines.append(f"{kind} {' '.join(words)}")
-    return re.sub(r"(?<=\d),(?=\d)", ".", "\n".join(lines)).encode()
-
-
-def _from_start(index: int, vertices: int) -> int:
-    return index if index > 0 else range(1, vertices + 1)[index]
-
-
-def _check_glb(data: bytes) -> None:
-    """Refuse a shape that trimesh would read without what makes it."""
-    scene = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
-    if any(name.endswith("_compression") for name in scene.get("extensionsRequired", ())):
-        raise InputError("its mesh is compressed. Export it again without Draco or meshopt compression.")
-    if any(any(each.get("weights", ())) for each in (*scene.get("meshes", ()), *scene.get("nodes", ()))):
-        raise InputError("shape keys (morph targets) change its shape. Apply them, and export it again.")
