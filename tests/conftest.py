@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+from collections import Counter
 from dataclasses import dataclass
 
 # Tests run in several processes, and small matrices gain nothing from threads.
@@ -10,6 +11,8 @@ import pytest
 from hypothesis import settings
 
 from fairdice.cli.app import main
+
+pytest_plugins = ["pytester"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -41,3 +44,28 @@ def cli(capsys, tmp_path, monkeypatch):
         return Ran(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+def _skipped(config):
+    """How many tests each reason kept from running."""
+    terminal = config.pluginmanager.get_plugin("terminalreporter")
+    reports = terminal.stats.get("skipped", []) if terminal else []
+    return Counter(report.longrepr[2].removeprefix("Skipped: ") for report in reports)
+
+
+def _is_ci():
+    return os.environ.get("CI", "").lower() in ("true", "1")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if reasons := _skipped(config):
+        title = "CI must run every test" if _is_ci() else "not everything was tested"
+        terminalreporter.section(title, red=_is_ci(), yellow=not _is_ci())
+        for reason, count in reasons.most_common():
+            terminalreporter.line(f"{count} skipped: {reason}")
+        terminalreporter.line(".ci/run lists the programs and fonts that the tests need.")
+
+
+def pytest_sessionfinish(session):
+    if _is_ci() and _skipped(session.config):
+        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED

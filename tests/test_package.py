@@ -5,6 +5,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import grimp
+import networkx as nx
 import pytest
 
 import fairdice as fd
@@ -46,3 +48,33 @@ def test_help_imports_nothing_heavy():
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout
     assert not {"numpy", "scipy", "numba", "trimesh", "pandas", "matplotlib"} & set(loaded.split())
+
+
+@pytest.fixture(scope="module")
+def imports():
+    """Those within functions and for type checkers too, but not the list of public names."""
+    graph = grimp.build_graph("fairdice", cache_dir=None)
+    modules = graph.modules - {"fairdice"}
+    return nx.DiGraph(
+        (one, other) for one in modules for other in graph.find_modules_directly_imported_by(one)
+    )
+
+
+def test_no_modules_import_each_other_in_a_circle(imports):
+    assert [sorted(circle) for circle in nx.strongly_connected_components(imports) if len(circle) > 1] == []
+
+
+def test_the_studio_and_the_command_line_reach_the_dice_only_through_tasks(imports):
+    allowed = {"", "tasks", "report", "errors", "files"}
+    layer = {module: f"{module}.".split(".")[1] for module in imports}
+    reached = [(one, other) for one, other in imports.edges if layer[one] in ("cli", "studio")]
+    assert [(one, other) for one, other in reached if layer[other] not in {layer[one], *allowed}] == []
+
+
+@pytest.mark.parametrize(("ci", "status"), [("", 0), ("true", 1)])
+def test_a_run_says_what_it_skipped_and_fails_for_it_in_ci(pytester, monkeypatch, ci, status):
+    monkeypatch.setenv("CI", ci)
+    pytester.makeconftest(Path(__file__).with_name("conftest.py").read_text("utf-8"))
+    pytester.makepyfile("import pytest\ndef test_one(): pass\ndef test_two(): pytest.skip('needs a slicer')")
+    ran = pytester.runpytest("-q")
+    assert ran.ret == status and "1 skipped: needs a slicer" in ran.outlines[-3:]

@@ -6,14 +6,13 @@ It shows all that 8c0fcef's did. Its examples are run by tests/test_manual.py.
 import inspect
 import json
 import shutil
-import typing
+from dataclasses import MISSING
 from pathlib import Path
 
 import pytest
-import typer
 
 import fairdice as fd
-from fairdice.cli.app import build_app
+from fairdice.cli.app import requests
 
 RELEASE = Path(__file__).parent / "21d2092"
 # For a call's argument: its position, if it has one, and its default, if it has one.
@@ -62,23 +61,9 @@ JSON_KEYS = {
 def arguments(call):
     found = {}
     for place, (name, argument) in enumerate(inspect.signature(call).parameters.items()):
-        if argument.kind == argument.VAR_KEYWORD:
-            found |= {keyword: [None, "None"] for keyword in _keywords(argument.annotation)}
-        else:
-            default = None if argument.default is argument.empty else repr(argument.default)
-            found[name] = [None if argument.kind == argument.KEYWORD_ONLY else place, default]
+        default = None if argument.default is argument.empty else repr(argument.default)
+        found[name] = [None if argument.kind == argument.KEYWORD_ONLY else place, default]
     return found
-
-
-def _keywords(annotation):
-    if isinstance(annotation, str):  # left unevaluated, to keep the call's import light
-        annotation = inspect.signature(fd.validate).parameters["options"].annotation
-    return typing.get_args(annotation)[0].__annotations__
-
-
-@pytest.fixture(scope="module")
-def commands():
-    return typer.main.get_command(build_app())
 
 
 @pytest.mark.parametrize("name", PINS["calls"])
@@ -98,15 +83,17 @@ def test_bad_input_is_a_value_error():
 
 
 @pytest.mark.parametrize("name", PINS["flags"])
-def test_released_flags_are_still_taken(name, commands):
-    released, command = PINS["flags"][name], commands
-    for word in name.split():
-        command = command.commands[word]
-    now = {flag: each for each in command.params for flag in (*each.opts, *each.secondary_opts)}
+def test_released_flags_are_still_taken(name):
+    released = dict(PINS["flags"][name])
+    (request,) = (each for each in requests() if each.command == name)
+    assert request.has_json >= bool(released.pop("--json", None))
+    now = {
+        each.spelling: each for each in request.options().values() if each.flag.typed and not each.is_argument
+    }
     assert released.keys() - now.keys() == set()
     for flag, (is_switch, repeats, _) in released.items():
-        assert bool(now[flag].is_flag) == is_switch and now[flag].multiple >= repeats, flag
-    required = {flag for flag, each in now.items() if each.required and flag.startswith("--")}
+        assert (now[flag].kind is bool) == is_switch and now[flag].flag.repeats >= repeats, flag
+    required = {flag for flag, each in now.items() if each.default is MISSING}
     assert required <= {flag for flag, (*_, was_required) in released.items() if was_required}
 
 
