@@ -12,7 +12,7 @@ from trimesh import Trimesh
 from fairdice.errors import InputError
 from fairdice.printing import legibility
 from fairdice.printing.cuts import Cut, all_cutters
-from fairdice.printing.glyphs import Glyph, glyphs_for
+from fairdice.printing.glyphs import Glyph, glyphs_for, with_letters
 from fairdice.printing.layout import lay_out, least_height, written_faces
 from fairdice.printing.lettering import MIN_DEPTH_MM, Lettering
 from fairdice.printing.printers import PRINTERS
@@ -89,10 +89,10 @@ def engrave(die: Die, lettering: Lettering | None = None) -> Engraved:
             "A mesh's round side cannot be engraved. Give --blank, or use coin:radius=…,length=…"
         )
     labels = {face: die.faces[face].label for face in written_faces(die)}
+    lettering, notes = with_letters(lettering, list(labels.values()))
     drawn = glyphs_for(list(labels.values()), lettering)
     glyphs = {face: drawn[label] for face, label in labels.items() if label in drawn}
     unused = sorted(lettering.optional_labels - set(labels.values()), key=rising)
-    notes = [glyph.warning for glyph in drawn.values() if glyph.warning]
     if unused:
         notes.append(f"The style has settings for {', '.join(unused[:8])}, but this die has no such label.")
     lettering = lettering.for_labels(labels.values())
@@ -131,7 +131,7 @@ def _cuts(die: Die, glyphs: dict[int, Glyph], lettering: Lettering) -> tuple[lis
         )
     cuts, misfits = lay_out(die, glyphs, depth or usual, lettering)
     if depth is not None and depth > usual:
-        _check_depth(die, glyphs, Lettering(version=lettering.version), depth, usual)
+        _check_depth(die, glyphs, Lettering(across_creases=lettering.across_creases), depth, usual)
     for face in glyphs.keys() - {cut.face for cut in cuts}:
         raise NoRoomError(
             f"There is no room on top of the die for the label {die.labels[face]!r}. "

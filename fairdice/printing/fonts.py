@@ -4,8 +4,11 @@ import contextlib
 import functools
 import io
 import logging
+import re
 import struct
+import unicodedata
 import zlib
+from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -13,14 +16,16 @@ from typing import Any
 import numpy as np
 from fontTools.pens.basePen import BasePen
 from fontTools.ttLib import TTCollection, TTFont, TTLibError
-from manifold3d import CrossSection
 
 from fairdice.errors import InputError
+from fairdice.printing.lettering import Letter, Outline
 
 MAX_FONT_BYTES = 100_000_000
+_DECIMALS = 6  # of a digit's height, as a saved die keeps them
 _CURVE_STEPS = np.linspace(0, 1, 9)[1:, None]
 _DIGIT_HEIGHT = 0.72  # of the em, in most fonts
 _DEFAULT_WIDTH = 0.88  # DejaVu Sans Bold is wide; narrowed, two digits stand taller in a face
+_DEFAULT_TIGHTNESS = 0.95  # of its own letter spacing
 # What fontTools raises on a file that is not a font, or is cut short.
 _DAMAGE = (
     *(TTLibError, OSError, struct.error, zlib.error, ImportError, RuntimeError, AssertionError),
@@ -75,8 +80,9 @@ def installed_fonts() -> dict[str, Path]:
 class Font:
     """A font's characters as filled outlines, in units of the height of its digits."""
 
-    def __init__(self, path: Path, face: str, width: float) -> None:
+    def __init__(self, path: Path, face: str, is_default: bool) -> None:
         self.name = path.name
+        width, self.tightness = (_DEFAULT_WIDTH, _DEFAULT_TIGHTNESS) if is_default else (1, 1)
         if path.stat().st_size > MAX_FONT_BYTES:
             raise InputError(f"The font {path} is over {MAX_FONT_BYTES // 10**6} MB. Choose a smaller one.")
         try:
@@ -90,41 +96,41 @@ class Font:
         except _DAMAGE as error:
             raise self._unreadable() from error
 
-    @functools.lru_cache(maxsize=1024)  # noqa: B019 (fonts are cached too)
-    def character(self, character: str) -> tuple[CrossSection, float]:
-        """Its shape, and how far the pen moves after it."""
+    def character(self, character: str) -> Letter:
         name = self._names.get(ord(character), ".notdef")
-        shape = CrossSection() if name == ".notdef" else self._outline(name)
-        if name == ".notdef" or (shape.is_empty() and not character.isspace()):
+        if name == ".notdef" or not (self._outline(name) or character.isspace()):
             raise InputError(
                 f"The font {self.name} has no glyph for {character!r} (U+{ord(character):04X}). "
                 "Choose a --font that has it, or change the label."
             )
-        return shape, self._glyphs[name].width * self._scale[0]
+        return self._letter(name, 0, 0, self._glyphs[name].width)
 
-    def typeset(self, text: str) -> list[tuple[CrossSection, float]]:
-        """As `character`, for each glyph of the text from the left, with kerning, ligatures and accents."""
-        plain = [self.character(character) for character in text]
+    @functools.lru_cache(maxsize=1024)  # noqa: B019 (fonts are cached too)
+    def typeset(self, text: str) -> tuple[Letter, ...]:
+        """The text's letters from the left, with kerning, ligatures and accents."""
+        plain = tuple(map(self.character, text))
         if len(text) == 1:
             return plain
         import uharfbuzz
 
-        line = uharfbuzz.Buffer()
-        line.add_str(text)
-        line.guess_segment_properties()
-        line.language = "und"  # and not the machine's
-        uharfbuzz.shape(self._shaper, line)
-        if not all(glyph.codepoint for glyph in line.glyph_infos):  # HarfBuzz lacks this character map
-            return plain
-        return [
-            (
-                self._outline(self._font.getGlyphName(glyph.codepoint)).translate(
-                    self._scale * [place.x_offset, place.y_offset]
-                ),
-                place.x_advance * self._scale[0],
-            )
-            for glyph, place in zip(line.glyph_infos, line.glyph_positions, strict=True)
-        ]
+        letters = []
+        for run, direction in _runs(text):
+            line = uharfbuzz.Buffer()
+            line.add_str(run)
+            line.guess_segment_properties()
+            line.direction, line.language = direction, "und"  # and not the machine's language
+            uharfbuzz.shape(self._shaper, line)
+            if not all(glyph.codepoint for glyph in line.glyph_infos):  # HarfBuzz lacks this character map
+                return plain
+            letters += [
+                self._letter(self._font.getGlyphName(glyph.codepoint), at.x_offset, at.y_offset, at.x_advance)
+                for glyph, at in zip(line.glyph_infos, line.glyph_positions, strict=True)
+            ]
+        return tuple(letters)
+
+    def _letter(self, name: str, x: float, y: float, advance: float) -> Letter:
+        place = np.array([x, y, self.tightness * advance]) * self._scale[[0, 1, 0]]
+        return Letter(self._outline(name), *place.round(_DECIMALS).tolist())
 
     @functools.cached_property
     def _shaper(self) -> Any:
@@ -139,14 +145,13 @@ class Font:
         return uharfbuzz.Font(uharfbuzz.Face(data, self._number))
 
     @functools.lru_cache(maxsize=1024)  # noqa: B019
-    def _outline(self, name: str) -> CrossSection:
+    def _outline(self, name: str) -> Outline:
         pen = _Contours(self._glyphs)
         try:
             self._glyphs[name].draw(pen)
         except _DAMAGE as error:
             raise self._unreadable() from error
-        # By the non-zero rule, outlines may overlap and may run either way round.
-        return CrossSection.non_zero([np.array(contour) * self._scale for contour in pen.contours])
+        return outline_of(np.array(contour) * self._scale for contour in pen.contours)
 
     def _unreadable(self) -> InputError:
         return InputError(f"Cannot read {self.name} as a font. Give an undamaged .ttf or .otf file.")
@@ -154,12 +159,29 @@ class Font:
 
 def load_font(font: str | None) -> Font:
     path, face = (_default_font(), "") if font is None else _located(font, Path())
-    return _load(path, face, path.stat().st_mtime_ns, _DEFAULT_WIDTH if font is None else 1.0)
+    return _load(path, face, path.stat().st_mtime_ns, font is None)
 
 
 @functools.lru_cache(maxsize=8)
-def _load(path: Path, face: str, _changed: int, width: float) -> Font:
-    return Font(path, face, width)
+def _load(path: Path, face: str, _changed: int, is_default: bool) -> Font:
+    return Font(path, face, is_default)
+
+
+def outline_of(contours: Iterable[Any]) -> Outline:
+    """From an array (n, 2) for each contour."""
+    return tuple(tuple(np.ravel(contour).round(_DECIMALS).tolist()) for contour in contours)
+
+
+def _runs(text: str) -> Iterator[tuple[str, str]]:
+    """Its stretches of one direction, from the left, by Unicode's bidirectional rules. Each is as typed."""
+    from bidi.algorithm import get_display
+
+    shown = str(get_display(text))
+    kinds = "".join({"R": "R", "AL": "R", "NSM": "m"}.get(unicodedata.bidirectional(c), "L") for c in shown)
+    # Shown from the right, a mark comes before the letter that it sits on.
+    for run in re.finditer("((?:m*R)+)|(?:(?!m*R).)+", kinds):
+        own = shown[run.start() : run.end()]
+        yield (own[::-1], "rtl") if run[1] else (own, "ltr")
 
 
 def _face_number(data: bytes, face: str, file: str) -> int:

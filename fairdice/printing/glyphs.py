@@ -10,14 +10,13 @@ from manifold3d import CrossSection, OpType, triangulate
 
 from fairdice.errors import InputError
 from fairdice.printing import polygons
-from fairdice.printing.fonts import Font, load_font
-from fairdice.printing.lettering import Lettering
+from fairdice.printing.fonts import load_font, outline_of
+from fairdice.printing.lettering import Letter, Lettering, Outline
 from fairdice.shapes.die import ROLL_AGAIN
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.labels import rising
 
 _DETAIL = 0.003  # outlines are true to this fraction of a digit's height
-_TIGHTNESS = 0.95  # of the default font's own letter spacing
 _SYMBOL_SIZE = 1.15  # a drawing's longer side, in digit heights
 _UPSIDE_DOWN = str.maketrans("69", "96")
 
@@ -36,7 +35,6 @@ class Glyph:
     points: Floats
     areas: Floats
     hull: Floats | None = None  # (k, 2): if given, it needs only this much of its box
-    warning: str | None = None  # of what may not come out as its maker meant
 
     @property
     def outline(self) -> Floats:
@@ -50,30 +48,52 @@ class Glyph:
         vars(self).update(state, shape=CrossSection.non_zero(state["shape"]))
 
 
-def glyphs_for(labels: Sequence[str], lettering: Lettering) -> dict[str, Glyph]:
-    """A glyph for each label but an empty one."""
+def with_letters(lettering: Lettering, labels: Sequence[str]) -> tuple[Lettering, list[str]]:
+    """The lettering with whatever it lacked read from its font and symbols, and any warnings about them."""
     for label in sorted(lettering.named_labels - set(labels)):
         raise InputError(
             f"There is {'a symbol' if label in lettering.symbols else 'an adjustment'} for {label!r}, but "
             f"the die has no such label. Choose from: {', '.join(sorted(set(labels), key=rising))}."
         )
-    font = load_font(lettering.font)
+    letters, warnings = dict(lettering.letters), []
+    for label in labels:
+        if label in lettering.symbols and label not in letters:
+            from fairdice.printing.svg.figure import read_figure
+
+            figure = read_figure(lettering.symbols[label])
+            letters[label] = symbol_letters(figure.shape)
+            warnings += [figure.warning] if figure.warning else []
+        elif label not in letters and label.strip() and label != ROLL_AGAIN and not lettering.pips:
+            letters[label] = load_font(lettering.font).typeset(label)
+    return replace(lettering, letters=letters), warnings
+
+
+@functools.lru_cache(maxsize=256)
+def symbol_letters(shape: CrossSection, growth: float = _DETAIL / 30) -> tuple[Letter]:
+    """A drawing, brought to the size of a digit."""
+    left, bottom, right, top = shape.bounds()
+    shape = shape.translate((-left, -bottom)).scale([_SYMBOL_SIZE / max(right - left, top - bottom)] * 2)
+    return (Letter(outline_of(_tidied(shape, growth).to_polygons())),)
+
+
+def glyphs_for(labels: Sequence[str], lettering: Lettering) -> dict[str, Glyph]:
+    """A glyph for each label but an empty one."""
+    lettering = with_letters(lettering, labels)[0]
     highest = max((int(label) for label in labels if label.isdecimal()), default=0)
-    tightness = _TIGHTNESS if lettering.font is None or lettering.version == 1 else 1.0
 
     def glyph(label: str) -> Glyph:
         own = lettering.adjustment(label)
         weight = lettering.weight if own.weight is None else own.weight
         spacing = lettering.spacing if own.spacing is None else own.spacing
         if label in lettering.symbols:
-            return _weighted(_read_symbol(lettering.symbols[label], lettering.version), weight, label)
+            return _weighted(_symbol(lettering.letters[label]), weight, label)
         if label == ROLL_AGAIN:
             return _weighted(_circling_arrow(), weight, label)
         if lettering.pips:
             return _weighted(_pips(label), weight, label)
         marked = _reads_two_ways(label, highest) or (lettering.mark and label in ("6", "9"))
         mark = (lettering.mark or "dot") if marked else "none"
-        text = _text(font, label, mark, lettering.version > 1, tightness, spacing + weight, weight)
+        text = _text(lettering.letters[label], mark, spacing + weight, weight)
         return _weighted(text, weight, label)
 
     drawn = {label: glyph(label) for label in dict.fromkeys(labels) if label.strip()}
@@ -113,16 +133,14 @@ def _reads_two_ways(label: str, highest: int) -> bool:
 
 
 @functools.lru_cache(maxsize=1024)
-def _text(
-    font: Font, text: str, mark: str, kerned: bool, tightness: float, gap: float, growth: float
-) -> Glyph:
+def _text(letters: tuple[Letter, ...], mark: str, gap: float, growth: float) -> Glyph:
     """`gap` is added between characters, and the mark leaves room for strokes to grow by `growth`."""
     pieces, pen = [], 0.0
-    for shape, advance in font.typeset(text) if kerned else map(font.character, text):
-        pieces.append(shape.translate((pen, 0)))
-        pen += tightness * advance + gap * (advance > 0)
+    for outline, x, y, advance in letters:
+        pieces.append(_filled(outline).translate((pen + x, y)))
+        pen += advance + gap * (advance > 0)
     shape = _union(pieces)
-    stroke = min(_stroke(font.character(character)[0]) for character in text if not character.isspace())
+    stroke = min((_stroke(_filled(letter.outline)) for letter in letters if letter.outline), default=0)
     left, bottom, right, _ = shape.bounds()
     width = max(stroke, 0.1)
     if mark == "dot":
@@ -145,17 +163,7 @@ def _weighted(glyph: Glyph, weight: float, label: str) -> Glyph:
             "of its height. Use a weight nearer 0."
         )
     heavier = _finished(shape, glyph.stroke + weight)
-    return replace(heavier, half_size=np.maximum(heavier.half_size, glyph.half_size), warning=glyph.warning)
-
-
-def _read_symbol(name: str, version: int) -> Glyph:
-    if version == 1:
-        from fairdice.printing.svg.version_1 import read_fills
-
-        return _symbol(read_fills(name), None, _DETAIL)
-    from fairdice.printing.svg.figure import read_figure
-
-    return _symbol(*read_figure(name), _DETAIL / 30)
+    return replace(heavier, half_size=np.maximum(heavier.half_size, glyph.half_size))
 
 
 @functools.lru_cache(maxsize=32)
@@ -178,19 +186,30 @@ def _circling_arrow() -> Glyph:
 
 
 @functools.lru_cache(maxsize=256)
-def _symbol(shape: CrossSection, warning: str | None, growth: float) -> Glyph:
-    left, bottom, right, top = shape.bounds()
-    shape = shape.translate((-left, -bottom)).scale([_SYMBOL_SIZE / max(right - left, top - bottom)] * 2)
-    return replace(_finished(shape, _stroke(shape), growth), warning=warning)
+def _symbol(letters: tuple[Letter, ...]) -> Glyph:
+    shape = _union([_filled(letter.outline) for letter in letters])
+    return _centred(shape, _stroke(shape))
+
+
+@functools.lru_cache(maxsize=1024)
+def _filled(outline: Outline) -> CrossSection:
+    return CrossSection.non_zero([np.reshape(contour, (-1, 2)) for contour in outline])
 
 
 def _union(shapes: list[CrossSection]) -> CrossSection:
     return CrossSection.batch_boolean(shapes, OpType.Add)
 
 
-def _finished(shape: CrossSection, stroke: float, growth: float = _DETAIL) -> Glyph:
-    # Growing it a little joins outlines that only touch, which would pinch the solid.
-    shape = shape.offset(growth, quality=4).simplify(max(growth / 2, _DETAIL / 5))
+def _finished(shape: CrossSection, stroke: float) -> Glyph:
+    return _centred(_tidied(shape, _DETAIL), stroke)
+
+
+def _tidied(shape: CrossSection, growth: float) -> CrossSection:
+    """Growing it a little joins outlines that only touch, which would pinch the solid."""
+    return shape.offset(growth, quality=4).simplify(max(growth / 2, _DETAIL / 5))
+
+
+def _centred(shape: CrossSection, stroke: float) -> Glyph:
     low, high = np.reshape(shape.bounds(), (2, 2))
     shape = shape.translate(-(low + high) / 2)
     return Glyph(shape, (high - low) / 2, stroke, *_quadrature(shape))

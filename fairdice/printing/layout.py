@@ -51,7 +51,7 @@ def lay_out(
     """
     die = replace(die, flats=tuple(flat for flat in die.flats if flat.face != NO_FACE))
     dividers = _dividers(die, depth)
-    placements, flats = _default_placements(die, glyphs, depth, lettering.version, bool(dividers))
+    placements, flats = _default_placements(die, glyphs, depth, lettering.across_creases, bool(dividers))
     by_surface = {panel.surface: panel for panel in flats}
     cuts, misfits = [], {}
     for placement in placements:
@@ -78,9 +78,8 @@ def least_height(cuts: Iterable[Cut], faces: Iterable[int]) -> float:
 
 
 def _default_placements(
-    die: Die, glyphs: Mapping[int, Glyph], depth: float, version: int, divided: bool
+    die: Die, glyphs: Mapping[int, Glyph], depth: float, crowned: bool, divided: bool
 ) -> tuple[list[Placement], list[Panel]]:
-    crowned = version > 1
     if crowned and (regions := ball_regions(die, DEEPEST * depth)):
         return _in_proportion(die, regions, glyphs), []
     choices = list(dict.fromkeys(map(tuple, top_flat_choices(die))))

@@ -1,16 +1,15 @@
 """How a die's labels are cut into it."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from fairdice.errors import InputError, check_names, checked_number, unknown_name
 from fairdice.printing.printers import printer_named
 
 MARKS = ("dot", "bar", "none")
 MIN_DEPTH_MM = 0.05
-# Version 1 has no kerning, keeps every numeral within one flat, and reads only an SVG's fills.
-VERSION = 2
 
 # Each number's least and greatest value, and its unit.
 RANGES = {
@@ -23,6 +22,18 @@ RANGES = {
     "y": (-1000, 1000, "mm"),
     "turn": (-360, 360, "degrees"),
 }
+_MAX_REACH = 1000  # digit heights: no letter is so large
+
+Outline = tuple[tuple[float, ...], ...]  # x, y, x, y… round each contour, filled by the non-zero rule
+
+
+class Letter(NamedTuple):
+    """One outline of a label. Lengths are in digit heights."""
+
+    outline: Outline
+    x: float = 0.0  # from the pen
+    y: float = 0.0
+    advance: float = 0.0  # how far the pen then moves
 
 
 @dataclass(frozen=True)
@@ -57,7 +68,9 @@ class Lettering:
     weight: float = 0.0  # added to the width of every stroke, in digit heights
     spacing: float = 0.0  # added between characters, in digit heights
     adjustments: Mapping[str, Adjustment] = field(default_factory=dict)  # by label
-    version: int = VERSION  # of the rules: a saved die is cut by those that it was fitted with
+    across_creases: bool = True  # a numeral may lie across an edge on top, and not only beside it
+    # By label, what was read from the font or the symbol's file. With it, neither file is needed again.
+    letters: Mapping[str, tuple[Letter, ...]] = field(default_factory=dict, repr=False)
     optional_labels: frozenset[str] = frozenset()  # those that a shared style names: a die may lack them
 
     def __post_init__(self) -> None:
@@ -78,6 +91,7 @@ class Lettering:
             self,
             symbols={label: path for label, path in self.symbols.items() if label in own},
             adjustments={label: each for label, each in self.adjustments.items() if label in own},
+            letters={label: each for label, each in self.letters.items() if label in own},
             optional_labels=frozenset(),
         )
 
@@ -85,29 +99,50 @@ class Lettering:
         return self.adjustments.get(label, _NO_ADJUSTMENT)
 
     def to_record(self) -> dict[str, Any]:
-        """Plain data, for `Die.lettering`."""
-        record = {"version": self.version, **asdict(self)}
+        """Plain data, for `Die.lettering`. It names no folder, and holds each outline once."""
+        record = asdict(replace(self, letters={}))
         del record["optional_labels"]
-        return record
+        outlines = list(dict.fromkeys(letter.outline for own in self.letters.values() for letter in own))
+        return record | {
+            "font": self.font and file_name(self.font),
+            "symbols": {label: file_name(path) for label, path in self.symbols.items()},
+            "letters": {
+                label: [[outlines.index(outline), *place] for outline, *place in own]
+                for label, own in self.letters.items()
+            },
+            "outlines": outlines,
+        }
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Lettering":
-        if record.get("version") not in range(1, VERSION + 1):
-            raise InputError(
-                f"The saved die's lettering is version {str(record.get('version'))[:20]}, but this fairdice "
-                f"reads up to version {VERSION}. Upgrade fairdice, or design the die again."
-            )
         settings = {name: record[name] for name in cls.__dataclass_fields__ if name in record}
         settings.pop("optional_labels", None)
-        symbols = settings.get("symbols", {})
-        texts = [settings.get("font") or "", *symbols.values()] if isinstance(symbols, dict) else [None]
-        if not all(isinstance(text, str) for text in texts):
-            raise InputError("The saved die's font and symbols must be file names. Design the die again.")
-        adjustments = settings.get("adjustments", {})
-        if not isinstance(adjustments, dict) or not all(isinstance(a, dict) for a in adjustments.values()):
-            raise InputError("The saved die's lettering is damaged. Design the die again.")
-        settings["adjustments"] = {label: adjustment_from(own) for label, own in adjustments.items()}
+        try:
+            outlines = [tuple(_lengths(contour, 2) for contour in own) for own in record.get("outlines", ())]
+            settings |= {
+                "font": record.get("font") and file_name(record["font"]),
+                "symbols": {label: file_name(name) for label, name in record.get("symbols", {}).items()},
+                "adjustments": {k: adjustment_from(v) for k, v in record.get("adjustments", {}).items()},
+                "letters": {
+                    label: tuple(Letter(outlines[index], *_lengths(place, 3)) for index, *place in own)
+                    for label, own in record.get("letters", {}).items()
+                },
+            }
+        except (TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
+            raise InputError("The saved die's lettering is damaged. Design the die again.") from error
         return cls(**settings)
+
+
+def file_name(path: str) -> str:
+    """Without its folder, whichever system wrote it."""
+    return re.split(r"[/\\]", path)[-1]
+
+
+def _lengths(values: Iterable[Any], at_a_time: int) -> tuple[float, ...]:
+    lengths = tuple(map(float, values))
+    if not lengths or len(lengths) % at_a_time or not all(abs(each) < _MAX_REACH for each in lengths):
+        raise ValueError
+    return lengths
 
 
 def adjustment_from(settings: Mapping[str, Any]) -> Adjustment:

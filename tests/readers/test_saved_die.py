@@ -70,7 +70,7 @@ def test_the_engraved_mass_is_kept_exactly(path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 3}, "version 3.*Upgrade"),
+        ({"version": 4}, "version 4.*Upgrade"),
         ({"format": "other"}, "not a saved die"),
         ({"weights": {"1": 1, "2": 1}}, "'3' is in only one"),
         ({"labels": ["1"]}, "5 labels"),

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from fairdice.shapes.material import Material
 from fairdice.shapes.mesh.faces import face_record
 
 FORMAT = "fairdice-die"
-VERSION = 2  # adds "material" and a mesh's faces; a die that needs nothing new is still written as version 1
+VERSION = 3
 
 DESIGN_SAID = "Its design said:"
 
@@ -33,7 +34,7 @@ def die_to_json(die: Die, extra: Mapping[str, Any] | None = None) -> str:
     material = {} if die.material.is_uniform else {"material": die.material.to_json()}
     record = {
         "format": FORMAT,
-        "version": VERSION if material or die.shape == "mesh" else 1,
+        "version": VERSION,
         **_geometry(die),
         **material,
         "labels": die.labels,
@@ -50,6 +51,10 @@ def load_die(path: PathLike) -> Die:
     record = _record(path)
     try:
         with np.errstate(all="ignore"):  # an absurd number gets a message, and no warning before it
+            if int(record["version"]) < VERSION:
+                from fairdice.readers.dice.migration import migrated
+
+                record = migrated(record, Path(path).expanduser().parent)
             return _die(record)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
@@ -91,7 +96,7 @@ def _record(path: PathLike) -> dict[str, Any]:
     record = read_json(path, _REMEDY)
     if not isinstance(record, dict) or record.get("format") != FORMAT:
         raise InputError(f'{path} is not a saved die: it lacks "format": "{FORMAT}". {_REMEDY}')
-    if record.get("version") not in (1, "1", VERSION, str(VERSION)):
+    if str(record.get("version")) not in map(str, range(1, VERSION + 1)):
         raise InputError(
             f"{path} is a saved die of version {str(record.get('version'))[:20]}, but this fairdice reads "
             f"versions up to {VERSION}. Upgrade fairdice, or design the die again."
@@ -100,10 +105,7 @@ def _record(path: PathLike) -> dict[str, Any]:
 
 
 def _die(record: dict[str, Any]) -> Die:
-    shape, parameters = str(record["shape"]).strip().lower(), record["parameters"]
-    if shape == "mesh" and "faces" not in parameters:  # version 1 kept only their number
-        parameters = {**parameters, "faces": len(record["labels"])}
-    die = build(shape, parameters)
+    die = build(str(record["shape"]).strip().lower(), record["parameters"])
     if record.get("material") is not None:
         die = made_of(die, Material.from_json(record["material"]))
     die = die.relabelled(_labels(record["labels"], len(die.faces)))

@@ -13,7 +13,7 @@ from fairdice.errors import InputError, check_names
 from fairdice.files import PathLike
 from fairdice.printing.engrave import unengraved
 from fairdice.printing.fonts import find_font
-from fairdice.printing.lettering import VERSION, Adjustment, Lettering, adjustment_from
+from fairdice.printing.lettering import Adjustment, Lettering, adjustment_from
 from fairdice.printing.numbering import mirrored, renumbered, with_labels
 from fairdice.readers.style import number_settings, read_style
 from fairdice.shapes.die import Die
@@ -90,12 +90,12 @@ def parse_labels(labels: str | Sequence[object]) -> list[str]:
 def _changed(lettering: Lettering, settings: dict[str, Any]) -> Lettering:
     """With these settings. What they say of one label leaves the others as they were."""
     symbols, adjustments = settings.get("symbols", {}), settings.get("adjustments", {})
+    redrawn = {*symbols, *(lettering.letters.keys() - lettering.symbols.keys() if "font" in settings else ())}
     by_label: dict[str, Any] = {
         "symbols": {**lettering.symbols, **symbols},
         "adjustments": {**lettering.adjustments, **adjustments},
         "optional_labels": lettering.optional_labels - {*symbols, *adjustments},
-        # Old rules would misread a new drawing, and would not kern a new font.
-        "version": VERSION if symbols or "font" in settings else lettering.version,
+        "letters": {label: own for label, own in lettering.letters.items() if label not in redrawn},
     }
     return replace(lettering, **settings | by_label)
 
