@@ -21,7 +21,6 @@ from fairdice.errors import InputError
 from fairdice.printing.lettering import Letter, Outline
 
 MAX_FONT_BYTES = 100_000_000
-_DECIMALS = 6  # of a digit's height, as a saved die keeps them
 _CURVE_STEPS = np.linspace(0, 1, 9)[1:, None]
 _DIGIT_HEIGHT = 0.72  # of the em, in most fonts
 _DEFAULT_WIDTH = 0.88  # DejaVu Sans Bold is wide; narrowed, two digits stand taller in a face
@@ -130,7 +129,7 @@ class Font:
 
     def _letter(self, name: str, x: float, y: float, advance: float) -> Letter:
         place = np.array([x, y, self.tightness * advance]) * self._scale[[0, 1, 0]]
-        return Letter(self._outline(name), *place.round(_DECIMALS).tolist())
+        return Letter(self._outline(name), *place.tolist())
 
     @functools.cached_property
     def _shaper(self) -> Any:
@@ -169,7 +168,7 @@ def _load(path: Path, face: str, _changed: int, is_default: bool) -> Font:
 
 def outline_of(contours: Iterable[Any]) -> Outline:
     """From an array (n, 2) for each contour."""
-    return tuple(tuple(np.ravel(contour).round(_DECIMALS).tolist()) for contour in contours)
+    return tuple(tuple(np.ravel(contour).tolist()) for contour in contours)
 
 
 def _runs(text: str) -> Iterator[tuple[str, str]]:

@@ -39,7 +39,7 @@ def test_a_numeral_lies_on_the_highest_corner():
 
 
 def test_a_many_sided_prism_has_larger_numerals_along_its_length():
-    new, old = (engrave(read_die(D13), Lettering(version=version)) for version in (2, 1))
+    new, old = (engrave(read_die(D13), Lettering(across_creases=across)) for across in (True, False))
     assert new.height > 2 * old.height
     assert np.ptp([cut.position[2] for cut in new.cuts if cut.face > 1]) > 5
     assert np.ptp([cut.position[2] for cut in engrave(read_die(D12)).cuts if cut.face > 1]) > 5
@@ -58,13 +58,13 @@ def test_a_numeral_nearly_as_central_as_the_result_competes_with_it():
 
 def test_two_numerals_on_one_top_face_compete():
     die = read_die("voronoi:faces=13")
-    assert engrave(die, Lettering(version=1)).competing and not engrave(die).competing
+    assert engrave(die, Lettering(across_creases=False)).competing and not engrave(die).competing
 
 
 def test_a_released_die_keeps_its_numerals_beside_the_top():
     die = read_die(RELEASED_D9)
     engraved = engrave(die, Lettering.from_record(die.lettering))
-    assert len(engraved.cuts) > 9 and engraved.die.lettering["version"] == 1
+    assert len(engraved.cuts) > 9
 
 
 @pytest.mark.parametrize("shape", ["d20", "voronoi:faces=9"])

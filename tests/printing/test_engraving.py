@@ -161,14 +161,13 @@ def test_thin_default_numerals_name_a_size_that_is_enough():
     assert not engrave(read_die(f"d20:size={size}")).warnings
 
 
-def test_newer_or_damaged_lettering_is_refused():
+def test_damaged_lettering_is_refused():
     die = engrave(read_die("d6")).die
-    with pytest.raises(InputError, match="Upgrade"):
-        Lettering.from_record({**die.lettering, "version": 3})
-    with pytest.raises(InputError, match="file names"):
-        Lettering.from_record({**die.lettering, "symbols": 3})
+    for fault in ({"symbols": 3}, {"outlines": []}, {"letters": {"1": [[0, 0, "nan", 1]]}}):
+        with pytest.raises(InputError, match="damaged"):
+            Lettering.from_record(die.lettering | fault)
     with pytest.raises(InputError, match="damaged"):
-        engrave(replace(die, lettering={"version": 1}))
+        engrave(replace(die, lettering={}))
 
 
 def test_in_a_sparse_print_cuts_add_mass_and_evening_still_helps():

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import fairdice as fd
 from fairdice.errors import InputError
 from fairdice.printing.engrave import engrave
+from fairdice.printing.fonts import load_font
 from fairdice.printing.glyphs import glyphs_for
 from fairdice.printing.lettering import Lettering
 from fairdice.readers.dice.saved import die_to_json
@@ -62,14 +63,24 @@ def width_of(label, font, **settings):
 
 
 @pytest.mark.parametrize("flavour", [None, "woff"])
-def test_a_font_is_kerned_and_spaced_but_not_on_a_die_saved_before_kerning(flavour, tmp_path):
+def test_a_font_is_kerned_and_spaced(flavour, tmp_path):
     font, path = box_font(kerning=-200), tmp_path / "box.ttf"
     font.flavor = flavour
     font.save(path)
     assert width_of("11", path) == pytest.approx(720 - 200 + 360, abs=6)
     assert width_of("11", path, spacing=0.25) == pytest.approx(720 - 200 + 180 + 360, abs=6)
-    assert width_of("11", path, version=1) == pytest.approx(0.95 * 720 + 360, abs=6)
     assert width_of("1", path, weight=0.1) == pytest.approx(360 + 72, abs=10)
+
+
+@pytest.mark.parametrize(
+    ("label", "from_the_left"),
+    [("١٢", "١٢"), ("יום 12", "12 םוי"), ("12 יום", "םוי 12"), ("אב (ג)", "(ג) בא"), ("لا ٣", "٣ \ufefb")],
+)
+def test_a_label_follows_the_bidirectional_rules(label, from_the_left):
+    font = load_font(None)
+    assert [each.outline for each in font.typeset(label)] == [
+        font.character(c).outline for c in from_the_left
+    ]
 
 
 def test_any_face_of_a_collection_can_be_chosen(tmp_path):

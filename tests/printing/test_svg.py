@@ -135,11 +135,6 @@ def test_a_symbol_is_engraved_the_right_way_up(tmp_path):
     assert engraved.body.is_volume
 
 
-def test_a_die_saved_with_the_first_rules_keeps_the_figure_that_it_was_fitted_with(tmp_path):
-    old = Lettering(symbols={"6": svg_file(tmp_path, CLEAR_FRAME)}, version=1)
-    assert glyphs_for(["6"], old)["6"].shape.area() == pytest.approx(1.15**2, rel=0.02)
-
-
 def test_colours_that_would_run_together_are_warned_of(tmp_path):
     file = svg_file(tmp_path, '<circle cx="12" cy="12" r="11" fill="red"/><path d="M8 8h8v8z"/>')
     assert "several colours" in engrave(read_die("d6"), Lettering(symbols={"6": file})).warnings[0]

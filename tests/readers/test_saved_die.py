@@ -1,9 +1,11 @@
 import json
+import shutil
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pytest
 from hypothesis import given
@@ -15,6 +17,11 @@ from fairdice.readers.dice.saved import die_to_json, load_extra
 from fairdice.shapes.mesh.die import mesh_die
 
 VERSION_1 = Path(__file__).with_name("saved_die_v1.json")
+# Written by the release 8c0fcef, with a serif font and this logo, and then moved to another folder.
+WITH_LOGO = Path(__file__).with_name("saved_die_with_logo_v1.json")
+LOGO = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24">
+<path d="M12 4 20 20H4z"/><circle cx="12" cy="6" r="4"/></svg>"""
+SERIF = Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSerif-Bold.ttf")
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +72,40 @@ def test_the_engraved_mass_is_kept_exactly(path):
     assert loaded.mass.volume == die.mass.volume < 16**3
     assert np.array_equal(loaded.mass.inertia, die.mass.inertia)
     assert die_to_json(loaded) == die_to_json(die)
+
+
+def test_a_saved_die_needs_neither_its_font_nor_its_logo_and_names_no_folder(tmp_path):
+    (folder := tmp_path / "private").mkdir()
+    (folder / "logo.svg").write_text(LOGO)
+    font = shutil.copy(SERIF, folder / "Own.ttf")
+    first = fd.export(
+        "d6", tmp_path / "a.stl", font=font, labels="AV,2,3,4,5,6", symbol={2: folder / "logo.svg"}
+    )
+    (saved := tmp_path / "die.json").write_text(die_to_json(first.die))
+    shutil.rmtree(folder)
+    assert "private" not in saved.read_text()
+    assert fd.export(saved, tmp_path / "b.stl").path.read_bytes() == first.path.read_bytes()
+    heavier = fd.export(saved, tmp_path / "c.stl", stroke_weight=0.05, mark="bar")
+    assert heavier.die.mass.volume < first.die.mass.volume
+    with pytest.raises(fd.InputError, match=r"No font 'Own\.ttf'"):
+        fd.export(saved, tmp_path / "d.stl", labels="X,2,3,4,5,6")
+    replaced = fd.export(saved, tmp_path / "e.stl", font="DejaVuSans-Bold").die.lettering
+    assert replaced["outlines"][0] != first.die.lettering["outlines"][0] and "2" in replaced["letters"]
+
+
+def test_an_older_die_finds_its_files_beside_it_and_is_whole_from_then_on(tmp_path):
+    old = Path(shutil.copy(WITH_LOGO, tmp_path))
+    fitted = json.loads(old.read_text())["mass"]
+    assert fd.read_die(old).mass.volume == fitted["volume"]  # it can be tossed without them
+    with pytest.raises(fd.InputError, match=r"logo\.svg"):
+        fd.export(old, tmp_path / "a.stl")
+    (tmp_path / "logo.svg").write_text(LOGO)
+    (tmp_path / "new.json").write_text(text := die_to_json(fd.read_die(old)))
+    (tmp_path / "logo.svg").unlink()
+    written = fd.export(tmp_path / "new.json", tmp_path / "a.stl")
+    assert "maker" not in text and not written.warnings
+    assert written.die.mass.volume == pytest.approx(fitted["volume"], rel=1e-7)
+    assert written.die.mass.inertia == pytest.approx(np.array(fitted["inertia"]), abs=1e-5)
 
 
 @pytest.mark.parametrize(
