@@ -6,11 +6,10 @@ from dataclasses import replace
 
 from fairdice.errors import InputError
 from fairdice.sets.catalogue import published
-from fairdice.sets.construct import insert, lift, sizes_of
+from fairdice.sets.construct import MAX_GAPS, insert, lift, sizes_of, smallest_rule
 from fairdice.sets.fairness import measure_fairness
 from fairdice.sets.labelled import LabelledDie, LabelledSet, Player, Word, letter, sizes_text
 from fairdice.sets.making import isohedron_for, with_shape
-from fairdice.sets.quadrature import MAX_GAPS, smallest_rule
 
 ONE_DIE: Word = (0,)
 

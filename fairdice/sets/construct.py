@@ -3,11 +3,15 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
 
 from fairdice.errors import InputError
 from fairdice.sets.labelled import MAX_FACES, Word, runs_of
-from fairdice.sets.quadrature import smallest_rule
 
+MAX_GAPS = 12
+_MAX_CANDIDATES = 2_000_000
 _DEFAULT_COPIES = range(1, 7)
 
 
@@ -98,3 +102,31 @@ def _listed(rule: Sequence[int]) -> str:
 
 def _copies(rule: Sequence[int]) -> str:
     return "one copy" if len(rule) == 2 else f"{len(rule) - 1} copies"
+
+
+@cache
+def smallest_rule(intervals: int, degree: int) -> tuple[int, ...] | None:
+    """The runs of an inserted die: an equally spaced quadrature rule, with whole weights.
+
+    They are the symmetric ones of least sum, ends included, that integrate each power up to `degree`.
+    None if there are none, or none small enough to find.
+    """
+    if intervals < degree - degree % 2:
+        return None
+    nodes = np.arange(intervals // 2 + 1)
+    times = np.where(2 * nodes == intervals, 1, 2)
+    # About the middle, odd powers cancel by symmetry. Each even power gives a moment equation.
+    powers = np.arange(2, degree + 1, 2)[:, None]
+    equations = times * ((powers + 1) * (2 * nodes - intervals) ** powers - intervals**powers)
+    free, bound = len(nodes) - len(powers), 1
+    while (bound + 1) ** free <= _MAX_CANDIDATES:
+        outer = np.indices((bound + 1,) * free).reshape(free, -1)[:, 1:]
+        inner = -np.linalg.pinv(equations[:, free:]) @ equations[:, :free] @ outer
+        halves = np.vstack([outer, np.rint(inner).astype(np.int64)])
+        halves = halves[:, (halves >= 0).all(axis=0) & ~(equations @ halves).any(axis=0)]
+        # A rule that was not tried has a weight over the bound, and so a sum over twice that.
+        if halves.size and (sums := times @ halves).min() <= 2 * bound + 2:
+            half = halves[:, sums.argmin()].tolist()
+            return (*half, *half[: (intervals + 1) // 2][::-1])
+        bound += 1 + bound // 4
+    return None

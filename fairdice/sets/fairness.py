@@ -1,7 +1,7 @@
 """How fair a set is, exactly: for the whole set and for every group that may play."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -65,7 +65,7 @@ def _measure(group: Group, labels: list[list[int]], orderings: Orderings) -> Gro
     level = untied_level = _level(counts, players)
     wins = counts.reshape(players, -1).sum(axis=1).tolist()
     if tied:
-        wins = _sole_wins([labels[player] for player in group])
+        wins = sole_wins([labels[player] for player in group])
         level = "go-first" if all(won * players == rolls for won in wins) else "none"
     worst = int(np.abs(counts * len(counts) - rolls).argmax())
     return GroupFairness(
@@ -102,12 +102,29 @@ def _level(counts: np.ndarray, players: int) -> str:
     return "none" if not next(even) else "place" if all(even) else "go-first"
 
 
-def _sole_wins(dice: Sequence[Sequence[int]]) -> list[int]:
-    wins = []
+def sole_wins(dice: Sequence[Sequence[int]]) -> list[int]:
+    """For each player, the rolls in which theirs is highest alone."""
+    return [places[0] for places in _places(dice, 1)]
+
+
+def level_by_places(dice: LabelledSet) -> str:
+    """The whole set's level, up to `place`. This needs no count of orderings, so it suits any size."""
+    share = Fraction(math.prod(dice.sizes), len(dice.players))
+    if set(sole_wins(dice.dice)) != {share}:
+        return "none"
+    even = dice.word and all(set(places) == {share} for places in _places(dice.dice, len(dice.players)))
+    return "place" if even else "go-first"
+
+
+def _places(dice: Sequence[Sequence[int]], places: int) -> Iterator[list[int]]:
+    """For each player, the rolls in which they take each of the first places, and tie with nobody."""
     for player, labels in enumerate(dice):
-        values, ways = np.unique(labels, return_counts=True)
-        ways = ways.astype(object)
-        for rival in (*dice[:player], *dice[player + 1 :]):
-            ways = ways * np.searchsorted(rival, values).astype(object)
-        wins.append(int(ways.sum()))
-    return wins
+        values, faces = np.unique(labels, return_counts=True)
+        ways = np.zeros((places, len(values)), object)  # by the number of rivals that are higher
+        ways[0] = faces.astype(object)
+        for rival in map(np.array, (*dice[:player], *dice[player + 1 :])):
+            below, above = rival.searchsorted(values), len(rival) - rival.searchsorted(values, "right")
+            beaten = ways[:-1] * above.astype(object)
+            ways *= below.astype(object)
+            ways[1:] += beaten
+        yield ways.sum(axis=1).tolist()

@@ -13,10 +13,10 @@ from fairdice.errors import InputError
 from fairdice.sets.catalogue import published
 from fairdice.sets.fairness import measure_fairness
 from fairdice.sets.labelled import LabelledSet, Word, dice_of, sizes_text
-from fairdice.sets.limits import MAX_NEAR_DICE, MAX_NEAR_FACES, build_hint, near_takes
 from fairdice.sets.near_kernel import improve
 from fairdice.sets.orderings import layout
 from fairdice.sets.search.method import Map, renamed
+from fairdice.sets.sizes import MAX_NEAR_DICE, MAX_NEAR_FACES, build_hint, near_takes
 from fairdice.sets.symmetry import MIRRORED, why_not_symmetric
 
 _WORK = 2_500_000_000  # additions in one try: about half a second, so that the search stops promptly

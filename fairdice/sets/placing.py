@@ -6,8 +6,7 @@ import numpy as np
 
 from fairdice.sets.labelled import LabelledSet
 from fairdice.sets.orderings import Group
-from fairdice.sets.rolled import Placing, Sample, ordering_biases, worst_of
-from fairdice.sets.weighted import Ladder
+from fairdice.sets.weighted import Ladder, Placing, Sample, ordering_biases, worst_of
 from fairdice.stats.intervals import Estimate
 
 RANDOM_PLACINGS = 201

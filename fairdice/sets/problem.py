@@ -6,8 +6,7 @@ from fairdice.errors import InputError
 from fairdice.sets.catalogue import published
 from fairdice.sets.fairness import LEVELS, measure_fairness
 from fairdice.sets.labelled import LabelledSet, Word, sizes_text
-from fairdice.sets.limits import MAX_SEARCHED_DICE, MAX_SEARCHED_FACES, build_hint
-from fairdice.sets.sizes import why_impossible
+from fairdice.sets.sizes import MAX_SEARCHED_DICE, MAX_SEARCHED_FACES, build_hint, why_impossible
 from fairdice.sets.symmetry import symmetries_of, why_not_symmetric
 
 

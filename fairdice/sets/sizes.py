@@ -9,6 +9,12 @@ from fairdice.errors import InputError, checked_count
 from fairdice.sets.labelled import MAX_PLAYERS, sizes_text
 
 MAX_SIZE = 10_000
+# What each command takes, so that one suggests another only where it would be accepted.
+MAX_BUILT_PLAYERS = 7
+MAX_NEAR_DICE = 7
+MAX_NEAR_FACES = 600
+MAX_SEARCHED_DICE = 8
+MAX_SEARCHED_FACES = 1000
 
 _TERM = re.compile(r"\s*([0-9]{0,9})\s*[x×*]?\s*d\s*([0-9]{1,9})\s*|\s*()([0-9]{1,9})\s*")
 _EXAMPLE = "Write sizes as in 4d12 or d4+d6+d8+d12."
@@ -54,3 +60,14 @@ def why_impossible(sizes: Sequence[int], level: str, subsets: bool = False) -> s
                 reason += f" among {outcomes:,} {what}"
                 return reason if count == everyone else f"every subset must be fair too, and {reason}"
     return None
+
+
+def near_takes(sizes: Sequence[int]) -> bool:
+    return len(sizes) <= MAX_NEAR_DICE and sum(sizes) <= MAX_NEAR_FACES
+
+
+def build_hint(players: int) -> str:
+    """A sentence to follow another, or nothing."""
+    return f" `fairdice sets build {players}` makes a fair set of other sizes." * (
+        players <= MAX_BUILT_PLAYERS
+    )

@@ -1,4 +1,4 @@
-"""Orderings' probabilities on dice whose faces are not equally likely.
+"""Orderings' probabilities on dice whose faces are not equally likely, and their intervals from tosses.
 
 `chances` has an array for each physical die, player by player: the probability of each of its labels.
 """
@@ -14,10 +14,13 @@ import numpy as np
 from fairdice.errors import InputError
 from fairdice.sets.labelled import LabelledSet
 from fairdice.sets.orderings import Group
+from fairdice.stats.intervals import Bias, Estimate, z_score
 
 MAX_WEIGHTED_WORK = 1_500_000  # orderings times rolls that differ
 
 Chances = Sequence[np.ndarray]
+# For each physical die: the face (in the order of its shape's results) that each label lies on.
+Placing = Sequence[np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,3 +91,45 @@ def _below(weights: np.ndarray) -> np.ndarray:
 
 def _above(weights: np.ndarray) -> np.ndarray:
     return _below(weights[::-1])[::-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Tosses of some shapes. Dice of one shape share its counts, and so its errors."""
+
+    counts: Sequence[np.ndarray]  # by shape
+    shape_of: Sequence[int]  # by physical die
+
+    def as_listed(self) -> Placing:
+        return [np.arange(len(self.counts[shape])) for shape in self.shape_of]
+
+    def chances(self, placing: Placing) -> list[np.ndarray]:
+        shares = [counts / counts.sum() for counts in self.counts]
+        return [shares[shape][faces] for shape, faces in zip(self.shape_of, placing, strict=True)]
+
+
+def ordering_biases(ladder: Ladder, sample: Sample, placing: Placing, group: Group) -> dict[Group, Estimate]:
+    """With 95% intervals that hold together, by the delta method."""
+    chances, orderings = sample.chances(placing), math.factorial(len(group))
+    biases = orderings * ladder.probabilities(chances, group) - 1
+    by_face = [np.zeros((orderings, len(counts))) for counts in sample.counts]
+    for shape, faces, gradient in zip(
+        sample.shape_of, placing, ladder.gradients(chances, group), strict=True
+    ):
+        by_face[shape][:, faces] += orderings * gradient
+    z = z_score(comparisons=orderings)
+    variance, curvature = np.zeros(orderings), 0.0
+    for counts, slopes in zip(sample.counts, by_face, strict=True):
+        shares = (counts + z * z / 2) / (counts + z * z / 2).sum()  # a face never seen is still uncertain
+        variance += (slopes - (slopes @ shares)[:, None]) ** 2 @ shares / counts.sum()
+        # A set's symmetry can cancel the slopes, which leaves the terms of second order.
+        curvature += z * z * len(chances) / counts.sum()
+    halves = z * np.sqrt(variance) + curvature
+    return {
+        order: Estimate(bias, max(bias - half, -1.0), bias + half)
+        for order, bias, half in zip(permutations(group), biases.tolist(), halves.tolist(), strict=True)
+    }
+
+
+def worst_of(biases: dict[Group, Estimate]) -> Estimate:
+    return Bias({str(order): bias for order, bias in biases.items()}).worst

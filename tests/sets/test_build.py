@@ -4,8 +4,8 @@ import pytest
 
 import fairdice as fd
 from fairdice.readers.sets.source import read_set
+from fairdice.sets.construct import smallest_rule
 from fairdice.sets.making import relabelled
-from fairdice.sets.quadrature import smallest_rule
 from fairdice.shapes.builders.isohedra import LISTED_FACES
 
 

@@ -8,8 +8,7 @@ import fairdice as fd
 from fairdice.readers.sets.source import read_set
 from fairdice.sets.making import relabelled
 from fairdice.sets.placing import best_placing
-from fairdice.sets.rolled import Sample, ordering_biases
-from fairdice.sets.weighted import Ladder
+from fairdice.sets.weighted import Ladder, Sample, ordering_biases
 
 ADDED = [[[1, 4], [0, 10, 3]], [[2, 4, 12]], [[3, 3, 9, 20]]]  # with a tie and a repeated label
 

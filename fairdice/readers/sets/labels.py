@@ -1,5 +1,6 @@
 """A die's labels as people type them: `1, 8, 11`, `{1 8 11}`, `1400–1404`, `1, 2 + 10, 20`, `abccba`."""
 
+import json
 import re
 import unicodedata
 from collections import Counter
@@ -9,7 +10,8 @@ from itertools import takewhile
 from string import ascii_lowercase
 
 from fairdice.errors import InputError
-from fairdice.readers.tabular.cells import is_missing, number
+from fairdice.readers.tabular.cells import is_missing, is_total, number
+from fairdice.readers.tabular.rows import Row
 from fairdice.sets.labelled import MAX_FACES, MAX_LABEL, LabelledDie, LabelledSet, Player
 
 _PLAIN = str.maketrans({"−": "-", "–": "-", "—": "-", **dict.fromkeys("[]{}()", " ")})
@@ -17,6 +19,7 @@ _RANGE = re.compile(r"([0-9]{1,16})(?:-|\.\.)([0-9]{1,16})")
 _GROUPED = re.compile(r"0[0-9][0-9]|-?[0-9]{1,3}([.,'’][0-9]{3})+")
 _GAP = re.compile(r"(?<![0-9])([0-9]+)([,;\t] *| +)(?=([0-9]+))")
 _TOKEN = re.compile(r"\+|[^\s,;+]+")
+_NAME_CELLS = 4  # a name's own spaces or commas may split it into this many
 
 
 def tokens(cell: str) -> list[str]:
@@ -34,19 +37,55 @@ def is_label(token: str) -> bool:
     )
 
 
+def ends_a_name(cells: Sequence[str]) -> bool:
+    return bool(re.search("[:=]", "".join(cells[:_NAME_CELLS])))
+
+
 def split_name(cells: tuple[str, ...]) -> tuple[str, list[str]]:
-    """A line's name, which ends at a colon or before its first number, and its other cells."""
+    """A line's name, which ends at a colon or before its first cell of labels, and its other cells."""
     for mark in (":", "="):
-        for column, cell in enumerate(cells[:1] if is_label(cells[0]) else cells[:4]):
+        for column, cell in enumerate(cells[: 1 if is_label(cells[0]) else _NAME_CELLS]):
             before, found, after = cell.partition(mark)
             if found and ((name := " ".join((*cells[:column], before)).strip()) or mark == ":"):
                 return name, [*filter(None, [after.strip()]), *cells[column + 1 :]]
     words = list(takewhile(lambda cell: not all(map(is_label, tokens(cell))), cells[:-1]))
-    if not words or words[0].translate(_PLAIN).strip()[:1].isdigit():
+    if not words or not re.match(r"[\W_]*[^\W\d_]|#\d+$", words[0]):
         return "", list(cells)
     count = 1 if any(map(str.isdigit, "".join(words[1:]))) else len(words)  # spaces may have split a name
     count = next((at for at in range(1, count) if words[at] and is_missing(words[at])), count)  # a lost label
     return " ".join(words[:count]), list(cells[count:])
+
+
+def is_heading(row: Row) -> bool:
+    """A title or a header: what follows its name is mostly words. A mistyped die is not one."""
+    if ":" not in row.cells[0] and not any(is_label(cell) or cell[:1].isdigit() for cell in row.cells):
+        found = [token for cell in row.cells for token in tokens(cell)]
+        return sum(map(is_label, found)) <= len(row.cells)  # as in "Die 1, Die 2"
+    found = [token for cell in split_name(row.cells)[1] for token in tokens(cell)]
+    return 2 * sum(map(is_label, found)) < max(len(found), 1)
+
+
+def escaped(name: str, marks: str = "") -> str:
+    """The name for a line of a set file. What a reader or a spreadsheet would act on is written as \\u0000."""
+    starts_plainly = re.match(r"(?!\w\w?[.)])[^\W_]|#\d+$", name) and not is_total(Row(0, (name,)))
+    return "".join(
+        _as_codes(mark)
+        if mark in f'{marks}:=;|"\\'
+        or not mark.isprintable()
+        or not (mark.isascii() or unicodedata.is_normalized("NFKC", name))
+        or (at == 0 and not starts_plainly)
+        or (mark == " " and name[at + 1 : at + 2] in ("", " "))
+        else mark
+        for at, mark in enumerate(name)
+    )
+
+
+def _as_codes(mark: str) -> str:
+    return f"\\u{ord(mark):04x}" if mark.isascii() else json.dumps(mark)[1:-1]
+
+
+def unescaped(name: str) -> str:
+    return re.sub(r"(\\u[0-9a-f]{4})+", lambda run: json.loads(f'"{run[0]}"'), name)
 
 
 def player_from_cells(name: str, cells: Sequence[str]) -> Player:
@@ -80,7 +119,7 @@ def told_apart(players: Sequence[Player]) -> tuple[Player, ...]:
 
 def check_separators(line: str) -> None:
     """Refuse `1,400, 2,400`, which may be two labels or four. Splitting it into cells hides the doubt."""
-    gaps = list(_GAP.finditer(unicodedata.normalize("NFKC", line)))
+    gaps = list(_GAP.finditer(unicodedata.normalize("NFKC", line).rpartition(":")[2]))
     for mark in ", ":
         marked = [gap for gap in gaps if gap[2] == mark]
         if 0 < len(marked) < len(gaps) and all(len(gap[1]) <= 3 == len(gap[3]) for gap in marked):

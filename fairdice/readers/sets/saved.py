@@ -1,5 +1,7 @@
 """A set as JSON: the versioned file that `--out` writes, or plain lists of labels."""
 
+import csv
+import io
 import json
 import numbers
 import re
@@ -10,13 +12,15 @@ from typing import Any, TypeGuard
 
 from fairdice.errors import InputError
 from fairdice.files import PathLike, check_output, write_atomically
-from fairdice.readers.sets.labels import as_word, checked_label, player_from_cells, told_apart
+from fairdice.readers.sets.labels import as_word, checked_label, escaped, player_from_cells, told_apart
+from fairdice.readers.sets.table import DIE, INDEX
 from fairdice.readers.text import bad_line
 from fairdice.sets.labelled import MAX_PLAYERS, LabelledDie, LabelledSet, Player, letter
 
 FORMAT = "fairdice-set"
 VERSION = 1
 
+_NUMBERED = re.compile(r"^\d|[ ,][^\w]*\d")
 _EXAMPLE = "Give a list of labels for each die, as in [[1, 4], [2, 3]]."
 
 
@@ -27,21 +31,30 @@ def check_set_path(path: PathLike) -> Path:
 
 def write_set(dice: LabelledSet, path: Path) -> Path:
     suffix = path.suffix.lower()
-    return write_atomically(
-        path, set_to_json(dice) if suffix == ".json" else _as_lines(dice, suffix == ".csv")
+    if suffix == ".json":
+        return write_atomically(path, set_to_json(dice))
+    credit = f"# {' '.join(dice.credit.split())}\n" * bool(dice.credit)
+    return write_atomically(path, credit + (_as_cells(dice) if suffix == ".csv" else set_text(dice) + "\n"))
+
+
+def set_text(dice: LabelledSet) -> str:
+    """A player a line, as a person would type it."""
+    return "\n".join(
+        f"{escaped(player.name, ',')}: " + " + ".join(", ".join(map(str, die.labels)) for die in player.dice)
+        for player in dice.players
     )
 
 
-def _as_lines(dice: LabelledSet, cells: bool) -> str:
-    """A die a line, as a person would type it. Names are kept to plain words, so that they read back."""
-    lines = [f"# {' '.join(dice.credit.split())}"] if dice.credit else []
-    names = [" ".join(re.findall(r"\w+", name)) for name in dice.names]
-    if len(set(names)) < len(names) or not all(re.match(r"[^\W\d]", name) for name in names):
-        names = [letter(number) for number in range(len(names))]
-    colon, comma, plus = (",", ",", ",+,") if cells else (": ", ", ", " + ")
-    for name, player in zip(names, dice.players, strict=True):
-        lines.append(name + colon + plus.join(comma.join(map(str, die.labels)) for die in player.dice))
-    return "\n".join(lines) + "\n"
+def _as_cells(dice: LabelledSet) -> str:
+    """If a name could pass for a label or a header, all end in a colon."""
+    doubtful = any(
+        DIE.fullmatch(name) or INDEX.fullmatch(name) or _NUMBERED.search(name) for name in dice.names
+    )
+    stream = io.StringIO()
+    for player in dice.players:
+        cells = [cell for die in player.dice for cell in ("+", *die.labels)][1:]
+        csv.writer(stream, lineterminator="\n").writerow([escaped(player.name) + ":" * doubtful, *cells])
+    return stream.getvalue()
 
 
 def set_to_json(dice: LabelledSet) -> str:

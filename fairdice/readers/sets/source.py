@@ -13,7 +13,7 @@ from fairdice.files import PathLike
 from fairdice.readers.sets.labels import as_word, check_separators
 from fairdice.readers.sets.saved import set_from_json, set_from_value
 from fairdice.readers.sets.table import set_from_rows
-from fairdice.readers.sets.word_list import WordList, check_list_length, word_list
+from fairdice.readers.sets.word_list import WordList, word_list
 from fairdice.readers.tabular.rows import Row, read_rows
 from fairdice.readers.text import at_line, decode, read_bytes
 from fairdice.sets.catalogue import published
@@ -76,7 +76,6 @@ def _read_file(path: PathLike) -> LabelledSet | WordList:
     if not Path(path).expanduser().is_file():
         raise InputError(f"Cannot read {path}: it is not a plain file. Save the set in one.")
     text = "" if data.startswith(b"PK") else decode(data, path)  # a workbook's cells are never in doubt
-    check_list_length(text, path)
     rows = read_rows(path)
     if listed := word_list(rows, path):
         return listed

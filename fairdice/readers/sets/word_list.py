@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fairdice.errors import InputError
 from fairdice.files import PathLike
-from fairdice.readers.sets.labels import as_word, is_label, tokens, word_letters
+from fairdice.readers.sets.labels import as_word, is_heading, is_label, tokens, word_letters
 from fairdice.readers.tabular.cells import is_total, passed_over
 from fairdice.readers.tabular.rows import Row
 from fairdice.readers.text import at_line, bad_line
@@ -18,8 +18,7 @@ from fairdice.sets.orderings import MAX_CHECKED_PLAYERS
 
 MAX_LISTED_SETS = 100_000
 
-_NUMBERED = re.compile(r"[0-9]+[.)]? +(?=\D)")
-_BARE_WORD = re.compile(r"^[ \t]*[a-zA-Z]{2,}[ \t]*$", re.MULTILINE)
+_NUMBERED = re.compile(r"([0-9]+[.)]?|[^\w\s#]) +(?=\D)")
 
 
 class WordLine(NamedTuple):
@@ -43,41 +42,34 @@ class WordList(NamedTuple):
     notes: tuple[str, ...]
 
 
-def check_list_length(text: str, path: PathLike) -> None:
-    """Refuse an overlong list before its lines are parsed."""
-    if text.count("\n") >= MAX_LISTED_SETS:
-        _check_count(len(_BARE_WORD.findall(text)), path)
-
-
 def word_list(rows: Sequence[Row], path: PathLike) -> WordList | LabelledSet | None:
-    """The rows' sets, or one set if they are a word that was wrapped. None if they are not several words."""
+    """The rows' sets, or one set if they are one word, perhaps wrapped. None if they are not mostly words."""
     read = list(map(_word_line, rows))
     words = [word for word in read if word]
-    with_labels = (row for row, word in zip(rows, read, strict=True) if not word and _has_labels(row))
-    if len(words) < 2 or len(words) <= sum(1 for _ in with_labels):
-        return None
-    _check_count(len(words), path)
     others = [row for row, word in zip(rows, read, strict=True) if not word]
+    if len(words) <= sum(not is_heading(row) for row in others):
+        return None
+    if len(words) > MAX_LISTED_SETS:
+        raise InputError(f"{path} lists more than the limit of {MAX_LISTED_SETS:,} sets. Split the list.")
     titles = [row for row in others if row.line < words[0].line and not _resembles(row, words[0])]
     if (whole := _unwrapped(rows[len(titles) :], path)) is not None:
         joined = f"Lines {rows[len(titles)].line} to {rows[-1].line} were read as one word."
         return replace(whole, notes=(*passed_over(titles), joined))
     totals = [row for row in rows[-1:] if row in others and is_total(row)]
     for row in others[len(titles) : len(others) - len(totals)]:
+        strays = [mark for mark in _name_and_text(row)[1] if mark.lower() not in f"{words[0].letters} "]
+        cause = f", because of {strays[0]!r}" if strays else ""
         raise bad_line(
             path,
             row.line,
-            f"{' '.join(row.cells)[:60]!r} is not a set's word{_stray(row, words[0])}. "
+            f"{' '.join(row.cells)[:60]!r} is not a set's word{cause}. "
             "Write one letter for each label, as in abccba, or start the line with # to leave it out.",
         )
-    return WordList(str(path), words, (*passed_over(titles + totals), *_odd_ones_out(words)))
-
-
-def _check_count(sets: int, path: PathLike) -> None:
-    if sets > MAX_LISTED_SETS:
-        raise InputError(
-            f"{path} lists {sets:,} sets, over the limit of {MAX_LISTED_SETS:,}. Split the list."
-        )
+    notes = (*passed_over(titles + totals), *_odd_ones_out(words))
+    if len(words) > 1:
+        return WordList(str(path), words, notes)
+    with at_line(path, words[0].line):
+        return replace(words[0].to_set(), name=words[0].name, notes=notes)
 
 
 def _name_and_text(row: Row) -> tuple[str, str]:
@@ -95,7 +87,7 @@ def _word_line(row: Row) -> WordLine | None:
 
 def _among_columns(row: Row) -> WordLine | None:
     """A word with a name or remarks in other cells, unless those are its own pieces or a die's labels."""
-    if len(row.cells) < 2 or _has_labels(row):
+    if len(row.cells) < 2 or any(map(is_label, tokens(row.cells[-1]))):
         return None
     words = [column for column, cell in enumerate(row.cells) if len(cell) > 3 and word_letters(cell)]
     if not words:
@@ -108,19 +100,10 @@ def _among_columns(row: Row) -> WordLine | None:
     return word if short_name or 3 * sum(map(word.letters.__contains__, rest)) < 2 * len(rest) else None
 
 
-def _has_labels(row: Row) -> bool:
-    return any(map(is_label, tokens(row.cells[-1])))
-
-
 def _resembles(row: Row, word: WordLine) -> bool:
     """A mistyped word is mostly the next one's letters, and is no title."""
     text, letters = "".join(_name_and_text(row)[1].lower().split()), set(word.letters)
     return 3 * sum(letter in letters for letter in text) >= 2 * max(len(text), len(word.letters))
-
-
-def _stray(row: Row, word: WordLine) -> str:
-    strays = (mark for mark in _name_and_text(row)[1] if mark.lower() not in f"{word.letters} ")
-    return next((f", because of {mark!r}" for mark in strays), "")
 
 
 def _unwrapped(rows: Sequence[Row], path: PathLike) -> LabelledSet | None:

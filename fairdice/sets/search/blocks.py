@@ -18,10 +18,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from fairdice.sets.construct import MAX_GAPS, smallest_rule
 from fairdice.sets.labelled import dice_of
 from fairdice.sets.orderings import count_orderings
 from fairdice.sets.problem import Problem
-from fairdice.sets.quadrature import MAX_GAPS, smallest_rule
 from fairdice.sets.search.blocks_kernel import DEGREE, search_runs
 from fairdice.sets.search.columns import Columns
 from fairdice.sets.search.method import Explored, Method

@@ -1,6 +1,7 @@
 """Constructing a fair set for a number of players."""
 
 import math
+import textwrap
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import permutations
@@ -9,23 +10,31 @@ from typing import Any
 
 from fairdice.errors import InputError, checked_count, unknown_name
 from fairdice.files import PathLike, check_output, write_atomically
-from fairdice.readers.sets.saved import check_set_path, write_set
+from fairdice.readers.sets.saved import check_set_path, set_text, write_set
 from fairdice.readers.sets.source import SetSource, read_set
+from fairdice.report.document import Block, Document, Grid, Section, Verbatim
+from fairdice.report.result import Result
 from fairdice.sets import build, construct
 from fairdice.sets.fairness import measure_fairness
-from fairdice.sets.labelled import LabelledSet, letter, sizes_text
-from fairdice.sets.limits import MAX_BUILT_PLAYERS
+from fairdice.sets.labelled import LabelledDie, LabelledSet, letter, sizes_text
 from fairdice.sets.making import isohedron_for, relabelled, with_shape
-from fairdice.sets.quadrature import MAX_GAPS
+from fairdice.sets.sizes import MAX_BUILT_PLAYERS
 from fairdice.shapes.builders.isohedra import LISTED_FACES
-from fairdice.tasks.options.flags import public_call
-from fairdice.tasks.sets.text.build import NO_MAKEABLE_SET, build_text, orderings_die_text
+from fairdice.shapes.limits import MAX_PLANED_FACES
+from fairdice.tasks.request import public_call
+from fairdice.tasks.sets.checked import wrote
+from fairdice.tasks.sets.request import BuildRequest
 
 METHODS = ("insertion", "lifting", "orderings")
 
+_NO_MAKEABLE_SET = (
+    "None exists: seven players need a number of rolls that 7 divides, and no isohedron on the list has a "
+    "multiple of 7 faces. Leave out --makeable for a set that uses other solids."
+)
+
 
 @dataclass(frozen=True, eq=False)
-class BuiltSet:
+class BuiltSet(Result):
     """A set that was verified permutation-fair; `set` is None where none exists."""
 
     set: LabelledSet | None
@@ -45,16 +54,42 @@ class BuiltSet:
             "shapes": [[with_shape(die).shape for die in player.dice] for player in players],
             "credit": self.set.credit if self.set else "",
             "steps": list(self.steps),
-            "reason": None if self.set else NO_MAKEABLE_SET,
+            "reason": None if self.set else _NO_MAKEABLE_SET,
             "files": [str(self._file)] if self._file else [],
         }
 
-    def __str__(self) -> str:
-        return build_text(self.set, self.steps, self._file) if self.set else NO_MAKEABLE_SET
+    def document(self, full: bool = False) -> Document:
+        if (dice := self.set) is None:
+            return Document("A fair set", _NO_MAKEABLE_SET)
+        sizes, players = [len(die.labels) for die in dice.physical_dice], len(dice.players)
+        too_fine = ""
+        if any(len(with_shape(die).labels) > MAX_PLANED_FACES for die in dice.physical_dice):
+            too_fine = f"A solid of over {MAX_PLANED_FACES} faces is fair, but too fine to print."
+            too_fine += f" Try `fairdice sets build {players} --makeable`." * (players < MAX_BUILT_PLAYERS)
+        blocks: list[Block] = [
+            "A player with several dice rolls them all and adds them." * (len(sizes) > players),
+            f"Credit: {dice.credit}." * bool(dice.credit),
+            Verbatim(set_text(dice)),
+            Grid(
+                ("player", "made on"),
+                [(p.name, " + ".join(map(_made_on, p.dice))) for p in dice.players],
+                too_fine,
+            ),
+            Section("How it was built", self.steps),
+            *wrote(self._file),
+        ]
+        fair = f"Verified permutation-fair for {players} players and every subset"
+        return Document("A fair set", f"{fair}: {sizes_text(sizes)}, {sum(sizes):,} faces.", blocks)
+
+
+def _made_on(die: LabelledDie) -> str:
+    made = with_shape(die)
+    repeats = len(made.labels) // len(die.labels)
+    return f"{made.shape}" + f" (each label {repeats} times)" * (repeats > 1)
 
 
 @dataclass(frozen=True, eq=False)
-class OrderingsDie:
+class OrderingsDie(Result):
     """One die that shows the whole order of play."""
 
     shape: str
@@ -68,34 +103,20 @@ class OrderingsDie:
             "files": [str(self._file)] if self._file else [],
         }
 
-    def __str__(self) -> str:
-        return orderings_die_text(self.shape, self.labels, self._file)
+    def document(self, full: bool = False) -> Document:
+        headline = f"One {self.shape} shows each of the {len(set(self.labels))} orderings equally often."
+        after = (
+            f"Wrote {self._file}; `fairdice export` engraves it."
+            if self._file
+            else "--out FILE.json saves it."
+        )
+        labels = Verbatim(textwrap.fill(" ".join(self.labels), 96))
+        return Document("A die of orderings", headline, ["Skip any absent player's letter.", labels, after])
 
 
-@public_call()
-@public_call()
-def sets_build(
-    players: int,
-    *,
-    makeable: bool = False,
-    method: str = "insertion",
-    start: SetSource | None = None,
-    copies: int | None = None,
-    pad: bool = False,
-    merge: bool = False,
-    out: PathLike | None = None,
-) -> BuiltSet | OrderingsDie:
+@public_call(BuildRequest)
+def sets_build(request: BuildRequest) -> BuiltSet | OrderingsDie:
     """A permutation-fair set with the fewest faces that the method reaches, from the catalogue too.
-
-    Args:
-        players: From 2 to 7.
-        makeable: Use only ordinary isohedra, d4 to d120. A player may then add several dice.
-        method: "insertion" (few faces), "lifting" (equal dice) or "orderings" (one die for everyone).
-        start: A fair set to build on: a catalogue name, a word, a file or lists of labels.
-        copies: The number of copies among which the last die is inserted, from 1 to 12.
-        pad: Repeat faces until the dice are of one size.
-        merge: Give consecutive labels on one die the same number.
-        out: A .json, .txt or .csv file for the set.
 
     Returns:
         The set, verified. `dice` has each player's results, and `steps` says how it was made.
@@ -104,38 +125,34 @@ def sets_build(
         >>> sorted(map(len, fd.sets_build(5).dice))
         [20, 36, 36, 36, 36]
     """
-    players = checked_count("players", players, 2, MAX_BUILT_PLAYERS)
-    if method not in METHODS:
-        raise unknown_name("method", method, METHODS)
-    given = {"--from": start is not None, "--copies": copies is not None, "--pad": pad, "--merge": merge}
-    if method == "orderings":
-        _refuse_with("--method orderings", given)
-        return _orderings_die(players, out)
-    if makeable:
-        _refuse_with("--makeable", {**given, "--from": False, "--method lifting": method == "lifting"})
-    if method == "lifting":
-        _refuse_with("--method lifting", {"--copies": copies is not None})
-    path = None if out is None else check_set_path(out)
-    base = None if start is None else _fair_start(start)
-    if makeable and math.prod(LISTED_FACES) % players:
-        return BuiltSet(None)
-    lifting = method == "lifting"
-    make = (
-        partial(build.makeable, players)
-        if makeable
-        else partial(_grown, players, lifting, copies, pad, merge)
+    players, lifting = (
+        checked_count("players", request.players, 2, MAX_BUILT_PLAYERS),
+        request.method == "lifting",
     )
+    if request.method not in METHODS:
+        raise unknown_name("method", request.method, METHODS)
+    if request.method == "orderings":
+        request.refuse("start", "copies", "pad", "merge", because="--method orderings makes one die")
+        return _orderings_die(players, request.out)
+    if request.makeable:
+        request.refuse("method", "copies", "pad", "merge", because="--makeable builds in a way of its own")
+    if lifting:
+        request.refuse("copies", because="--method lifting inserts no die")
+    path = None if request.out is None else check_set_path(request.out)
+    base = None if request.start is None else _fair_start(request.start)
+    if request.makeable and math.prod(LISTED_FACES) % players:
+        return BuiltSet(None)
+    make = partial(build.makeable, players) if request.makeable else partial(_grown, players, request)
     dice, steps = make(base) if base else build.smallest(players, make, equal=lifting)
     if measure_fairness(dice).every_subset != "permutation":
         raise AssertionError(f"The set that was built is not fair: {steps}")
     return BuiltSet(dice, tuple(steps), write_set(dice, path) if path else None)
 
 
-def _grown(
-    players: int, lifting: bool, copies: int | None, pad: bool, merge: bool, base: LabelledSet | None
-) -> build.Built:
+def _grown(players: int, request: BuildRequest, base: LabelledSet | None) -> build.Built:
+    copies, lifting, merge = request.copies, request.method == "lifting", request.merge
     if copies is not None:
-        copies = checked_count("copies", copies, 1, MAX_GAPS)
+        copies = checked_count("copies", copies, 1, construct.MAX_GAPS)
         if base and len(base.players) >= players:
             raise InputError(
                 f"--copies is for adding a die, but the set has {len(base.players)} already. Leave it out."
@@ -143,18 +160,13 @@ def _grown(
     word, steps = build.grow((base and base.word) or build.ONE_DIE, players, lifting, copies)
     if base:
         steps.insert(0, f"{sizes_text(base.sizes)}: started from {base.name or 'the given set'}")
-    if pad:
+    if request.pad:
         word = construct.pad(word)
         steps.append(f"{sizes_text(construct.sizes_of(word))}: padded to the least common multiple")
     dice = LabelledSet.of(construct.merged(word)) if merge else LabelledSet.from_word(word)
     if merge:
         steps.append(f"{sizes_text(dice.sizes)}: merged consecutive labels")
     return replace(dice, credit=build.credit_after(base, players)), steps
-
-
-def _refuse_with(choice: str, flags: dict[str, bool]) -> None:
-    for flag in filter(flags.get, flags):
-        raise InputError(f"{flag} cannot be used with {choice}. Leave one of them out.")
 
 
 def _fair_start(source: SetSource) -> LabelledSet:

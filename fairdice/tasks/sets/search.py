@@ -1,33 +1,33 @@
 """Finding every fair set of given sizes."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fairdice.errors import checked_count, unknown_name
-from fairdice.files import PathLike
-from fairdice.runs.progress import Progress, ProgressBar
+from fairdice.report.document import Document, Verbatim
+from fairdice.report.result import Result
+from fairdice.runs.progress import ProgressBar
 from fairdice.sets.fairness import LEVELS
-from fairdice.sets.labelled import LabelledSet, Word, dice_of
+from fairdice.sets.labelled import LabelledSet, Word, dice_of, letter, sizes_text
 from fairdice.sets.problem import Problem, SearchResult
-from fairdice.sets.sizes import read_sizes
+from fairdice.sets.sizes import build_hint, near_takes, read_sizes
 from fairdice.sets.symmetry import SYMMETRIES
-from fairdice.tasks.options.flags import PROGRESS, public_call
 from fairdice.tasks.options.limits import checked_time_limit, checked_workers
-from fairdice.tasks.sets.text.search import search_text
+from fairdice.tasks.request import public_call
+from fairdice.tasks.sets.request import SearchRequest
 
 if TYPE_CHECKING:
     from fairdice.sets.search.method import Method
 
 MAX_LISTED_LABELS = 50_000_000
-_DEFAULT_LIMIT = 100_000
 
 
 @dataclass(frozen=True, eq=False)
-class FoundSets:
+class FoundSets(Result):
     """`count` is None unless the search was complete: `at_least` is then how many it had found."""
 
     _problem: Problem
@@ -71,41 +71,46 @@ class FoundSets:
             **listed,
         }
 
-    def __str__(self) -> str:
-        return search_text(self._problem, self._result, self.reason, self._catalogued, self._file)
+    def document(self, full: bool = False) -> Document:
+        headline, *lines = self._verdict()
+        lines += [f"The catalogue has such a set: {dice.name} ({dice.credit})." for dice in self._catalogued]
+        if self._file:
+            resumes = " The same command goes on from here." * self._result.timed_out
+            lines.append(f"The sets found are in {self._file}.{resumes}")
+        sets = "\n\n".join(
+            "\n".join(f"{letter(die)}: {', '.join(map(str, labels))}" for die, labels in enumerate(dice))
+            for dice in self.sets
+        )
+        again = [headline, *lines] if len(self._result.words) > 5 else []  # the first has scrolled away
+        return Document("A search for sets", headline, [*lines, Verbatim(sets), *again])
+
+    def _verdict(self) -> list[str]:
+        problem, result, count = self._problem, self._result, self.at_least
+        sizes, kind = sizes_text(problem.sizes), problem.kind
+        if self.status == "none":
+            near = near_takes(problem.sizes)
+            hint = f"Try `fairdice sets near {sizes}`." if near else build_hint(len(problem.sizes)).strip()
+            return [f"None: no {sizes} set is {kind}; {self.reason or 'the search was exhaustive'}.", hint]
+        found = f"1 set of {sizes} is {kind}" if count == 1 else f"{count:,} sets of {sizes} are {kind}"
+        if result.complete:
+            return [f"{found}."]
+        stop = f"The list stops at its limit of {min(count, result.at_limit):,}."
+        return [
+            f"At least {found}; the total is unknown."
+            if count
+            else f"Unknown: no {sizes} set was found that is {kind}.",
+            "The search itself found none: this set is from the catalogue." * result.from_catalogue,
+            "This search joins blocks of dice, and is not exhaustive." * (not result.exhaustive),
+            "Time ran out: raise --time-limit." * result.timed_out,
+            (stop + " Use --count for the total." * result.exhaustive) * bool(result.at_limit),
+        ]
 
 
-@public_call(PROGRESS)
-def sets_search(
-    sizes: str | Iterable[int],
-    *,
-    level: str = "permutation",
-    subsets: bool = False,
-    symmetry: str | Sequence[str] = (),
-    count: bool = False,
-    limit: int = _DEFAULT_LIMIT,
-    time_limit: float = 600,
-    out: PathLike | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress = True,
-) -> FoundSets:
+@public_call(SearchRequest)
+def sets_search(request: SearchRequest) -> FoundSets:
     """Find the fair sets of these sizes. Renaming equal dice gives the same set; reversing gives another.
 
     For five or more permutation-fair dice it joins blocks where the sizes suit, which is not exhaustive.
-
-    Args:
-        sizes: Faces on each die, as in "4d12", "d20+4d36" or [4, 6, 8, 12].
-        level: "permutation", "place" or "go-first".
-        subsets: Whether every subset of the dice must have that level too.
-        symmetry: One or more of "mirrored", "column-grouped" and "paired-column".
-        count: Count all the sets, and return none of them.
-        limit: The most sets to list or to save.
-        time_limit: Seconds for this call; `inf` for no limit.
-        out: A text file that gets each set as it is found, a word a line. Finished work is kept beside it,
-            and the same call goes on from there.
-        workers: Threads to use. Default: all cores.
-        scheduler: The address of a Dask scheduler to run on.
 
     Returns:
         The sets found. `sets` has their labels, and `count` is None unless the search was complete.
@@ -114,13 +119,15 @@ def sets_search(
         >>> fd.sets_search("3d6").count
         11
     """
+    symmetry, count = request.symmetry, request.count
     wanted = {
         _name("symmetry", name, SYMMETRIES)
         for name in ([symmetry] if isinstance(symmetry, str) else symmetry)
     }
-    problem = Problem(read_sizes(sizes), _name("level", level, LEVELS[1:]), subsets, tuple(sorted(wanted)))
-    keep = min(checked_count("limit", limit, 1, 10**7), MAX_LISTED_LABELS // sum(problem.sizes))
-    seconds, workers = checked_time_limit(time_limit), checked_workers(workers)
+    level = _name("level", request.level, LEVELS[1:])
+    problem = Problem(read_sizes(request.sizes), level, request.subsets, tuple(sorted(wanted)))
+    keep = min(checked_count("limit", request.limit, 1, 10**7), MAX_LISTED_LABELS // sum(problem.sizes))
+    seconds, workers = checked_time_limit(request.time_limit), checked_workers(request.workers)
     if reason := problem.why_impossible():
         return FoundSets(problem, SearchResult(complete=True), not count, reason)
 
@@ -131,17 +138,17 @@ def sets_search(
 
     if not (by_blocks := block_methods(problem)):
         problem.check_size()
-    path, catalogued = None if out is None else check_list_path(out), problem.catalogued()
+    path, catalogued = None if request.out is None else check_list_path(request.out), problem.catalogued()
     # Dealing labels has never found five permutation-fair dice, but it may show that there are none.
     hopeless = bool(catalogued) and len(problem.sizes) > 4 and problem.level == "permutation"
     result = SearchResult()
     with (
-        Runner(workers, scheduler) as runner,
+        Runner(workers, request.scheduler) as runner,
         open_journal(path, problem) if path else nullcontext(Journal()) as journal,
     ):
 
         def run(stage: str, methods: Sequence["Method"], kept: int, time_left: float) -> SearchResult:
-            with ProgressBar(f"{stage} (a rough guess)", PROGRESS_STEPS, progress) as bar:
+            with ProgressBar(f"{stage} (a rough guess)", PROGRESS_STEPS, request.progress) as bar:
                 return Search(problem, kept, count, time_left, runner.map, bar.advance, journal).run(methods)
 
         began = time.monotonic()

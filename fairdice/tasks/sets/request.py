@@ -1,0 +1,122 @@
+"""What the `sets` commands are asked."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from fairdice.files import PathLike
+from fairdice.tasks.options.shared import Reading, Report, Running, Tossing
+from fairdice.tasks.request import Flag, Request
+
+if TYPE_CHECKING:
+    from fairdice.sets.labelled import LabelledSet
+    from fairdice.shapes.die import Die
+
+_SET = "A set's file, a name from `sets list`, or a word such as abccba."
+_IN_PYTHON = "Or a list of labels for each die."
+
+Source = Annotated[
+    "LabelledSet | PathLike | Sequence[Any] | Mapping[str, Any]", Flag(_SET, "SET", python=_IN_PYTHON)
+]
+Sizes = Annotated[str | Iterable[int], Flag("Such as 4d12 or d4+d6+d8+d12.", python="Or a list of numbers.")]
+Saved = Annotated[PathLike | None, Flag("Save the set: .json, .txt or .csv.", "FILE")]
+
+
+@dataclass(frozen=True, eq=False)
+class CheckRequest(Tossing, Reading):
+    """Does this set put the players in a fair order? A list of words gets an answer for each.
+
+    Example: fairdice sets check ford-4d12
+    """
+
+    command = "sets check"
+
+    source: Source
+    _: KW_ONLY
+    use: Annotated[
+        str | None, Flag("The dice that fewer players take: any (default), smallest or first.")
+    ] = None
+    orderings: Annotated[bool, Flag("Show every ordering.")] = False
+    die: Annotated[
+        "Die | PathLike | Sequence[Die | PathLike] | None",
+        Flag("Also toss this shape, or each die of this plate. Repeat for each size or die.", repeats=True),
+    ] = None
+    tosses: Annotated[int | None, Flag("Of each shape. Default 2,000,000.")] = None
+    out: Annotated[PathLike | None, Flag("Save the set; if it is tossed, its best placing.", "FILE")] = None
+    report: Report = None
+
+
+@dataclass(frozen=True, eq=False)
+class SearchRequest(Running):
+    """Find the fair sets of these sizes.
+
+    Example: fairdice sets search 4d12 --count
+    """
+
+    command = "sets search"
+
+    sizes: Sizes
+    _: KW_ONLY
+    level: Annotated[str, Flag("permutation (default), place or go-first.")] = "permutation"
+    subsets: Annotated[bool, Flag("Every subset must have the level too.")] = False
+    symmetry: Annotated[
+        str | Sequence[str], Flag("mirrored, column-grouped or paired-column. May repeat.", repeats=True)
+    ] = ()
+    count: Annotated[bool, Flag("Count the sets, and list none.")] = False
+    limit: Annotated[int, Flag("The most sets to list or to save. Default 100,000.")] = 100_000
+    time_limit: Annotated[float, Flag("In seconds; inf for none. Default 600.")] = 600
+    out: Annotated[
+        PathLike | None, Flag("Save each set as it is found, a word a line. A rerun resumes.", "FILE.txt")
+    ] = None
+
+
+@dataclass(frozen=True, eq=False)
+class BuildRequest(Request):
+    """Construct a set in which every order of play is equally likely.
+
+    Example: fairdice sets build 5 --makeable
+    """
+
+    command = "sets build"
+
+    players: Annotated[int, Flag("From 2 to 7.")]
+    _: KW_ONLY
+    makeable: Annotated[bool, Flag("Use only the usual shapes, d4 to d120. Players may add dice.")] = False
+    method: Annotated[
+        str, Flag("insertion (few faces; default), lifting (equal dice) or orderings (one die for all).")
+    ] = "insertion"
+    start: Annotated[
+        "LabelledSet | PathLike | Sequence[Any] | Mapping[str, Any] | None",
+        Flag(f"A fair set to build on. {_SET}", "SET", "from", python=_IN_PYTHON),
+    ] = None
+    copies: Annotated[int | None, Flag("Insert the last die among this many copies, from 1 to 12.")] = None
+    pad: Annotated[bool, Flag("Repeat faces until the dice are of one size.")] = False
+    merge: Annotated[bool, Flag("Give a die's consecutive labels one number.")] = False
+    out: Saved = None
+
+
+@dataclass(frozen=True, eq=False)
+class NearRequest(Running):
+    """Find a nearly fair set, for sizes with no exact one.
+
+    Example: fairdice sets near 5d30
+    """
+
+    command = "sets near"
+
+    sizes: Sizes
+    _: KW_ONLY
+    tries: Annotated[int, Flag("Searches from random starts, each about half a second. Default 40.")] = 40
+    seed: Annotated[int, Flag("The same seed and tries give the same set. Default 0.")] = 0
+    time_limit: Annotated[float, Flag("In seconds; inf for none. Default 45.")] = 45
+    out: Saved = None
+
+
+@dataclass(frozen=True, eq=False)
+class ListRequest(Request):
+    """List the published sets, with their credits.
+
+    Example: fairdice sets list
+    """
+
+    command = "sets list"

@@ -1,1 +1,0 @@
-"""What the `sets` commands say."""
