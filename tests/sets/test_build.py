@@ -98,7 +98,7 @@ def test_a_wrong_construction_is_never_shown(monkeypatch):
         ("8", "from 2 to 7"),
         ("5 --copies 3", "Try 4, 5, 6"),
         ("5 --from efron", "only a permutation-fair set"),
-        ("5 --makeable --pad", "--pad cannot be used"),
+        ("5 --makeable --pad", "--pad does not apply"),
         ("7 --pad", "over the limit"),
         ("6 --method orderings", "720 orderings"),
         ("4 --makeable --from enright-4d18", "d18 fits no isohedron"),

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 import fairdice as fd
 from fairdice.sets.catalogue import published
+from fairdice.sets.fairness import level_by_places
+from fairdice.sets.labelled import LabelledSet
 from fairdice.sets.orderings import count_orderings
 
 NOT_PERMUTATION_FAIR = {
@@ -110,11 +112,41 @@ def test_symmetries(source, symmetries):
     assert fd.sets_check(source).to_json()["symmetries"] == symmetries
 
 
-def test_sets_too_large_to_check_are_refused():
-    with pytest.raises(fd.InputError, match="limit is 9 players"):
-        fd.sets_check("abcdefghij" * 2)
+def test_a_ring_of_ten_needs_only_its_pairs(cli):
+    ring = [[10 * row + (row - die) % 10 + 1 for row in range(10)] for die in range(10)]
+    checked = fd.sets_check(ring)
+    assert checked.headline.startswith(
+        "Nontransitive: each die beats the next in a circle, winning 54.0000% (27/50)"
+    )
+    answer = checked.to_json()
+    assert answer["cycles"][0] == list("ABCDEFGHIJ")
+    assert {"players": ["J", "A"], "win": "27/50", "draw": "0", "loss": "23/50"} in answer["duels"]
+    assert (answer["whole_set"], answer["worst_bias"], sum(map(Fraction, answer["first"]))) == (
+        "none",
+        None,
+        1,
+    )
+    assert "too large for its orderings" in str(checked)
+    with pytest.raises(fd.InputError, match="`orderings` does not apply"):
+        fd.sets_check(ring, orderings=True)
+
+
+@given(
+    dice=small_sets
+    | st.sampled_from([[[1, 6, 10], [3, 7, 9], [2, 4, 5, 8, 11]], published()["ford-3d6"].dice])
+)
+def test_places_alone_give_the_level_up_to_place(brute, dice):
+    assert level_by_places(LabelledSet.of(dice)) == brute.level(dice).replace("permutation", "place")
+
+
+def test_a_large_set_that_only_its_orderings_could_judge_is_refused(monkeypatch):
+    monkeypatch.setattr("fairdice.sets.orderings.MAX_CHECKED_PLAYERS", 3)
+    assert fd.sets_check("harshbarger-5d30").whole_set == "go-first"
+    with pytest.raises(fd.InputError, match="limit is 3 players"):
+        fd.sets_check("ford-4d12")
+    monkeypatch.undo()
     with pytest.raises(fd.InputError, match=r"1,800 runs .* 1,003"):
-        fd.sets_check("abcdefghi" * 200)
+        fd.sets_check(["abcdefghi" * 200] * 2)
 
 
 def test_the_report_keeps_names_as_text(cli, tmp_path):
@@ -127,7 +159,7 @@ def test_the_report_keeps_names_as_text(cli, tmp_path):
 
 def test_a_simulation_flag_without_a_die_is_refused(cli):
     ran = cli("sets", "check", "efron", "--table", "felt")
-    assert (ran.status, "Add --die" in ran.err) == (2, True)
+    assert (ran.status, "--table does not apply" in ran.err) == (2, True)
 
 
 def test_checking_loads_no_heavy_library():

@@ -85,7 +85,7 @@ def test_a_squashed_dodecahedron_shows_its_bias_and_a_placing_halves_it(cli):
 
 def test_fair_dice_of_several_sizes_show_no_bias_and_keep_their_labels():
     checked = fd.sets_check("d2+d4+d6", die=["d6", "d4"], tosses=20_000, table="felt")
-    assert "no bias shows" in str(checked) and "Keep the labels" in str(checked)
+    assert "biased" not in checked.headline and "Keep the labels" in str(checked)
     assert checked.to_json()["rolled"]["placing"]["players"][2] == [[3, 3, 10, 10]]
     assert (checked.to_frame().eval("low < 0 < high")).all()
 

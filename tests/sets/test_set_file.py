@@ -4,13 +4,13 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 import fairdice as fd
-from fairdice.readers.sets.saved import set_from_json, set_to_json
+from fairdice.readers.sets.saved import set_from_value, set_to_json, write_set
 from fairdice.readers.sets.source import read_set
-from fairdice.sets.labelled import LabelledDie
+from fairdice.sets.labelled import LabelledDie, LabelledSet, Player
 from fairdice.sets.sizes import read_sizes
 
 VERSION_1 = Path(__file__).parent / "data" / "set_version_1.json"
@@ -36,6 +36,20 @@ def read(tmp_path):
         "Die 1, 1, 5, 9\nDie 2, 2, 6, 7\nDie 3, 3, 4, 8",
         "Red 1, 5, 9\nGreen 2, 6, 7\nBlue 3, 4, 8",
         "Red 1 5 9\nLight green 2 6 7\nBlue 3 4 8",
+        *(
+            f"{mark}1, 5, 9\n{mark}2, 6, 7\n{mark}3, 4, 8"
+            for mark in ("- ", "* ", "• ", "•", "> ", "+ ", "– ")
+        ),
+        "My set:\n- 1 5 9\n- 2 6 7\n- 3 4 8",
+        "- Red: 1, 5, 9\n- Green: 2, 6, 7\n- Blue: 3, 4, 8",
+        "- Red 1, 5, 9\n- Green 2, 6, 7\n- Blue 3, 4, 8",
+        "1. 1, 5, 9\n2. 2, 6, 7\n3. 3, 4, 8",
+        "1. 1 5 9\n2. 2 6 7\n3. 3 4 8",
+        "1) 1, 5, 9\n2) 2, 6, 7\n3) 3, 4, 8",
+        "(1) 1 5 9\n(2) 2 6 7\n(3) 3 4 8",
+        "a) 1, 5, 9\nb) 2, 6, 7\nc) 3, 4, 8",
+        "1. 5. 9.\n2. 6. 7.\n3. 4. 8.",
+        "Light green 1, 5, 9\nRed 2, 6, 7\nBlue 3, 4, 8",
         "1: 1, 5, 9\n2: 2, 6, 7\n3: 3, 4, 8",
         "A = {1, 5, 9}\nB = {2, 6, 7}\nC = {3, 4, 8}",
         "{1, 5, 9},\n{2, 6, 7},\n{3, 4, 8}",
@@ -61,9 +75,9 @@ def read(tmp_path):
         json.dumps([{"name": str(die), "faces": list(map(str, die))} for die in DICE]),
     ],
 )
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_every_layout_gives_the_same_dice(read, text, encoding):
-    assert read(text, encoding=encoding).dice == DICE
+def test_every_layout_gives_the_same_dice(read, text):
+    for encoding in ("utf-8-sig", "utf-16", "cp1252"):
+        assert read(text, encoding=encoding).dice == DICE
 
 
 def test_a_workbook_with_dice_of_different_sizes(tmp_path):
@@ -100,7 +114,12 @@ def test_nothing_is_dropped_silently(read):
         ("Red: 5, 6\nBlue: 1 400, 2 400", "line 2: '1 400' may be"),
         ("5;6\n1 400;2 400", "line 2: '1 400' may be"),
         ("1;2,5\n3;4", "line 1: '2,5' is not a whole number"),
-        ("Die 1 1 4\nDie 2 2 3", "line 2: two dice are named 'Die'"),
+        ("Die 1 1 4\nDie 2 2 3", "line 2: the 2 may be a label"),
+        ("d6 1, 5, 9\nd6 2, 6, 7\nd6 3, 4, 8", "line 3: the 3 may be a label"),
+        ("Die 4, 4, 0\nDie 4, 3, 3", "line 2: the 4 may be a label"),
+        ("1, 1, 4\n2, 2, 3", "line 2: the 2 may be a label, or only what marks the line"),
+        ("-1, 4\n-2, 3", "line 2: the -2 may be a label"),
+        ("- 1, 4\n2, 3", "line 1: '-' is not a label"),
         ("die,label\nRed,1\nRed,4\nBlue,2\nBleu,3", "line 4: no other line names 'Blue'"),
         ("3\n1\n4\n", "only one label"),
         ("1, 2, 3", "needs from 2 to 26 players, but this has 1"),
@@ -164,7 +183,7 @@ def test_fuzzed_input_gives_a_set_or_a_message(read, text, value):
     for attempt in (lambda: read(text), lambda: read(json.dumps(value), "set.json"), lambda: read_set(text)):
         with contextlib.suppress(fd.InputError):
             dice = attempt()
-            assert set_from_json(set_to_json(dice), "again").dice == dice.dice
+            assert set_from_value(json.loads(set_to_json(dice))).dice == dice.dice
     with contextlib.suppress(fd.InputError):
         assert min(read_sizes(text)) > 0
 
@@ -173,3 +192,40 @@ def test_fuzzed_input_gives_a_set_or_a_message(read, text, value):
 def test_a_lost_first_label_is_no_part_of_the_name(read, lost):
     with pytest.raises(fd.InputError, match=r"line 1: .* is not a label"):
         read(f"Red,{lost},4\nBlue,2,3\n")
+
+
+AWKWARD = [
+    *"aB1 ,;:=|#-+@.)'\"\\\t\n²é😀",
+    "Total",
+    "Mean",
+    "die",
+    "No",
+    "face",
+    "Notes",
+    "//",
+    "u002c",
+    "e\u0301",
+    "sep",
+]
+names = st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=4).map("".join)
+
+
+@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    names=st.lists(names, min_size=3, max_size=3, unique=True),
+    labels=st.sampled_from([DICE, [[1, 2, 3]] * 3]),
+)
+@example(names=["A-1", "O'B", "#3"], labels=DICE)
+def test_names_survive_saving_in_every_format(tmp_path, names, labels):
+    dice = LabelledSet(
+        tuple(Player(n, (LabelledDie(tuple(own)),)) for n, own in zip(names, labels, strict=True))
+    )
+    for suffix in ("txt", "csv", "json"):
+        back = read_set(write_set(dice, tmp_path / f"set.{suffix}"))
+        assert (list(back.names), back.dice) == (names, labels), suffix
+    assert not any(line[0] in "=+-@" for line in (tmp_path / "set.csv").read_text("utf-8").splitlines())
+
+
+def test_ordinary_names_are_saved_as_they_are(tmp_path):
+    fd.sets_check(dict(zip(["A-1", "O'B", "#3"], DICE, strict=True)), out=tmp_path / "set.csv")
+    assert (tmp_path / "set.csv").read_text() == "A-1,1,5,9\nO'B,2,6,7\n#3,3,4,8\n"

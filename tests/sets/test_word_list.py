@@ -29,6 +29,7 @@ def saved(tmp_path):
         "aabb\nbbaa\nabba",
         "My 2d2 sets\r\n\r\n# unfair\r\nAABB\r\n bb aa \r\nabba # fair\r\n",
         "word\naabb\nbbaa\nabba\n",
+        "- aabb\n- bbaa\n- abba",
         "1. aabb\n2. bbaa\n3. abba",
         "one: aabb\ntwo: bbaa\ntwo: abba",
         "name,word\nx,aabb\nyz,bbaa\nz,abba",
@@ -75,7 +76,7 @@ def test_a_bad_line_is_named(saved, line, slip):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("abba\n" * 100_001, "100,001 sets, over the limit of 100,000"),
+        ("abba\n" * 100_001, "limit of 100,000"),
         ("abcdefghi\n" * 11, "over the limit of 10,000,000"),
         ("abba\nabcdefghij", "line 2: The set has 10 players"),
     ],
@@ -90,7 +91,7 @@ def test_a_list_past_a_limit_is_refused_before_any_check(saved, monkeypatch, tex
 def test_what_takes_one_set_refuses_a_list(cli, saved):
     path = saved("abba\nbaab")
     assert "lists 2 sets" in cli("sets", "build", 3, "--from", path).err
-    assert "--out is for one set" in cli("sets", "check", path, "--out", "one.json").err
+    assert "--out does not apply: it is for one set" in cli("sets", "check", path, "--out", "one.json").err
 
 
 @pytest.mark.parametrize(

@@ -65,23 +65,16 @@ def is_heading(row: Row) -> bool:
     return 2 * sum(map(is_label, found)) < max(len(found), 1)
 
 
-def escaped(name: str, marks: str = "") -> str:
-    """The name for a line of a set file. What a reader or a spreadsheet would act on is written as \\u0000."""
-    starts_plainly = re.match(r"(?!\w\w?[.)])[^\W_]|#\d+$", name) and not is_total(Row(0, (name,)))
-    return "".join(
-        _as_codes(mark)
-        if mark in f'{marks}:=;|"\\'
-        or not mark.isprintable()
-        or not (mark.isascii() or unicodedata.is_normalized("NFKC", name))
-        or (at == 0 and not starts_plainly)
-        or (mark == " " and name[at + 1 : at + 2] in ("", " "))
-        else mark
-        for at, mark in enumerate(name)
+def escaped(name: str) -> str:
+    """The name for a set's file, with a code such as \\u002c for whatever a reader would act on."""
+    starts_plainly = re.match(r"(?!\w\w?[.)])[^\W_]|#\d+$", name) and not is_total(
+        Row(0, (re.split("[^A-Za-zΣ∑ ]", name)[0] or name,))
     )
-
-
-def _as_codes(mark: str) -> str:
-    return f"\\u{ord(mark):04x}" if mark.isascii() else json.dumps(mark)[1:-1]
+    is_plain = name.isprintable() and unicodedata.is_normalized("NFKC", name)
+    awkward = r'[,:=;|"\\]| (?= |$)' + "|^." * (not starts_plainly) + "|[^ -~]" * (not is_plain)
+    return re.sub(
+        awkward, lambda c: f"\\u{ord(c[0]):04x}" if c[0] <= "\uffff" else json.dumps(c[0])[1:-1], name
+    )
 
 
 def unescaped(name: str) -> str:

@@ -1,10 +1,8 @@
 """A set as JSON: the versioned file that `--out` writes, or plain lists of labels."""
 
-import csv
-import io
 import json
-import numbers
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -14,13 +12,14 @@ from fairdice.errors import InputError
 from fairdice.files import PathLike, check_output, write_atomically
 from fairdice.readers.sets.labels import as_word, checked_label, escaped, player_from_cells, told_apart
 from fairdice.readers.sets.table import DIE, INDEX
+from fairdice.readers.tabular.cells import number
 from fairdice.readers.text import bad_line
 from fairdice.sets.labelled import MAX_PLAYERS, LabelledDie, LabelledSet, Player, letter
 
 FORMAT = "fairdice-set"
 VERSION = 1
 
-_NUMBERED = re.compile(r"^\d|[ ,][^\w]*\d")
+_PLAIN_NAME = re.compile(r"#\d+|[^\W\d_][\w'’.-]*( [^\W\d_][\w'’.-]*)*")
 _EXAMPLE = "Give a list of labels for each die, as in [[1, 4], [2, 3]]."
 
 
@@ -34,27 +33,20 @@ def write_set(dice: LabelledSet, path: Path) -> Path:
     if suffix == ".json":
         return write_atomically(path, set_to_json(dice))
     credit = f"# {' '.join(dice.credit.split())}\n" * bool(dice.credit)
-    return write_atomically(path, credit + (_as_cells(dice) if suffix == ".csv" else set_text(dice) + "\n"))
+    # In cells, names end in a colon only if one might pass for a label or a header.
+    plain = all(
+        _PLAIN_NAME.fullmatch(n) and not DIE.fullmatch(n) and not INDEX.fullmatch(n) for n in dice.names
+    )
+    marks = ("," if plain else ":,", ",", ",+,") if suffix == ".csv" else ()
+    return write_atomically(path, f"{credit}{set_text(dice, *marks)}\n")
 
 
-def set_text(dice: LabelledSet) -> str:
+def set_text(dice: LabelledSet, colon: str = ": ", comma: str = ", ", plus: str = " + ") -> str:
     """A player a line, as a person would type it."""
     return "\n".join(
-        f"{escaped(player.name, ',')}: " + " + ".join(", ".join(map(str, die.labels)) for die in player.dice)
+        escaped(player.name) + colon + plus.join(comma.join(map(str, die.labels)) for die in player.dice)
         for player in dice.players
     )
-
-
-def _as_cells(dice: LabelledSet) -> str:
-    """If a name could pass for a label or a header, all end in a colon."""
-    doubtful = any(
-        DIE.fullmatch(name) or INDEX.fullmatch(name) or _NUMBERED.search(name) for name in dice.names
-    )
-    stream = io.StringIO()
-    for player in dice.players:
-        cells = [cell for die in player.dice for cell in ("+", *die.labels)][1:]
-        csv.writer(stream, lineterminator="\n").writerow([escaped(player.name) + ":" * doubtful, *cells])
-    return stream.getvalue()
 
 
 def set_to_json(dice: LabelledSet) -> str:
@@ -68,24 +60,20 @@ def set_to_json(dice: LabelledSet) -> str:
     return f'{json.dumps(head)[:-1]}, "players": [\n  {lines}\n]}}\n'
 
 
-def set_from_json(text: str, path: PathLike) -> LabelledSet:
+def parsed_json(text: str, path: PathLike) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        for key in (key for key, count in Counter(key for key, _ in pairs).items() if count > 1):
+            raise InputError(f"{path}: the key {key[:60]!r} is there twice. Give each die its own name.")
+        return dict(pairs)
+
     try:
-        return set_from_value(json.loads(text, object_pairs_hook=_without_repeats))
+        return json.loads(text, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         raise bad_line(path, error.lineno, f"this is not JSON: {error.msg}. {_EXAMPLE}") from error
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+    except InputError:
+        raise
     except (RecursionError, ValueError) as error:
         raise InputError(f"{path} is nested too deeply, or a number is too long. {_EXAMPLE}") from error
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in found:
-            raise InputError(f"the key {key[:60]!r} is there twice. Give each die its own name.")
-        found[key] = value
-    return found
 
 
 def set_from_value(value: object) -> LabelledSet:
@@ -161,10 +149,7 @@ def _die(name: str, value: Any) -> LabelledDie:
 
 
 def _label(name: str, place: int, value: object) -> int:
-    if isinstance(value, str) and value.strip().removeprefix("-").isdecimal() and len(value) < 40:
-        value = int(value)
-    if isinstance(value, numbers.Real) and not isinstance(value, bool) and value % 1 == 0:
-        return checked_label(int(value))  # type: ignore[call-overload]
-    raise InputError(
-        f"{name}'s label {place} is {str(value)[:40]!r}, but must be a whole number. Correct it."
-    )
+    found = number(str(value).strip()) if "," not in str(value) else None
+    if found is not None and found == int(found):
+        return checked_label(int(found))
+    raise InputError(f"{name}'s label {place} is {str(value)[:40]!r}, but must be a whole number.")

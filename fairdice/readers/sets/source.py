@@ -11,7 +11,7 @@ from typing import Any
 from fairdice.errors import InputError, unknown_name
 from fairdice.files import PathLike
 from fairdice.readers.sets.labels import as_word, check_separators
-from fairdice.readers.sets.saved import set_from_json, set_from_value
+from fairdice.readers.sets.saved import parsed_json, set_from_value
 from fairdice.readers.sets.table import set_from_rows
 from fairdice.readers.sets.word_list import WordList, word_list
 from fairdice.readers.tabular.rows import Row, read_rows
@@ -20,8 +20,6 @@ from fairdice.sets.catalogue import published
 from fairdice.sets.labelled import LabelledDie, LabelledSet
 
 MAX_SET_BYTES = 4_000_000
-
-_JSON_WORDS = re.compile(r'\s*\[\s*"[^"]*"(\s*,\s*"[^"]*")+\s*\]\s*')
 
 SetSource = LabelledSet | PathLike | Sequence[Any] | Mapping[str, Any]
 
@@ -62,36 +60,31 @@ def _listed(items: object, what: PathLike) -> LabelledSet | WordList | None:
 
 
 def _read_file(path: PathLike) -> LabelledSet | WordList:
-    data = read_bytes(path, MAX_SET_BYTES)
-    suffix = Path(path).suffix.lower()
-    if suffix == ".json" or _looks_like_json(data):
-        if _JSON_WORDS.fullmatch(text := decode(data, path)) and (
-            listed := _listed(text.split('"')[1::2], path)
-        ):
-            return listed
-        dice = set_from_json(text, path)
-        return dice.with_dice(
-            _beside(die, Path(path).expanduser().absolute().parent) for die in dice.physical_dice
-        )
-    if not Path(path).expanduser().is_file():
-        raise InputError(f"Cannot read {path}: it is not a plain file. Save the set in one.")
+    data, file = read_bytes(path, MAX_SET_BYTES), Path(path).expanduser().absolute()
     text = "" if data.startswith(b"PK") else decode(data, path)  # a workbook's cells are never in doubt
-    rows = read_rows(path)
+    # A line such as {1, 6, 10} is a die, so it takes two opening marks.
+    if file.suffix.lower() == ".json" or re.match(r'\s*(\[\s*[\[{"]|\{\s*")', text):
+        value = parsed_json(text, path)
+        try:
+            dice = _listed(value, path) or set_from_value(value)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+        return (
+            dice
+            if isinstance(dice, WordList)
+            else dice.with_dice(_beside(die, file.parent) for die in dice.physical_dice)
+        )
+    if not file.is_file():
+        raise InputError(f"Cannot read {path}: it is not a plain file. Save the set in one.")
+    rows, lines = read_rows(path), text.split("\n")
     if listed := word_list(rows, path):
         return listed
-    if text:
-        lines = text.split("\n")
-        for row in rows:
-            with at_line(path, row.line):
-                check_separators(lines[row.line - 1])
+    for row in rows if text else ():
+        with at_line(path, row.line):
+            check_separators(lines[row.line - 1])
     return set_from_rows(rows, path)
 
 
 def _beside(die: LabelledDie, folder: Path) -> LabelledDie:
     """A shape that is a saved die is named from the folder of the set's file."""
     return replace(die, shape=str(folder / die.shape)) if die.shape and die.shape.endswith(".json") else die
-
-
-def _looks_like_json(data: bytes) -> bool:
-    """A line such as {1, 6, 10} is a die, so it takes two opening marks. They are ASCII in any encoding."""
-    return data[:400].translate(None, b"\0\xef\xbb\xbf\xfe\xff \t\r\n")[:2] in (b"[[", b"[{", b'["', b'{"')

@@ -72,7 +72,7 @@ def set_from_rows(rows: list[Row], path: PathLike) -> LabelledSet:
 
 
 def _unlisted(rows: list[Row]) -> list[Row]:
-    """Without bullets or numbering, if every line of labels has them. In `1. 5. 9.` the points are decimal."""
+    """Without bullets or numbering, if every line of labels has them. `1. 5. 9.` are all labels."""
     rests = {}
     for row in (row for row in rows if not is_heading(row)):
         mark = _LIST_MARK.match(row.cells[0])
@@ -146,7 +146,7 @@ def _die_a_line(body: list[Row], path: PathLike) -> list[_Entry]:
 def _first_number_in_doubt(entries: list[_Entry], joined: list[re.Match[str]]) -> str:
     """The last line's, if it counts neither as a name nor as a label for certain.
 
-    Most sets use each number from 1 up once. A reading that spoils this, where the other keeps it, is in doubt.
+    Most sets use each number from 1 up once. A reading is in doubt if only the other gives that.
     """
 
     def is_whole(labels: list[str]) -> bool:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _MEANINGS = {
     "permutation": "Permutation-fair: every ordering is equally likely.",
     "place": "Place-fair: every player is equally likely in each place, but some orderings are favoured.",
-    "go-first": "Go-first-fair: every player is equally likely to go first, but not to take the other places.",
+    "go-first": "Go-first-fair: every player is equally likely to go first, but not in the other places.",
     "none": "Unfair: the players are not equally likely to go first.",
 }
 _GROUPS = {"any": "Every subset", "smallest": "Taking the smallest dice", "first": "Taking the first dice"}

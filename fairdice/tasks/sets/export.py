@@ -2,43 +2,44 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
-from fairdice.errors import InputError, check_names, unknown_name
-from fairdice.files import PathLike, check_writable, write_atomically, write_together
+from fairdice.errors import InputError, unknown_name
+from fairdice.files import check_writable, write_atomically, write_together
 from fairdice.printing.lettering import Lettering
 from fairdice.printing.plating.piece import Setup, prepared
 from fairdice.printing.write import check_solid_path, file_content, holds_parts
 from fairdice.readers.dice.text import read_die
-from fairdice.readers.sets.source import SetSource, read_set
+from fairdice.readers.sets.source import read_set
+from fairdice.report.document import Document, Grid
+from fairdice.report.result import Result
 from fairdice.sets.labelled import LabelledDie, LabelledSet, Player
 from fairdice.sets.making import relabelled, with_shape
+from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import Die
 from fairdice.shapes.limits import MAX_PLANED_FACES
 from fairdice.tasks.export.finish import check_named_labels, finished, resized
-from fairdice.tasks.export.text import set_export_text
-from fairdice.tasks.options.flags import public_call
-from fairdice.tasks.options.lettering import StyleOptions, apply
-from fairdice.tasks.options.printing import PRINTING, PrintingOptions, take_setup
-from fairdice.tasks.options.style import STYLE
+from fairdice.tasks.export.text import how_to_print, label_list
+from fairdice.tasks.options.lettering import apply
+from fairdice.tasks.options.printing import take_setup
+from fairdice.tasks.options.style import Printing, Styling
+from fairdice.tasks.request import public_call
+from fairdice.tasks.sets.request import ExportRequest
 
 FORMATS = ("stl", "3mf")
 
 
-class SetExportOptions(StyleOptions, PrintingOptions, total=False):
-    pass
-
-
 @dataclass(frozen=True, eq=False)
-class ExportedSet:
+class ExportedSet(Result):
     """The files of a set's dice, each read back and found sound."""
 
     dice: tuple[tuple[str, Die, Path], ...]  # the player, the engraved die and its file
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
-    setup: Setup = field(default_factory=Setup)
+    setup: Setup
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -49,26 +50,16 @@ class ExportedSet:
             "warnings": list(self.warnings),
         }
 
-    def __str__(self) -> str:
-        return set_export_text(self.dice, self.notes, self.setup)
+    def document(self, full: bool = False) -> Document:
+        rows = [(player, describe(die), label_list(die), str(path)) for player, die, path in self.dice]
+        advice = how_to_print(self.dice[0][2], self.setup, [die for _, die, _ in self.dice], True)
+        blocks = [Grid(["player", "shape", "labels", "file"], rows), *self.notes, *advice]
+        return Document("A set of dice", f"Wrote {len(rows)} engraved dice.", blocks)
 
 
-@public_call(STYLE, PRINTING)
-def sets_export(
-    source: SetSource,
-    out: PathLike,
-    *,
-    format: str = "stl",
-    size: float | None = None,
-    **options: Unpack[SetExportOptions],
-) -> ExportedSet:
+@public_call(ExportRequest)
+def sets_export(request: ExportRequest) -> ExportedSet:
     """Write each die of a set, engraved on a fair shape, in a file of its own: all of them or none.
-
-    Args:
-        source: A name from `sets_list`, a set's file, or a list of labels for each die.
-        out: The folder to write in.
-        format: stl, or 3mf for two colours.
-        size: Of every die, in mm from face to face.
 
     Returns:
         `dice`, which holds the player, the engraved die and the file for each, and any `warnings`.
@@ -77,16 +68,15 @@ def sets_export(
         >>> [path.name for _, _, path in fd.sets_export([[1, 4], [2, 3]], "pair").dice]
         ['1-a.stl', '2-b.stl']
     """
-    check_names("option", options, SetExportOptions.__annotations__)
-    suffix, (setup, style) = format.strip(" .").lower(), take_setup(options)
+    suffix, (setup, style) = request.format.strip(" .").lower(), take_setup(request.given(Styling, Printing))
     if suffix not in FORMATS:
-        raise unknown_name("format", format, FORMATS)
-    folder, labelled = check_writable(out, folder=True), read_set(source)
-    blanks, lettering = set_blanks(labelled, size, style)
+        raise unknown_name("format", request.format, FORMATS)
+    folder, labelled = check_writable(request.out, folder=True), read_set(request.source)
+    blanks, lettering = set_blanks(labelled, request.size, style)
     check_named_labels(lettering, [die for _, _, die in blanks])
-    paths = [check_solid_path(folder / f"{stem}.{suffix}") for _, stem, _ in blanks]
+    paths = _unused(folder, [f"{stem}.{suffix}" for _, stem, _ in blanks])
     dice, contents, warnings = [], [], list[str]()
-    for (player, _, blank), path in zip(blanks, paths, strict=True):
+    for (player, _, blank), path in zip(blanks, map(check_solid_path, paths), strict=True):
         made = finished(blank, blank, lettering.for_labels(blank.labels), must_engrave=True)
         piece = prepared(made.solid, setup, in_parts=holds_parts(path))
         contents.append(file_content([piece], path, setup))
@@ -96,6 +86,13 @@ def sets_export(
         for path, content in zip(paths, contents, strict=True):
             write_atomically(path, content)
     return ExportedSet(tuple(dice), set_notes(labelled), tuple(warnings), setup.for_die(dice[0][1]))
+
+
+def _unused(folder: Path, names: list[str]) -> list[Path]:
+    """Another set's files are never replaced, or mixed in: all the names then end in -2, -3 and so on."""
+    endings = (f"-{number}" * (number > 1) for number in count(1))
+    tries = ([folder / name.replace(".", f"{ending}.") for name in names] for ending in endings)
+    return next(paths for paths in tries if not any(path.exists() for path in paths))
 
 
 def set_blanks(

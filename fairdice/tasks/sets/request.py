@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from fairdice.files import PathLike
 from fairdice.tasks.options.shared import Reading, Report, Running, Tossing
+from fairdice.tasks.options.style import Printing, Styling
 from fairdice.tasks.request import Flag, Request
 
 if TYPE_CHECKING:
@@ -110,6 +111,22 @@ class NearRequest(Running):
     seed: Annotated[int, Flag("The same seed and tries give the same set. Default 0.")] = 0
     time_limit: Annotated[float, Flag("In seconds; inf for none. Default 45.")] = 45
     out: Saved = None
+
+
+@dataclass(frozen=True, eq=False)
+class ExportRequest(Styling, Printing):
+    """Write a set as engraved dice, on fair shapes.
+
+    Example: fairdice sets export ford-4d12 --out go-first
+    """
+
+    command = "sets export"
+
+    source: Source
+    out: Annotated[PathLike, Flag("The folder to write in.", "FOLDER")]
+    _: KW_ONLY
+    format: Annotated[str, Flag("stl (default), or 3mf for two colours.")] = "stl"
+    size: Annotated[float | None, Flag("Of every die, in mm from face to face.")] = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ import numpy as np
 from fairdice.errors import InputError
 from fairdice.files import write_atomically
 from fairdice.readers.dice.saved import die_to_json
-from fairdice.readers.dice.text import read_dice
+from fairdice.readers.dice.text import read_die
 from fairdice.readers.sets.saved import write_set
 from fairdice.report.decimals import with_interval
 from fairdice.report.document import Block, Facts, Grid, IntervalRow, Intervals, Section
@@ -62,7 +62,8 @@ class TossedSet:
 
     @property
     def headline(self) -> str:
-        return f"On these dice {_SAID[self.grade]}: its worst bias is {with_interval(worst_of(self.rolled.listed))}."
+        worst = with_interval(worst_of(self.rolled.listed))
+        return f"On these dice {_SAID[self.grade]}: its worst bias is {worst}."
 
     def sections(self, full: bool, every_ordering: bool) -> list[Section]:
         rolled, dice = self.rolled, self.rolled.set
@@ -208,7 +209,7 @@ def _read_shapes(request: CheckRequest) -> tuple[list[Die], list[str], list[int]
     shapes: list[Die] = []
     names, numbers = [], {}
     for source in dict.fromkeys(sources):
-        held = read_dice(source, **request.given(Reading))
+        held = [read_die(source, **request.given(Reading))]
         name = describe(source) if isinstance(source, Die) else os.fspath(source)
         names += [name] if len(held) == 1 else [f"die {n + 1} of {name}" for n in range(len(held))]
         numbers[source] = range(len(shapes), len(shapes) + len(held))
