@@ -1,24 +1,25 @@
 """The one way in for a file that someone brings: any usual encoding and line ending."""
 
-import codecs
 import contextlib
 import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import charset_normalizer
+
 from fairdice.errors import InputError
 from fairdice.files import PathLike, note_input
 
 MAX_BYTES = 200_000_000
 
-_MARKS = (  # UTF-32's mark starts with UTF-16's, so it goes first
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be"]
 _DOS_END_OF_FILE = "\x1a"
+_STRAY_NULS = 3  # with more, it is no damaged text but another kind of file
+
+
+class NotTextError(InputError):
+    """The file is in no encoding that we read, or is no text at all."""
 
 
 def read_text(path: PathLike, max_bytes: int = MAX_BYTES) -> str:
@@ -56,9 +57,8 @@ def read_bytes(path: PathLike, max_bytes: int = MAX_BYTES) -> bytes:
 
 def decode(data: bytes, path: PathLike) -> str:
     """`read_text` for bytes that are already read; `path` is for messages."""
-    text = _decoded(data, path).replace("\r\n", "\n").replace("\r", "\n")
-    # Files joined end to end keep each one's byte-order mark.
-    text = text.replace("\ufeff", "").removesuffix(_DOS_END_OF_FILE)
+    if (text := _text(data, _NARROW)) is None or text.count("\0") > _STRAY_NULS:
+        raise NotTextError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     if (at := text.find("\0")) >= 0:
         raise bad_line(path, text.count("\n", 0, at) + 1, "a NUL byte is not text. Save it as plain text.")
     if not text or text.isspace():
@@ -68,8 +68,7 @@ def decode(data: bytes, path: PathLike) -> str:
 
 def loosely_decoded(data: bytes) -> str:
     """For a format whose keywords and numbers are ASCII, so that a name in any encoding does no harm."""
-    text = data.decode(_likely_encodings(data)[0], "replace").replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace("\ufeff", "").rstrip("\0" + _DOS_END_OF_FILE)
+    return (_text(data, [*_NARROW, "latin_1"]) or "").rstrip("\0")
 
 
 def bad_line(path: PathLike, line: int, problem: object) -> InputError:
@@ -86,22 +85,14 @@ def at_line(path: PathLike, line: int) -> Iterator[None]:
         raise bad_line(path, line, error) from error
 
 
-def _decoded(data: bytes, path: PathLike) -> str:
-    for encoding in _likely_encodings(data):
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-
-
-def _likely_encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    # Without a mark, UTF-16 shows in the zero half of each Latin character.
-    head = data[:4000]
-    for encoding, halves in (("utf-16-le", head[1::2]), ("utf-16-be", head[::2])):
-        if 2 * halves.count(0) > len(halves):
-            return (encoding,)
-    return ("utf-8", "cp1252")
+def _text(data: bytes, narrow: list[str]) -> str | None:
+    # Any digit or line break in UTF-16 has a zero byte. Tables are all marks, so no text is too messy.
+    encodings = narrow + _WIDE if b"\0" in data else narrow
+    fitting = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=10)
+    if not fitting:
+        return None
+    # It ranks by language, and a table has too few words: it would read a lone "×" as "Ã—".
+    found = min(fitting, key=lambda each: each.encoding != "utf_8" or "\0" in str(each))
+    # Files joined end to end keep each one's byte-order mark.
+    text = str(found).replace("\ufeff", "").removesuffix(_DOS_END_OF_FILE)
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,11 +1,11 @@
-"""Single cells of a table: numbers as people write them, column names, and total rows."""
+"""A row of a table, and its cells: numbers as people write them, column names, and total rows."""
 
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from typing import NamedTuple
 
 from fairdice.errors import InputError
-from fairdice.readers.tabular.rows import Row
 from fairdice.units import MM_PER_UNIT
 
 MAX_COUNT = 10**12
@@ -16,6 +16,14 @@ _OTHER_MARK = {".": ",", ",": "."}
 _WITH_UNIT = re.compile(r'(.*?) ?(mm|cm|m|in|")', re.IGNORECASE)
 _MISSING = re.compile(r"|\?+|-?(nan|inf|infinity)|n/?a|null|#[\w/]+[!?]|#n/a", re.IGNORECASE)
 _TOTAL = re.compile(r"((grand |sub ?)?totals?|sum|summe|gesamt|mean|average)\b|[Σ∑]$", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    line: int  # from 1
+    cells: tuple[str, ...]  # stripped, with no empty ones at the end
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
 
 
 def number(cell: str) -> Decimal | None:

@@ -6,10 +6,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, repeat
-from typing import NamedTuple
 
 from fairdice.errors import InputError
 from fairdice.files import PathLike
+from fairdice.readers.tabular.cells import Row as Row
 from fairdice.readers.text import bad_line, decode, read_bytes
 
 MAX_ROWS = 100_000
@@ -27,14 +27,6 @@ _RULE = re.compile(r"[-=:+ ]{3,}")
 _DELIMITER_HINT = re.compile(r'"?sep=([,;\t| ])"? *(?=\n)', re.IGNORECASE)
 _SPACED = re.compile(r"\S +-?\d[\d.,]*$")
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-
-
-class Row(NamedTuple):
-    line: int  # from 1
-    cells: tuple[str, ...]  # stripped, with no empty ones at the end
-
-    def cell(self, column: int) -> str:
-        return self.cells[column] if column < len(self.cells) else ""
 
 
 def read_rows(path: PathLike) -> list[Row]:
@@ -63,7 +55,7 @@ def text_or_sheet(data: bytes, path: PathLike) -> str | Iterator[RawRow]:
     if data.startswith(_OLD_EXCEL):
         raise InputError(f"{path} is an .xls or a locked workbook. Save it as .xlsx or CSV.")
     if data.startswith(_ZIP):
-        from fairdice.readers.tabular.workbook import workbook_rows
+        from fairdice.readers.tabular.workbook import workbook_rows  # openpyxl is slow to load
 
         return workbook_rows(data, path)
     return decode(data, path)

@@ -13,8 +13,7 @@ import openpyxl
 
 from fairdice.errors import InputError
 from fairdice.files import PathLike
-from fairdice.readers.tabular.cells import is_total
-from fairdice.readers.tabular.rows import Row
+from fairdice.readers.tabular.cells import Row, is_total
 from fairdice.readers.text import bad_line
 
 MAX_UNPACKED_BYTES = 30_000_000
