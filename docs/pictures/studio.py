@@ -17,7 +17,7 @@ with (
     driving["Server"](Path(name)) as server,
     driving["Browser"](Path(name)) as page,
 ):
-    page.address = server.address
+    page.server = server
     page.driver.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
     page.open("faces=20", 1280, 756)
     page.find(".caption", "mm from")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from nicegui import ui
 
-from fairdice.stats.intervals import Estimate
+from fairdice.report.document import Estimate
 from fairdice.studio.widgets import box
 
 _EVEN, _OFTEN, _SELDOM = (214, 216, 220), (214, 72, 40), (36, 104, 200)

@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import subprocess
+import tempfile
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,10 @@ from pathlib import PurePath
 from typing import Any
 
 from fairdice.tasks.options.reproduce import command_words
+from fairdice.tasks.request import Request
+
+SCRATCH = "fairdice-studio-"  # starts the name of the folder in which each dropped file has one of its own
+_UPLOAD_FOLDER = re.compile(re.escape(str(PurePath(tempfile.gettempdir(), SCRATCH))) + r"(\w+[/\\]){2}")
 
 # The field that stands for each flag, where the page has one.
 _FIELDS = {
@@ -33,6 +38,7 @@ _FLAG = re.compile(
     rf"`[^`]*`|(?<!\w)'[^']*'|fairdice [^.]*|--({'|'.join(_FIELDS)})\b(?: [A-Z]{{2,}}[A-Z0-9_=]*| N\b)?"
 )
 _NOT_IN_A_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f\ud800-\udfff]')
+_MAX_STEM_BYTES = 210  # a name may have 255
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)  # on Windows, in any folder
 
 
@@ -54,17 +60,23 @@ class Call:
         """To be run in the folder that holds the user's own files."""
         flags = {{"start": "from"}.get(name, name): value for name, value in self.keywords.items()}
         flags["no_cross_check"] = flags.pop("cross_check", True) is False
-        if "font" in flags:
-            flags["font"] = PurePath(flags["font"]).name
-        flags["symbol"] = {label: PurePath(path).name for label, path in flags.get("symbol", {}).items()}
-        words = command_words([self.task, *self.arguments], flags)
-        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+        return _joined(command_words([self.task, *self.arguments], flags))
+
+
+def command_line(request: Request) -> str:
+    """To be run in the folder that holds the user's own files."""
+    return _joined(request.words())
+
+
+def _joined(words: Iterable[str]) -> str:
+    words = [_UPLOAD_FOLDER.sub("", word) for word in words]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def safe_name(name: str) -> str:
     """This file name, unless it would be a path, a flag or a device on some system."""
     stem, suffix = os.path.splitext(_NOT_IN_A_NAME.sub("_", unicodedata.normalize("NFC", name)))  # noqa: PTH122
-    stem = stem.strip().lstrip(".-~ ")[:50] or "file"
+    stem = stem.strip().lstrip(".-~ ").encode()[:_MAX_STEM_BYTES].decode(errors="ignore") or "file"
     return "_" * bool(_DEVICES.match(stem)) + stem + suffix[:10].rstrip(". ")
 
 
@@ -77,5 +89,5 @@ def labels_text(labels: Iterable[str]) -> str:
 
 def in_page_words(message: str) -> str:
     """A task's message, with the page's fields for its flags. A command that it quotes stays whole."""
-    message = message.replace(" Or give --blank.", "")  # the page always engraves
+    message = _UPLOAD_FOLDER.sub("", message).replace(" Or give --blank.", "")  # the page always engraves
     return _FLAG.sub(lambda found: f"“{_FIELDS[found[1]]}”" if found[1] else found[0], message)

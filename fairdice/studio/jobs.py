@@ -12,10 +12,10 @@ from fairdice.studio.workers import Listener
 
 if TYPE_CHECKING:
     from fairdice.report.document import Motion
-    from fairdice.studio.scenes import Scene
     from fairdice.tasks.audit.result import Audit, Audits
     from fairdice.tasks.design.preview import Preview
     from fairdice.tasks.design.result import Design
+    from fairdice.tasks.studio import Scene
     from fairdice.tasks.toss.run import Tossed
 
 TONES = {True: "good", False: "bad", None: "unsure"}  # by whether a die is fair
@@ -57,9 +57,10 @@ def try_shape(faces: int, shape: str, progress: Listener) -> Trial:
 
 
 def draw_shape(faces: int, shape: str, progress: Listener) -> "Scene":
-    from fairdice.studio.scenes import blank_scene
+    from fairdice.tasks.design.preview import preview
+    from fairdice.tasks.studio import die_scene
 
-    return blank_scene(faces, shape)
+    return die_scene(preview(faces, shape, blank=True)) | {"front": None}
 
 
 def design(call: Call, progress: Listener) -> Made:
@@ -76,8 +77,8 @@ def reprint(call: Call, fitted: "Design", progress: Listener) -> Made:
 
 
 def _designed(call: Call, found: "Design") -> Made:
-    from fairdice.studio.scenes import die_scene
     from fairdice.tasks.design.preview import Preview
+    from fairdice.tasks.studio import die_scene
 
     tone = "good" if found.finished else "bad" if found.misses else "unsure"
     shown = None if "start" in call.keywords else Preview.of(found)
@@ -97,19 +98,19 @@ def one_toss(die: fd.Die, seed: int, progress: Listener) -> "Motion":
 
 
 def plate(call: Call, saved: Mapping[str, bytes], progress: Listener) -> Made:
-    from fairdice.studio.scenes import plate_scene
+    from fairdice.tasks.studio import file_scene
 
     for name, content in saved.items():
         Path(name).write_bytes(content)
     laid = fd.plate(list(call.arguments), **call.keywords, progress=progress)
     is_3mf = laid.path.suffix == ".3mf"
-    files = _contents({"3mf" if is_3mf else "stl": laid.path})
+    scene, files = file_scene(laid.path), _contents({"3mf" if is_3mf else "stl": laid.path})
     verdict = f"{len(laid.dice)} {'die fits' if len(laid.dice) == 1 else 'dice fit'} on a bed of {laid.bed}."
-    return Made(call, verdict, "good", str(laid), laid.warnings, files, plate_scene(laid.path))
+    return Made(call, verdict, "good", str(laid), laid.warnings, files, scene)
 
 
 def toss(call: Call, progress: Listener) -> tuple["Tossed", "Scene"]:
-    from fairdice.studio.scenes import regions_scene
+    from fairdice.tasks.studio import regions_scene
 
     progress("Reading the mesh", 0, None)
     tossed = fd.toss(*call.arguments, **call.keywords, progress=progress)
@@ -123,4 +124,8 @@ def audit(call: Call, pasted: str | None, progress: Listener) -> "Audit | Audits
 
 
 def _contents(files: Mapping[str, Path]) -> dict[str, tuple[str, bytes]]:
-    return {kind: (path.name, path.read_bytes()) for kind, path in files.items()}
+    """They are then removed, so that the next files get the same names."""
+    contents = {kind: (path.name, path.read_bytes()) for kind, path in files.items()}
+    for path in files.values():
+        path.unlink()
+    return contents

@@ -6,51 +6,47 @@ import socket
 from importlib.util import find_spec
 
 from fairdice.errors import InputError, checked_count
-from fairdice.files import PathLike, check_writable
+from fairdice.files import check_writable
+from fairdice.studio.request import StudioRequest
+from fairdice.tasks.request import public_call
 
-DEFAULT_PORT = 8765
-DEFAULT_FOLDER = "~/.fairdice"
-LOOPBACK = "127.0.0.1"
+_LOOPBACK = "127.0.0.1"
 
 
-def studio(*, port: int | None = None, browser: bool = True, folder: PathLike | None = None) -> None:
-    """Serve a page in which to design a die, check a mesh and check real rolls. Only this machine sees it.
-
-    Args:
-        port: The port to listen on. Default 8765. With 0, any that is free.
-        browser: False prints the page's address, and does not open it.
-        folder: Where tapped rolls, and the fonts and logos that are dropped in, are kept.
-            Default ~/.fairdice.
+@public_call(StudioRequest)
+def studio(request: StudioRequest) -> None:
+    """Serve a page in which to design a die, check a mesh and check real rolls. Only you can open it.
 
     Returns:
         Nothing: it runs until it is interrupted, as by Ctrl-C.
 
     Example:
         >>> fd.studio(port=8000, browser=False)  # doctest: +SKIP
-        The studio is at http://127.0.0.1:8000/ until you press Ctrl-C.
+        The studio is at http://127.0.0.1:8000/?token=… until you press Ctrl-C.
     """
-    port = DEFAULT_PORT if port is None else checked_count("--port", port, 0, 65_535)
+    port = checked_count("--port", request.port, 0, 65_535)
     if find_spec("nicegui") is None:
         raise InputError(
             'The studio is not installed. In fairdice\'s folder, run `pip install ".[studio]"` '
             "or `make studio`."
         )
-    home = check_writable(DEFAULT_FOLDER if folder is None else folder, folder=True).absolute()
+    home = check_writable(request.folder, folder=True).absolute()
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with _listening(port) as listener:
         from fairdice.studio.server import serve
 
-        serve(listener, home, browser)
+        serve(listener, home, request.browser)
 
 
 def _listening(port: int) -> socket.socket:
     try:
-        return socket.create_server((LOOPBACK, port))
+        return socket.create_server((_LOOPBACK, port))
     except OSError as error:
         if error.errno != errno.EADDRINUSE:
             raise InputError(
                 f"Cannot use port {port}: {os.strerror(error.errno or 0)}. Give --port another number."
             ) from error
         raise InputError(
-            f"Port {port} is in use. If a studio is running already, open http://{LOOPBACK}:{port}/ to "
-            "see it. Otherwise give --port another number, or 0 for any that is free."
+            f"Port {port} is in use. If a studio is running already, open the address that it printed. "
+            "Otherwise give --port another number, or 0 for any that is free."
         ) from error

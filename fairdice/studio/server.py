@@ -1,11 +1,13 @@
 """The web server, and the page that holds the three views."""
 
 import functools
+import signal
 import socket
 import webbrowser
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event, Thread
 
 import uvicorn
@@ -14,11 +16,11 @@ from nicegui import core, ui
 
 from fairdice.report.html.render import painter_script
 from fairdice.studio import workers
+from fairdice.studio.calls import SCRATCH
 from fairdice.studio.design.view import DesignView
 from fairdice.studio.guard import Guard
 from fairdice.studio.mesh.view import MeshView
 from fairdice.studio.rolls.view import RollsView
-from fairdice.studio.run import LOOPBACK
 from fairdice.studio.tab import Tab
 
 _VIEWS = {"design": "Design a die", "mesh": "Check my mesh", "rolls": "Check my rolls"}
@@ -27,16 +29,28 @@ _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><path fill="#1f66b0" '
     'd="M16 1l13 7.5v15L16 31 3 23.5v-15z"/><path fill="#fff" d="M16 8l8 13H8z"/></svg>'
 )
+# Back goes to the last view, and a file that is dropped anywhere goes to the drop zone in sight.
+_SCRIPT = """<script>
+addEventListener("popstate", () => emitEvent("back", new URLSearchParams(location.search).get("view")));
+addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+addEventListener("drop", (event) => {
+  if (!event.dataTransfer.files.length) return;
+  event.preventDefault();
+  const zone = [...document.querySelectorAll(".drop")].find((each) => each.checkVisibility());
+  const input = zone?.querySelector("input");
+  if (input) Object.assign(input, { files: event.dataTransfer.files }).dispatchEvent(new Event("change"));
+});
+</script>"""
 
 
 def serve(listener: socket.socket, home: Path, browser: bool) -> None:
     """Until interrupted. The server has a thread of its own, since a notebook's already runs a loop."""
-    port, app, ended = listener.getsockname()[1], _app(), Event()
-    app.state.home = home
+    app, ended = _app(), Event()
+    guard = Guard(app, *listener.getsockname())
     config = uvicorn.Config(
-        Guard(app, port), log_level="warning", ws="wsproto", proxy_headers=False, timeout_graceful_shutdown=1
+        guard, log_level="warning", ws="wsproto", proxy_headers=False, timeout_graceful_shutdown=1
     )
-    server, address = uvicorn.Server(config), f"http://{LOOPBACK}:{port}/"
+    server = uvicorn.Server(config)
 
     def run() -> None:
         try:
@@ -44,18 +58,35 @@ def serve(listener: socket.socket, home: Path, browser: bool) -> None:
         finally:
             ended.set()
 
-    Thread(target=run, name="fairdice-studio", daemon=True).start()
-    try:
-        print(f"The studio is at {address} until you press Ctrl-C.", flush=True)
-        if browser:
-            Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        while not ended.wait(0.2):  # on Windows, a wait without a limit does not see Ctrl-C
-            pass
-    finally:
-        server.should_exit = True
-        with suppress(KeyboardInterrupt):
-            ended.wait(5)
-        workers.kill_all()
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(TemporaryDirectory(prefix=SCRATCH, ignore_cleanup_errors=True)))
+        stack.callback(workers.kill_all)
+        for name in ("SIGHUP", "SIGTERM"):  # closing the terminal tidies up as Ctrl-C does
+            with suppress(AttributeError, ValueError):  # on Windows; outside the main thread
+                number = getattr(signal, name)
+                if signal.getsignal(number) == signal.SIG_DFL:  # and not under nohup
+                    stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        app.state.folders = home, scratch
+        Thread(target=run, name="fairdice-studio", daemon=True).start()
+        try:
+            print(f"The studio is at {guard.address} until you press Ctrl-C.", flush=True)
+            if browser:
+                _open_browser(guard.address, scratch)
+            while not ended.wait(0.2):  # on Windows, a wait without a limit does not see Ctrl-C
+                pass
+        finally:
+            server.should_exit = True
+            with suppress(KeyboardInterrupt):
+                ended.wait(5)
+
+
+def _open_browser(address: str, private: Path) -> None:
+    """By way of a file, as Jupyter does: other accounts can read the browser's command line."""
+    page = private / "open.html"
+    page.write_text(
+        f'<meta http-equiv="refresh" content="0;url={address}"><a href="{address}">The studio</a>'
+    )
+    Thread(target=webbrowser.open, args=(page.as_uri(),), daemon=True).start()
 
 
 @functools.cache
@@ -70,9 +101,11 @@ def _app() -> FastAPI:
 
     @ui.page("/")
     async def page(request: Request) -> None:
-        _lay_out(Tab(app.state.home, dict(request.query_params)))
+        home, scratch = app.state.folders
+        _lay_out(Tab(home, scratch, request.query_params))
 
     ui.add_css((files("fairdice.studio") / "style.css").read_text(encoding="utf-8"), shared=True)
+    ui.add_head_html(_SCRIPT, shared=True)
     for field in (ui.input, ui.number, ui.select, ui.textarea):
         field.default_props("outlined dense stack-label hide-bottom-space")
     ui.button.default_props("no-caps unelevated")
@@ -98,8 +131,9 @@ def _lay_out(tab: Tab) -> None:
     """A view is built when it is first opened, and then keeps what was entered."""
     builders = {"design": DesignView, "mesh": MeshView, "rolls": RollsView}
 
-    def open_view(name: str) -> None:
-        tab.remember(view=name)
+    def open_view(name: str, is_new_step: bool = False) -> None:
+        name = name if name in _VIEWS else "design"
+        tab.remember(is_new_step and name != tab.query["view"], view=name)
         for other, panel in panels.items():
             panel.set_visibility(other == name)
             buttons[other].props["aria-current"] = "page" if other == name else "false"
@@ -113,8 +147,11 @@ def _lay_out(tab: Tab) -> None:
         ui.label("fairdice studio").classes("name").props("role=heading aria-level=1")
         with ui.element("nav"):
             buttons = {
-                name: ui.button(title, color=None, on_click=functools.partial(open_view, name)).props("flat")
+                name: ui.button(title, color=None, on_click=functools.partial(open_view, name, True)).props(
+                    "flat"
+                )
                 for name, title in _VIEWS.items()
             }
     panels = {name: ui.element("div").classes(f"view {name}") for name in _VIEWS}
-    open_view(tab.query["view"] if tab.query.get("view") in _VIEWS else "design")
+    ui.on("back", lambda event: open_view(str(event.args)))
+    open_view(tab.query.get("view", ""))

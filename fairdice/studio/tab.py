@@ -1,11 +1,8 @@
 """What belongs to one tab of the browser, and the files that are dropped into it."""
 
-import hashlib
 import json
-import shutil
 import tempfile
 import uuid
-import weakref
 from collections import deque
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -16,6 +13,7 @@ from nicegui import ui
 
 from fairdice.files import write_atomically
 from fairdice.studio.calls import safe_name
+from fairdice.studio.work import Job
 
 Value = TypeVar("Value")
 
@@ -26,10 +24,10 @@ _closed: deque[tuple[str, dict[str, Any]]] = deque(maxlen=8)  # what the latest 
 class Tab:
     """A reload makes a new one. It starts from a copy of what the old one held, and so does a duplicate."""
 
-    def __init__(self, home: Path, query: dict[str, str]) -> None:
-        self.home, self.query, self._client = home, query, ui.context.client
-        self.folder = Path(tempfile.mkdtemp(prefix="fairdice-studio-"))
-        self._client.on_delete(weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True))
+    def __init__(self, home: Path, scratch: Path, query: Mapping[str, str]) -> None:
+        """`home` lasts, and `scratch` goes when the studio ends."""
+        self.home, self.folder, self._client = home, scratch, ui.context.client
+        self.query = {name: value for name, value in query.items() if name != "token"}
         earlier, self._key = query.get("tab", ""), uuid.uuid4().hex[:8]
         self._inherited = _open[earlier]._held() if earlier in _open else dict(_closed).get(earlier, {})
         self._getters: dict[str, Callable[[], Any]] = {}
@@ -50,25 +48,23 @@ class Tab:
         for name in earlier.keys() & fields.keys():
             fields[name].value = earlier[name]
 
+    def remember(self, is_new_step: bool = False, **settings: object) -> None:
+        """In the page's address, so that a reload comes back to them. The browser's Back undoes a step."""
+        self.query |= {name: str(value) for name, value in settings.items()}
+        how, address = "push" if is_new_step else "replace", json.dumps(f"?{urlencode(self.query)}")
+        self._client.run_javascript(f"history.{how}State(null, '', {address})")
+
+    def put(self, name: str, content: bytes) -> Path:
+        """A copy of a dropped file, in a folder of its own."""
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        return write_atomically(folder / safe_name(name), content)
+
     def _held(self) -> dict[str, Any]:
         return self._inherited | {name: current() for name, current in self._getters.items()}
 
     def _close(self) -> None:
-        _closed.append((self._key, _open.pop(self._key)._held()))
-
-    def remember(self, **settings: object) -> None:
-        """In the page's address, so that a reload comes back to them."""
-        self.query |= {name: str(value) for name, value in settings.items()}
-        self._client.run_javascript(
-            f"history.replaceState(null, '', {json.dumps('?' + urlencode(self.query))})"
-        )
-
-    def put(self, name: str, content: bytes) -> Path:
-        """A copy of a dropped file in a new folder, which lasts as long as the tab."""
-        return write_atomically(Path(tempfile.mkdtemp(dir=self.folder)) / safe_name(name), content)
-
-    def keep(self, copy: Path) -> Path:
-        """A lasting copy of a font or a logo: a saved die refers to it."""
-        content = copy.read_bytes()
-        kept = self.home / "lettering" / hashlib.sha256(content).hexdigest()[:12] / copy.name
-        return kept if kept.is_file() else write_atomically(kept, content)
+        held = _open.pop(self._key)._held()
+        _closed.append((self._key, held))
+        for name, job in held.items():
+            if isinstance(job, Job) and not any(tab._held().get(name) is job for tab in _open.values()):
+                job.task.cancel()

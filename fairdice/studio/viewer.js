@@ -1,6 +1,7 @@
 import { unpackScene, turnable, replayable, after, turnAbout, unit, dot } from "/painter.js";
 
 const LEAN = 0.3; // radians away from square on, so that the die looks solid
+const ZOOM = 2.2;
 const DRAG = 5; // pixels, past which a press is no click
 
 const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
@@ -35,7 +36,7 @@ function partAt(parts, x, y) {
 export default {
   props: { scene: Object, label: String, still: Boolean },
   emits: ["pick"],
-  data: () => ({ tosses: 0, tossing: false, ruler: null }),
+  data: () => ({ tosses: 0, tossing: false, ruler: null, zoomed: false }),
   template: `
     <div>
       <canvas ref="die" v-show="scene && !tossing" role="img" :tabindex="still ? null : 0"
@@ -44,6 +45,8 @@ export default {
       <div v-if="ruler && scene && !tossing && !still" class="ruler" :style="{ width: ruler.pixels + 'px' }">
         {{ ruler.mm }} mm
       </div>
+      <button v-if="scene && !tossing && !still" type="button" class="zoom" :aria-pressed="zoomed"
+              @click="zoomed = !zoomed; paint()">Zoom</button>
       <div v-if="tossing" :key="tosses" class="replay">
         <canvas ref="toss" role="img" aria-label="One simulated toss, at a quarter of its speed."></canvas>
         <div class="line">
@@ -64,6 +67,7 @@ export default {
       const packed = Vue.toRaw(this.scene);
       this.endToss();
       if (!packed) return;
+      this.zoomed &&= packed.keepTurn && !packed.frames;
       await this.$nextTick(); // the canvas has its size once it is shown
       this.shown = unpackScene(packed);
       const isFirst = !this.view;
@@ -71,7 +75,6 @@ export default {
       this.view.painter.scene = this.shown;
       if (packed.front && (isFirst || !packed.keepTurn)) this.view.turnTo(facing(...packed.front, packed.lean));
       this.paint();
-      this.measure();
       if (packed.frames) await this.startToss();
       this.$el.dataset.drawn = Number(this.$el.dataset.drawn ?? 0) + 1;
     },
@@ -96,6 +99,8 @@ export default {
         if (digits?.length === 3) part.colour = digits.map((pair) => parseInt(pair, 16));
       }
       if (tags) this.shown.tags = this.shown.tags.map(([text, pin], i) => [tags[i] ?? text, pin]);
+      this.shown.radius = (this.shown.whole ??= this.shown.radius) / (this.zoomed ? ZOOM : 1);
+      this.measure();
       this.view.draw();
     },
     face(direction) {

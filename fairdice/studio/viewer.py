@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from nicegui import ui
 
-from fairdice.studio.scenes import Scene
+from fairdice.tasks.studio import Scene
 
 
 class Viewer(ui.element, component="viewer.js"):

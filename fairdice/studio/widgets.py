@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 from typing import Any
 
 from nicegui import events, ui
 
-from fairdice.studio.calls import in_page_words
+from fairdice.report.document import Block, Bullets, Document, Section
+from fairdice.report.html.render import fragment
+from fairdice.studio.calls import command_line, in_page_words
 from fairdice.studio.jobs import Made
+from fairdice.tasks.request import Request
 
+TONES = {"fair": "good", "playable": "plain", "biased": "bad", "undecided": "unsure", None: "plain"}
 _DOWNLOADS = {"stl": "STL", "3mf": "3MF", "report": "Report", "die": "Saved die"}
 _INTERVAL = re.compile(r" \([-+\d.]+% to [-+\d.]+%\)")  # which the printout repeats
 
@@ -67,12 +72,13 @@ class Command(ui.element):
             with box("grow"):
                 hint("The same, as a command")
                 self._code = box("code")
-            copy = ui.button(icon="content_copy", color=None, on_click=self._copy)
-            copy.props('flat round dense size=sm aria-label="Copy the command"')
-        self.show("")
+            self._button = ui.button(icon="content_copy", color=None, on_click=self._copy)
+            self._button.props('flat round dense size=sm aria-label="Copy the command"')
+        self.show()
 
-    def show(self, command: str) -> None:
-        self._command = command
+    def show(self, request: Request | str | None = None) -> None:
+        self._command = command = command_line(request) if isinstance(request, Request) else request or ""
+        self._button.icon = "content_copy"
         with self._code.clear():
             for word in re.findall(r"\S+ *", command):  # so that no line breaks within a flag
                 ui.label(word)
@@ -80,7 +86,36 @@ class Command(ui.element):
 
     def _copy(self) -> None:
         ui.clipboard.write(self._command)
-        ui.notify("Copied.", position="top", timeout=1000)
+        self._button.icon = "check"
+
+
+class Answer(ui.element):
+    """A result's document: its headline, anything that is put into `middle`, and its blocks."""
+
+    def __init__(self, title: str = "The statistics") -> None:
+        super().__init__()
+        with self.classes("stack answer"):
+            self._headline, self.middle = Notice("verdict"), box("stack")
+            self._words = ui.html(sanitize=False)  # a fragment escapes its text
+            with folded(title):
+                self._evidence = ui.html(sanitize=False)
+
+    def show(self, document: Document) -> None:
+        """What it says in words is in sight, and its tables are one click down."""
+        blocks = [_reworded(block) for block in document.blocks]
+        words = [block for block in blocks if isinstance(block, str | Bullets)]
+        evidence = [block for block in blocks if not isinstance(block, str | Bullets)]
+        self._headline.show(document.headline, TONES[document.grade])
+        self._words.content = fragment(Document("", "", words))
+        self._evidence.content = fragment(Document("", "", evidence, figures=document.figures))
+
+
+def _reworded(block: Block) -> Block:
+    if isinstance(block, Section):
+        return replace(block, blocks=[_reworded(each) for each in block.blocks])
+    if isinstance(block, Bullets):
+        return Bullets([in_page_words(item) for item in block.items])
+    return in_page_words(block) if isinstance(block, str) else block
 
 
 def printout(text: str = "") -> ui.label:

@@ -12,7 +12,7 @@ from nicegui import ui
 
 from fairdice.errors import ON_COMMAND_LINE, InputError
 from fairdice.studio.widgets import Notice, box, vanishing
-from fairdice.studio.workers import Listener, Worker
+from fairdice.studio.workers import REPORT_SECONDS, Listener, Worker
 
 Value = TypeVar("Value")
 
@@ -64,11 +64,22 @@ def reporting(notice: Notice) -> Iterator[None]:
         notice.show("That failed through a fault in fairdice. The terminal has the details.", "bad")
 
 
+class Job:
+    """Work in a worker. It can outlast the page that started it, so that a reload loses nothing."""
+
+    def __init__(self, stage: str, function: Callable[..., Any], *arguments: Any, folder: Path) -> None:
+        self.progress: tuple[str, int, int | None] = stage, 0, None
+        self.task = asyncio.ensure_future(in_worker(function, *arguments, folder=folder, listener=self._note))
+
+    def _note(self, stage: str, done: int, total: int | None) -> None:
+        self.progress = stage, done, total
+
+
 class Work:
     """A progress bar with a stop button, for one job at a time."""
 
     def __init__(self) -> None:
-        self._task: asyncio.Future | None = None
+        self.job: Job | None = None  # the latest
         self._why: tuple[str, ...] = ()
         with box("work") as self._row:
             with box("grow"):
@@ -77,35 +88,32 @@ class Work:
                 self._bar.props("rounded instant-feedback aria-label=Progress")
             vanishing(ui.button("Stop", icon="stop", on_click=lambda: self.stop("Stopped."))).props("outline")
         self._row.set_visibility(False)
-        ui.context.client.on_delete(lambda: self.stop())
 
     async def run(self, stage: str, function: Callable[..., Value], *arguments: Any, folder: Path) -> Value:
-        """In place of any job in hand. Raises StoppedError if it is stopped or replaced."""
+        """As `follow`, for a new job that ends with the page."""
+        job = Job(stage, function, *arguments, folder=folder)
+        try:
+            return await self.follow(job)
+        finally:
+            job.task.cancel()
+
+    async def follow(self, job: Job) -> Any:
+        """In place of any job in hand. Raises StoppedError if it is stopped or replaced, or the page goes."""
         self.stop()
-        loop = asyncio.get_running_loop()
-
-        def listener(*progress: Any) -> None:
-            loop.call_soon_threadsafe(self._show, task, *progress)
-
-        task = asyncio.ensure_future(in_worker(function, *arguments, folder=folder, listener=listener))
-        self._task = task
-        self._show(task, stage, 0, None)
-        self._row.set_visibility(True)
-        await asyncio.wait([task])
-        if self._task is not task:
-            raise StoppedError
-        self._task = None
-        self._row.set_visibility(False)
-        if task.cancelled():
-            raise StoppedError(*self._why)
-        return task.result()
-
-    def stop(self, *why: str) -> None:
-        if self._task:
-            self._why = why
-            self._task.cancel()
-
-    def _show(self, task: asyncio.Future, stage: str, done: int, total: int | None) -> None:
-        if task is self._task:
+        self.job = job
+        while self.job is job and not self._row.is_deleted:
+            stage, done, total = job.progress
             self._stage.text, self._bar.value = f"{stage}…", done / total if total else 0
             self._bar.props["indeterminate"] = not (total and done)
+            self._row.set_visibility(not job.task.done())
+            if job.task.cancelled():
+                raise StoppedError(*self._why)
+            if job.task.done():
+                return job.task.result()
+            await asyncio.wait([job.task], timeout=REPORT_SECONDS)
+        raise StoppedError
+
+    def stop(self, *why: str) -> None:
+        if self.job:
+            self._why = why
+            self.job.task.cancel()

@@ -20,7 +20,7 @@ from fairdice.errors import ON_COMMAND_LINE, InputError
 Listener = Callable[[str, int, int | None], object]
 
 _MAX_IDLE = 2
-_REPORT_SECONDS = 0.5  # the browser lays out the whole page again for each
+REPORT_SECONDS = 0.5  # the browser lays out the whole page again for each
 _NICENESS = 2  # so that previews come first
 
 _alive: set["Worker"] = set()
@@ -60,7 +60,7 @@ class Worker:
         kind, value = answer
         if kind == "done":
             return value
-        raise InputError(value) if kind == "refused" else RuntimeError(value)
+        raise InputError(*value) if kind == "refused" else RuntimeError(value)
 
     def give_back(self) -> None:
         if self in _alive:
@@ -107,7 +107,7 @@ def _serve(pipe: Connection, lifeline: Connection) -> None:
 
     def progress(stage: str, done: int, total: int | None) -> None:
         nonlocal reported
-        if time.monotonic() - reported > _REPORT_SECONDS:
+        if time.monotonic() - reported > REPORT_SECONDS:
             reported = time.monotonic()
             pipe.send(("progress", (stage, done, total)))
 
@@ -127,6 +127,6 @@ def _serve(pipe: Connection, lifeline: Connection) -> None:
                 with chdir(folder):
                     pipe.send(("done", function(*arguments, progress)))
             except InputError as error:
-                pipe.send(("refused", str(error)))
+                pipe.send(("refused", (str(error), error.option)))
             except Exception:
                 pipe.send(("failed", traceback.format_exc()))

@@ -29,7 +29,7 @@ def chromium(tmp_path_factory):
 @pytest.fixture
 def page(chromium, server):
     """A test fails if the page logs an error, as it does when it tries to fetch from outside."""
-    chromium.address, chromium.has_mouse = server.address, True
+    chromium.server, chromium.has_mouse = server, True
     yield chromium
     fetched = chromium.run("return performance.getEntriesByType('resource').map((entry) => entry.name)")
     assert fetched and all(name.startswith(server.address) for name in fetched)

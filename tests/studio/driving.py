@@ -60,9 +60,9 @@ class Server:
             self.process = subprocess.Popen(
                 [*command, "--folder", self.folder / "home"], stdout=subprocess.PIPE, stderr=log, text=True
             )
-        said = re.search(r"http://\S+:(\d+)/", self.process.stdout.readline())
+        said = re.search(r"(http://\S+:(\d+)/)\?token=(\w+)", self.process.stdout.readline())
         assert said, self.log.read_text()
-        self.address, self.port = said[0], int(said[1])
+        self.address, self.port, self.token = said[1], int(said[2]), said[3]
         return self
 
     def __exit__(self, *_):
@@ -89,7 +89,7 @@ class Browser:
             options.add_argument("--no-sandbox")
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         self.driver = webdriver.Chrome(options, webdriver.ChromeService(driver))
-        self.downloads, self.address, self.run = downloads, "", self.driver.execute_script
+        self.downloads, self.server, self.run = downloads, None, self.driver.execute_script
         self.has_mouse = True
         self.driver.execute_cdp_cmd(
             "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(downloads)}
@@ -104,7 +104,7 @@ class Browser:
     def open(self, query="", width=400, height=480):
         """A small window is cheaper to draw."""
         self.resize(width, height)
-        self.driver.get(f"{self.address}?{query}")
+        self.driver.get(f"{self.server.address}?token={self.server.token}&{query}")
         self.wait_for("return window.did_handshake")
 
     def resize(self, width, height):

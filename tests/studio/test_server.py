@@ -1,8 +1,14 @@
 import io
 import json
+import os
+import re
+import runpy
+import signal
 import sys
 from http.client import HTTPConnection
-from pathlib import PurePosixPath, PureWindowsPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 import pytest
 from hypothesis import given
@@ -11,6 +17,8 @@ from hypothesis import strategies as st
 import fairdice as fd
 from fairdice.studio.calls import Call, in_page_words, safe_name
 from fairdice.studio.rolls.store import Store, Tapped
+
+until = runpy.run_path(str(Path(__file__).with_name("driving.py")))["until"]
 
 SOCKET = "/_nicegui_ws/socket.io/?EIO=4&transport=websocket"
 UPGRADE = {
@@ -22,6 +30,8 @@ UPGRADE = {
 
 
 def status(server, path, headers, method="GET"):
+    """Unless `headers` has a cookie of its own, as the owner's browser."""
+    headers = {"Cookie": f"fairdice-{server.port}={server.token}", **headers}
     connection = HTTPConnection("127.0.0.1", server.port, timeout=120)
     try:
         connection.request(method, path, headers=headers)
@@ -43,6 +53,39 @@ def test_only_its_own_page_is_answered(server):
     assert [status(server, SOCKET, UPGRADE | {"Origin": each}) for each in (own, other)] == [101, 403]
     assert status(server, "/", {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "iframe"}) == 403
     assert status(server, "/", {"Content-Length": str(10**9)}, "POST") == 413
+
+
+def test_without_the_token_there_is_no_page_socket_upload_or_download(server):
+    wrong = server.token[::-1]
+    for cookie in ("", f"fairdice-{server.port}=", f"fairdice-{server.port}={wrong}"):
+        stranger = {"Cookie": cookie}
+        for path in ("/", "/?token=", f"/?token={wrong}", "/?token=%C3%A9", "/painter.js", "/favicon.ico"):
+            assert status(server, path, stranger) == 403, path
+        assert status(server, SOCKET, UPGRADE | stranger) == 403
+        assert status(server, "/_nicegui/client/1/upload/1", stranger, "POST") == 403
+    assert status(server, f"/painter.js?token={server.token}", {"Cookie": ""}) == 200
+
+
+@pytest.mark.skipif(os.name != "posix", reason="modes and SIGHUP are POSIX's")
+def test_its_folders_and_token_are_private_and_go_when_the_terminal_closes(tmp_path, monkeypatch, capsys):
+    pytest.importorskip("nicegui")
+    seen = {}
+
+    def browse(address):
+        page = Path(url2pathname(urlparse(address).path))
+        seen.update(address=address, page=page.read_text(), mode=page.parent.stat().st_mode & 0o777)
+        signal.raise_signal(signal.SIGHUP)
+
+    monkeypatch.setattr("webbrowser.open", browse)
+    monkeypatch.setattr("uvicorn.Server.run", lambda server, _: until(lambda: server.should_exit))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    with pytest.raises(KeyboardInterrupt):
+        fd.studio(port=0, folder=tmp_path / "home")
+    assert signal.signal(signal.SIGHUP, before) == signal.SIG_DFL
+    token = re.search(r"token=(\w{32,})", capsys.readouterr().out)[1]
+    assert token in seen["page"] and token not in seen["address"] and seen["mode"] == 0o700
+    assert [(each.name, each.stat().st_mode & 0o777) for each in tmp_path.iterdir()] == [("home", 0o700)]
 
 
 def test_a_busy_port_is_explained(server, cli):

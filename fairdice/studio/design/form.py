@@ -7,22 +7,19 @@ from typing import Any
 from nicegui import ui
 
 from fairdice.errors import InputError
-from fairdice.printing.fonts import MAX_FONT_BYTES
-from fairdice.printing.plating.piece import Setup
-from fairdice.printing.svg.document import MAX_SVG_BYTES
 from fairdice.studio.tab import Tab
 from fairdice.studio.widgets import DropZone, Notice, box, card, folded, hint, vanishing, whole
 from fairdice.studio.work import in_thread, reporting
 from fairdice.tasks.design.preview import font_names, preview
 from fairdice.tasks.options.lettering import parse_labels
+from fairdice.tasks.studio import LETTERING_FILES, USUAL_COLOURS
 
-_FILES = {".svg": MAX_SVG_BYTES, **dict.fromkeys((".ttf", ".otf", ".ttc", ".woff"), MAX_FONT_BYTES)}
 _NUMBERINGS = {"": "Usual", "opposite": "Opposites add up", "balanced": "Balanced", "spindown": "Spindown"}
 _MARKS = {"": "Dot, if needed", "bar": "Bar", "none": "None"}
 _PRINTERS = {"": "Filament (FDM)", "resin": "Resin"}
 _SLICERS = {"": "PrusaSlicer", "bambu": "Bambu or Orca", "cura": "Cura"}
 _PARTS = {"body": "Die", "numerals": "Labels"}
-_COLOURS = dict(zip(_PARTS, map(str.lower, Setup.colours), strict=True))
+_COLOURS = dict(zip(_PARTS, map(str.lower, USUAL_COLOURS), strict=True))
 _TYPING = "debounce=120"  # ms
 _ROOMY_MM = 40  # a cube on which any sound font or logo fits
 
@@ -95,7 +92,10 @@ class Form:
         self._fields["font"] = ui.select(fonts, label="Font", value="", with_input=True)
         self._fields["labels"] = ui.textarea("Labels").props(f"autogrow spellcheck=false {_TYPING}")
         DropZone(
-            "Drop a logo (SVG) or a font", _FILES, lambda text: self._notice.show(text, "bad"), self._take
+            "Drop a logo (SVG) or a font",
+            LETTERING_FILES,
+            lambda text: self._notice.show(text, "bad"),
+            self._take,
         )
         self._notice = Notice()
         self._logo_list = box("stack")
@@ -147,12 +147,12 @@ class Form:
                 await in_thread(lambda: preview(6, size=_ROOMY_MM, **trial), engraves=True)
             except InputError as error:
                 if "has no glyph" not in str(error):  # a font of runes needs no digits
-                    raise InputError(str(error).replace(str(copy), copy.name)) from error
+                    raise
             if is_logo:
-                self._add_logo(self._tab.keep(copy), self._free_result())
+                self._add_logo(copy, self._free_result())
                 await self._on_change()
             else:
-                fonts, path = self._fields["font"], str(self._tab.keep(copy))
+                fonts, path = self._fields["font"], str(copy)
                 fonts.set_options({**fonts.options, path: copy.name}, value=path)
 
     def _add_logo(self, path: Path, result: str | None) -> None:

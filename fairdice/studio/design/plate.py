@@ -7,7 +7,6 @@ from typing import Any
 from nicegui import ui
 
 from fairdice.errors import InputError
-from fairdice.sets.catalogue import published
 from fairdice.studio import jobs
 from fairdice.studio.calls import Call
 from fairdice.studio.design.form import Form
@@ -15,6 +14,7 @@ from fairdice.studio.tab import Tab
 from fairdice.studio.viewer import Viewer
 from fairdice.studio.widgets import Command, Notice, box, card, hint, show_made, vanishing, whole
 from fairdice.studio.work import Work, reporting
+from fairdice.tasks.studio import published
 
 _SETS = {"polyhedral": "Role-playing set of 7", "dcc": "Dungeon Crawl Classics set of 14"}
 _BEDS = ("143x89", "180x180", "220x220", "250x210", "256x256", "300x300", "350x350")

@@ -10,11 +10,10 @@ from nicegui import background_tasks, ui
 from fairdice.errors import InputError
 from fairdice.studio import jobs
 from fairdice.studio.calls import in_page_words
-from fairdice.studio.scenes import blank_scene
 from fairdice.studio.tab import Tab
 from fairdice.studio.viewer import Viewer
 from fairdice.studio.widgets import box, folded, hint, printout
-from fairdice.studio.work import in_thread, in_worker
+from fairdice.studio.work import in_worker
 
 NAMES = {
     "isohedron": "Classic",
@@ -27,9 +26,6 @@ NAMES = {
 
 _PATIENCE_SECONDS = 2  # for a trial that is no longer wanted: ending it costs the start of a new worker
 
-# A search for one of these can take seconds, which would hold up the preview: a worker draws them.
-_SEARCHED = ("sphere", "voronoi")
-
 _tried: dict[tuple[int, str], jobs.Trial] = {}  # for all tabs
 
 
@@ -40,7 +36,7 @@ class Shapes:
         self._buttons: dict[str, ui.element] = {}
         self._verdicts: dict[str, ui.label] = {}
         self._pictures: dict[str, Viewer] = {}
-        self._undrawn: dict[tuple[int, str], Viewer] = {}  # left to a worker
+        self._undrawn: dict[tuple[int, str], Viewer] = {}
         self._waiting: dict[tuple[int, str], Callable[[jobs.Trial], None]] = {}
         self._task: asyncio.Task | None = None
         self._earlier: str | None = None  # the choice before a reload
@@ -63,10 +59,7 @@ class Shapes:
         for shape in shapes:
             self._waiting[faces, shape] = self._card(shape)
         self._mark(self._earlier if self._earlier in shapes and not self.chosen else shapes[0])
-        self._undrawn = {
-            (faces, shape): self._pictures.pop(shape) for shape in shapes[1:] if shape in _SEARCHED
-        }
-        background_tasks.create(self._draw(faces, self._pictures))
+        self._undrawn = {(faces, shape): picture for shape, picture in self._pictures.items()}
         self.resume()
 
     def resume(self) -> None:
@@ -112,13 +105,6 @@ class Shapes:
         self.chosen = shape
         for other, button in self._buttons.items():
             button.props["aria-pressed"] = "true" if other == shape else "false"
-
-    async def _draw(self, faces: int, pictures: dict[str, Viewer]) -> None:
-        for shape, picture in pictures.items():
-            with suppress(InputError):  # its trial says why
-                scene = None if picture.is_deleted else await in_thread(partial(blank_scene, faces, shape))
-                if not picture.is_deleted:  # another number may have been typed meanwhile
-                    picture.show(scene)
 
     async def _try_all(self) -> None:
         while self._waiting or self._undrawn:

@@ -13,7 +13,6 @@ from fairdice.studio.calls import Call
 from fairdice.studio.design.form import Form
 from fairdice.studio.design.plate import Plate
 from fairdice.studio.design.shapes import Shapes
-from fairdice.studio.scenes import Scene, die_scene
 from fairdice.studio.tab import Tab
 from fairdice.studio.viewer import Viewer
 from fairdice.studio.widgets import Command, Notice, box, card, hint, show_made, whole
@@ -21,6 +20,7 @@ from fairdice.studio.work import Work, in_thread, reporting
 from fairdice.tasks.design.everyday import candidate_shapes
 from fairdice.tasks.design.preview import Preview, preview
 from fairdice.tasks.options.printing import PRINTING
+from fairdice.tasks.studio import Scene, die_scene
 
 _FIRST_FACES = 20
 
@@ -168,7 +168,7 @@ class DesignView:
     def _add(self) -> None:
         assert self._fitted
         self._plate.add(*self._fitted.files["die"])
-        ui.notify("It is on the plate, below.", position="top", timeout=1500)
+        self._outcome.show("It is on the plate, below.")
 
     async def _toss(self) -> None:
         if not (shown := self._shown):

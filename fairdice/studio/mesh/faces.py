@@ -8,10 +8,10 @@ from nicegui import events, ui
 from fairdice.report.decimals import estimate_parts
 from fairdice.shapes.labels import rising
 from fairdice.studio.bars import Bar, axis, colour_of, reach_of
-from fairdice.studio.scenes import Scene
 from fairdice.studio.tab import Tab
 from fairdice.studio.viewer import Viewer
 from fairdice.studio.widgets import box, hint
+from fairdice.tasks.studio import Scene
 from fairdice.tasks.toss.naming import result_names
 from fairdice.tasks.toss.run import Tossed
 

@@ -8,14 +8,12 @@ from typing import Any
 from nicegui import background_tasks, ui
 
 from fairdice.errors import InputError, checked_number
-from fairdice.readers.dice.mesh import MAX_MESH_BYTES, MESH_SUFFIXES
 from fairdice.shapes.material import DEFAULT_DENSITY, DEFAULT_SHELL_MM
 from fairdice.shapes.mesh.die import UNNAMED
 from fairdice.shapes.mesh.parts import WARNING
 from fairdice.studio import jobs
 from fairdice.studio.calls import Call, in_page_words, labels_text
 from fairdice.studio.mesh.faces import Faces
-from fairdice.studio.scenes import Scene
 from fairdice.studio.tab import Tab
 from fairdice.studio.widgets import (
     Command,
@@ -31,6 +29,7 @@ from fairdice.studio.widgets import (
     whole,
 )
 from fairdice.studio.work import StoppedError, Work, in_thread, reporting
+from fairdice.tasks.studio import MESH_FILES, Scene
 from fairdice.tasks.toss.plain import is_fair, plain_verdict
 from fairdice.tasks.toss.renaming import renamed
 from fairdice.tasks.toss.run import Tossed
@@ -93,9 +92,8 @@ class MeshView:
             background_tasks.create(self._again())
 
     def _form(self) -> None:
-        limits = dict.fromkeys(MESH_SUFFIXES, MAX_MESH_BYTES)
         DropZone(
-            "Drop a mesh, or choose one", limits, lambda text: self._notice.show(text, "bad"), self._take
+            "Drop a mesh, or choose one", MESH_FILES, lambda text: self._notice.show(text, "bad"), self._take
         )
         hint("STL, 3MF, OBJ, PLY or GLB. It stays on this computer.")
         self._table = ui.select(_TABLES, label="Rolled on", value="everyday")

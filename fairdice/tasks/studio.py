@@ -1,0 +1,77 @@
+"""What the studio's page needs beside the commands: limits, choices, and scenes for its viewer."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from trimesh import Trimesh, load_mesh
+
+from fairdice.printing.fonts import MAX_FONT_BYTES
+from fairdice.printing.plating.piece import Setup
+from fairdice.printing.svg.document import MAX_SVG_BYTES
+from fairdice.readers.dice.mesh import MAX_MESH_BYTES, MESH_SUFFIXES
+from fairdice.readers.dice.three_mf import read_three_mf
+from fairdice.readers.text import MAX_BYTES as MAX_BYTES
+from fairdice.report.blocks import tagged_solid
+from fairdice.report.document import Motion, Solid
+from fairdice.report.html.scene import packed_mesh, scene
+from fairdice.sets.catalogue import published as published
+from fairdice.shapes.die import Die
+from fairdice.shapes.material import NUMERALS
+from fairdice.shapes.mesh.parts import Part, joined
+from fairdice.tasks.design.preview import Preview
+from fairdice.tasks.toss.regions import top_regions
+
+Scene = dict[str, Any]  # the report's, and from where to look at it
+
+# The most bytes for each suffix.
+MESH_FILES = dict.fromkeys(MESH_SUFFIXES, MAX_MESH_BYTES)
+LETTERING_FILES = {".svg": MAX_SVG_BYTES, **dict.fromkeys((".ttf", ".otf", ".ttc", ".woff"), MAX_FONT_BYTES)}
+USUAL_COLOURS = Setup.colours
+
+_FOR_COLOURS = {"lean": 0.6, "ambient": 0.35}  # more faces in view, and clearer edges
+_OVER_A_BED = [[0, -0.45, 0.9], [0, 1, 0]]
+_CUT_MM = 0.15  # a surface that lies deeper than this is engraving; a hull may be rougher than its mesh
+_MAX_PRODUCTS = 10**9  # of triangles and corners, in looking for cuts: a second's work
+
+
+def die_scene(shown: Preview, label: str | None = None, motion: Motion | None = None) -> Scene:
+    """With `label`, or else its last result, in front."""
+    front = [None if vector is None else vector.tolist() for vector in shown.front(label)]
+    return {**scene(shown.solid, motion), "front": front}
+
+
+def regions_scene(die: Die) -> Scene:
+    """A part for each face, in their order, and then the cuts. Only a die with no cuts has tags."""
+    solid = tagged_solid(die)
+    body, is_cut = solid.body, _is_cut(die, solid.body)
+    outside, cuts = (Trimesh(body.vertices, body.faces[which], process=False) for which in (~is_cut, is_cut))
+    parts = {f"face {face}": region for face, region in enumerate(top_regions(die, outside))}
+    if is_cut.any():
+        solid, parts["cuts"] = Solid(body), cuts
+    packed = {name: packed_mesh(part, body.bounds.mean(axis=0)) for name, part in parts.items()}
+    return {**scene(solid, None), "parts": packed, **_FOR_COLOURS}
+
+
+def _is_cut(die: Die, mesh: Trimesh) -> np.ndarray:
+    """For each triangle, whether the hull reaches well past its plane."""
+    if len(mesh.faces) * len(die.hull.corners) > _MAX_PRODUCTS:
+        return np.zeros(len(mesh.faces), bool)
+    blocks = np.array_split(mesh.face_normals, len(mesh.faces) // 1000 + 1)
+    reach = np.concatenate([die.hull.reach(normals, np.zeros(3)) for normals in blocks])
+    return reach - (mesh.face_normals * mesh.triangles_center).sum(axis=1) > _CUT_MM
+
+
+def file_scene(path: Path) -> Scene:
+    """What stands on the bed, from the file itself. Only a 3MF keeps the numerals apart."""
+    if path.suffix == ".stl":
+        solid = Solid(load_mesh(path))
+    else:
+        parts = [part for item in read_three_mf(path.read_bytes()).items for part in item]
+        bodies, numerals = ([p for p in parts if (p.name == NUMERALS) == wanted] for wanted in (False, True))
+        solid = Solid(_one_mesh(bodies), _one_mesh(numerals) if numerals else None)
+    return {**scene(solid, None), "front": _OVER_A_BED, "lean": 0}
+
+
+def _one_mesh(parts: list[Part]) -> Trimesh:
+    return Trimesh(*joined(parts), process=False)
