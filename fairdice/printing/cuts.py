@@ -7,9 +7,8 @@ import numpy as np
 from manifold3d import Manifold, OpType
 
 from fairdice.printing.crowns import Crown
-from fairdice.printing.fitting import turned
 from fairdice.printing.glyphs import Glyph
-from fairdice.printing.regions import Surface
+from fairdice.printing.regions import Surface, turned
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.mass import Moments
 
@@ -49,19 +48,23 @@ class Cut:
         along_walls = volumes.sum() * self.depth**2 / 12 * np.outer(normal, normal)
         return Moments(volumes.sum(), volumes @ points, (points.T * volumes) @ points + along_walls)
 
-    def cutter(self, blank: Manifold | None = None) -> Manifold:
-        """The removed solid, standing a little proud of the surface.
+    def cutter(self, blank: Manifold) -> Manifold:
+        """The solid that it takes from the `blank`, standing a little proud of the surface."""
+        return self.layer(blank, None, self.depth)
 
-        Across a crease its floor is the `blank`'s own surface, lowered. Without that, it is level and deeper.
-        """
+    def layer(self, blank: Manifold, start: float | None, end: float) -> Manifold:
+        """The figure between two depths, in mm. With no `start`, it begins above the surface."""
         if isinstance(self.surface, Crown):
-            return self._across_creases(blank)
+            prism, down = self._through_creases(end), -self.surface.axes[2]
+            below = prism if start is None else prism ^ blank.translate(start * down)
+            return below - blank.translate(end * down)
+        thickness = 1.2 * end if start is None else end - start
         prism = self.glyph.shape.scale((self.height, self.height)).extrude(0.01 * self.height)
         if np.isfinite(self.surface.radius):
             prism = prism.refine_to_length(_FLOOR_STEP * self.surface.radius)
 
         def place(points: Floats) -> Floats:
-            lift = (points[:, 2] / (0.01 * self.height) * 1.2 - 1) * self.depth
+            lift = points[:, 2] / (0.01 * self.height) * thickness - end
             return self.surface.raised(self._in_plane(points[:, :2] / self.height), lift)
 
         return prism.warp_batch(place)
@@ -70,14 +73,13 @@ class Cut:
         """Points of the surface's plane, in the glyph's own axes and units."""
         return (points - self.centre) @ turned(self.upright).T / self.height
 
-    def _across_creases(self, blank: Manifold | None) -> Manifold:
+    def _through_creases(self, depth: float) -> Manifold:
         surface, up = self.surface, self.surface.axes[2]
         heights = surface.heights(self._in_plane(np.vstack(self.glyph.shape.to_polygons())))
-        low, high = heights.min() - 2 * self.depth, heights.max() + self.height
+        low, high = heights.min() - 2 * depth, heights.max() + self.height
         axes = np.vstack([self.height * turned(self.upright) @ surface.axes[:2], up])
         start = surface.origin + self.centre @ surface.axes[:2] + low * up
-        prism = self.glyph.shape.extrude(high - low).transform(np.column_stack([axes.T, start]))
-        return prism if blank is None else prism - blank.translate(-self.depth * up)
+        return self.glyph.shape.extrude(high - low).transform(np.column_stack([axes.T, start]))
 
     def _in_plane(self, points: Floats) -> Floats:
         return self.centre + self.height * points @ turned(self.upright)

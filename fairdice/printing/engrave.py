@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from manifold3d import Manifold
+from manifold3d import Manifold, OpType
 from trimesh import Trimesh
 
 from fairdice.errors import InputError
@@ -14,15 +14,16 @@ from fairdice.printing import legibility
 from fairdice.printing.cuts import Cut, all_cutters
 from fairdice.printing.glyphs import Glyph, glyphs_for, with_letters
 from fairdice.printing.layout import lay_out, least_height, written_faces
+from fairdice.printing.legibility import competing_faces
 from fairdice.printing.lettering import MIN_DEPTH_MM, Lettering
 from fairdice.printing.printers import PRINTERS
-from fairdice.printing.reading import competing_faces
-from fairdice.printing.regions import least_thickness
+from fairdice.printing.regions import WALL_MM, least_thickness
 from fairdice.printing.solids import to_manifold, to_printable
 from fairdice.printing.weighing import weighed
 from fairdice.shapes.die import Die, Mass
 from fairdice.shapes.labels import rising
 
+_LINING_MM = 0.6  # of a second colour under a cut: wider than a nozzle's line, and deep enough to be opaque
 _ROOM_TO_EVEN = 1.25  # the least mean depth, over the least that the printer allows
 
 
@@ -62,10 +63,23 @@ class Engraved:
 
     @cached_property
     def numerals(self) -> Trimesh:
-        """What fills the cuts in a two-colour print."""
-        # Shrunk by microns, so that a reader that merges equal points keeps it apart from the body.
+        """What the cuts took away."""
+        return self._apart(self._parts[0])
+
+    def lined(self) -> tuple[Trimesh, Trimesh]:
+        """The body in two parts, for two colours: most of it, and a lining under each open cut."""
+        blank, cutters, linings = to_manifold(self.die.build_mesh()), [], []
+        for cut in self.cuts:
+            end = min(cut.depth + _LINING_MM, cut.deepest + 0.9 * WALL_MM)  # short of any other cut
+            cutters.append(cut.layer(blank, None, end))
+            linings.append(cut.layer(blank, cut.depth, end))
+        deeper, lining = (Manifold.batch_boolean(each, OpType.Add) for each in (cutters, linings))
+        return to_printable(blank - deeper), self._apart(lining)
+
+    def _apart(self, numerals: Manifold) -> Trimesh:
+        """Shrunk by microns, so that a reader that merges equal points keeps it apart from the body."""
         centre = self.die.mass.centre
-        return to_printable(self._parts[0].translate(-centre).scale([0.9998] * 3).translate(centre))
+        return to_printable(numerals.translate(-centre).scale([0.9998] * 3).translate(centre))
 
     @cached_property
     def _parts(self) -> tuple[Manifold, Manifold]:
@@ -84,7 +98,7 @@ class Engraved:
 def engrave(die: Die, lettering: Lettering | None = None) -> Engraved:
     """The die with its labels cut in, in place of any earlier engraving."""
     die, lettering = unengraved(die), lettering or Lettering()
-    if not die.sectors and die.shape == "mesh" and [face.kind for face in die.faces].count("side") == 1:
+    if not die.sectors and die.is_mesh and [face.kind for face in die.faces].count("side") == 1:
         raise NoRoomError(
             "A mesh's round side cannot be engraved. Give --blank, or use coin:radius=…,length=…"
         )

@@ -15,16 +15,26 @@ from fairdice.printing.crowns import (
     zigzagged,
 )
 from fairdice.printing.cuts import Cut
-from fairdice.printing.depths import DEEPEST
-from fairdice.printing.fitting import best_uprights, centre_in, largest_heights, reach_of
 from fairdice.printing.glyphs import Glyph, line
+from fairdice.printing.legibility import misread_faces
 from fairdice.printing.lettering import RANGES, Lettering
 from fairdice.printing.peaks import peak_regions
 from fairdice.printing.placing import SNUG, Placement, adjusted
-from fairdice.printing.reading import misread_faces
-from fairdice.printing.regions import Panel, Region, coin_side, panels, sector_regions, top_region
+from fairdice.printing.regions import (
+    Panel,
+    Region,
+    best_uprights,
+    centre_in,
+    coin_side,
+    largest_heights,
+    panels,
+    reach_of,
+    sector_regions,
+    top_region,
+)
 from fairdice.printing.sparing import spared
 from fairdice.printing.tops import is_ball_like, top_flat_choices
+from fairdice.printing.weighing import DEEPEST
 from fairdice.shapes.die import NO_FACE, ROLL_AGAIN, Die
 from fairdice.shapes.hull import Floats
 

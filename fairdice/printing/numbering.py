@@ -6,16 +6,18 @@ from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fairdice.errors import InputError, unknown_name
 from fairdice.printing.balanced import balanced_numbers, worst_imbalance
-from fairdice.printing.neighbours import faces_round_vertices
-from fairdice.printing.spindown import spindown_numbers
 from fairdice.shapes.die import ROLL_AGAIN, Die
+from fairdice.shapes.hull import Floats
 from fairdice.shapes.labels import numbered_faces, opposite_faces, rising
 from fairdice.shapes.symmetry import symmetries
 
 NUMBERINGS = ("opposite", "balanced", "spindown", "plain")
+_STEPS = 20_000  # from each starting face
+_STARTS = 12
 
 
 def renumbered(die: Die, numbering: str) -> Die:
@@ -30,9 +32,9 @@ def renumbered(die: Die, numbering: str) -> Die:
     elif numbering == "opposite":
         numbers = [int(face.label) for face in numbered_faces(normals, [die.faces[f].kind for f in faces])]
     elif numbering == "spindown":
-        numbers = spindown_numbers(normals, faces_round_vertices(die, faces))
+        numbers = _spindown_numbers(normals, _faces_round_vertices(die, faces))
     else:
-        vertices = faces_round_vertices(die, faces)
+        vertices = _faces_round_vertices(die, faces)
         numbers = balanced_numbers(vertices, opposite_faces(normals))
         if (worst := worst_imbalance(vertices, numbers)) > 0.5:
             notes += (f"No exactly balanced numbering was found: a vertex's sum is up to {worst:g} off.",)
@@ -89,3 +91,65 @@ def _check_interchangeable(die: Die, faces: list[int]) -> None:
             "This die's faces are meant to be unequally likely, so moving its labels would change its odds. "
             "Leave out --numbering."
         )
+
+
+def _faces_round_vertices(die: Die, faces: list[int]) -> NDArray[np.bool_]:
+    """A row for each vertex, with a column for each of `faces`: whether it touches that vertex."""
+    normals = die.normals[faces]
+    if not die.is_mesh and not die.hull.arcs:
+        heights = die.hull.corners @ normals.T
+        touches = heights > heights.max(axis=0) - 1e-7 * np.ptp(heights)
+    elif np.linalg.matrix_rank(normals - normals[0], tol=1e-6) < 3:
+        touches = np.ones((1, len(faces)), dtype=bool)
+    else:
+        # With no sharp corners, take those of the polyhedron whose faces touch a sphere.
+        from scipy.spatial import ConvexHull
+
+        planes = ConvexHull(normals).equations
+        touches = planes[:, :3] @ normals.T + planes[:, 3:] > -1e-3 / len(faces)
+    return np.unique(touches[touches.sum(axis=1) > 1], axis=0)
+
+
+def _spindown_numbers(normals: Floats, vertices: NDArray[np.bool_]) -> list[int]:
+    """Each face's number, along a path that spirals from one pole to the other."""
+    shared = vertices.T.astype(int) @ vertices - np.diag(vertices.sum(axis=0))
+    beside = [np.flatnonzero(row >= min(2, max(1, row.max()))).tolist() for row in shared]
+    for start in range(min(len(normals), _STARTS)):
+        if path := _spiral(beside, (-normals @ normals[start]).round(9).tolist(), start):
+            return (len(path) - np.argsort(path)).tolist()
+    raise InputError("No path was found from face to face over this die. Choose another --numbering.")
+
+
+def _spiral(beside: list[list[int]], remoteness: list[float], start: int) -> list[int] | None:
+    """A depth-first search that keeps as near the start as it can."""
+    path, unvisited = [start], set(range(len(beside))) - {start}
+
+    def next_faces() -> list[int]:
+        if _is_stuck(beside, unvisited, path[-1]):
+            return []
+        return sorted(unvisited.intersection(beside[path[-1]]), key=lambda face: (-remoteness[face], face))
+
+    choices = [next_faces()]
+    for _ in range(_STEPS):
+        if not unvisited or not choices:
+            break
+        if choices[-1]:
+            path.append(choices[-1].pop())
+            unvisited.remove(path[-1])
+            choices.append(next_faces())
+        else:
+            choices.pop()
+            unvisited.add(path.pop())
+    return None if unvisited else path
+
+
+def _is_stuck(beside: list[list[int]], unvisited: set[int], here: int) -> bool:
+    """Whether some faces are cut off, or two are dead ends."""
+    reached, frontier, dead_ends = {here}, [here], 0
+    while frontier:
+        face = frontier.pop()
+        exits = [other for other in beside[face] if other in unvisited or other == here]
+        dead_ends += face != here and len(exits) < 2
+        frontier += [other for other in exits if other not in reached]
+        reached.update(exits)
+    return dead_ends > 1 or len(reached) <= len(unvisited)

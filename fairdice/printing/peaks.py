@@ -5,8 +5,7 @@ from collections import Counter
 import numpy as np
 
 from fairdice.printing import polygons
-from fairdice.printing.fitting import best_uprights
-from fairdice.printing.regions import Panel, Region, ball_region, side_region
+from fairdice.printing.regions import Panel, Region, ball_region, best_uprights, side_region
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 

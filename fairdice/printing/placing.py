@@ -6,10 +6,9 @@ import numpy as np
 
 from fairdice.printing import polygons
 from fairdice.printing.cuts import Cut
-from fairdice.printing.fitting import centre_in, largest_heights, turned
 from fairdice.printing.glyphs import Glyph, hugged
 from fairdice.printing.lettering import Adjustment
-from fairdice.printing.regions import Region
+from fairdice.printing.regions import Region, centre_in, largest_heights, turned
 from fairdice.shapes.hull import Floats
 
 SNUG = 0.98  # of the largest size that fits

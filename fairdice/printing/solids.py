@@ -5,10 +5,14 @@ from manifold3d import Manifold, ManifoldError, Mesh64
 from trimesh import Trimesh
 
 from fairdice.errors import InputError
+from fairdice.shapes.die import Die
+from fairdice.shapes.mesh.solids import manifold, moments
 
 # Files hold single precision and readers merge equal points, so slivers must go first.
 # These are tried in turn, as fractions of the solid's reach from the origin.
 _SLIVERS = (2e-6, 2e-5, 1e-4, 4e-4)
+_SHRINK = 0.9998  # by microns, so that a reader that merges equal points keeps the parts apart
+_OVERLAP = 0.01  # of a part's volume: less is only rounding error
 
 
 def to_manifold(mesh: Trimesh) -> Manifold:
@@ -41,3 +45,19 @@ def is_sound(mesh: Trimesh) -> bool:
     """Closed, facing outward, and with no triangle collapsed to a line."""
     corners = np.sort(mesh.faces, axis=1)
     return bool(len(corners) and np.diff(corners, axis=1).all() and mesh.is_volume)
+
+
+def named_parts(die: Die) -> dict[str, Trimesh]:
+    """The largest first. Where two overlap, the smaller displaces the larger."""
+    solids: dict[str, Manifold] = {}
+    for name, mesh in reversed(list(die.parts.items())):
+        solid = manifold(*mesh)
+        for smaller in solids.values():
+            if (solid ^ smaller).volume() > _OVERLAP * smaller.volume():
+                solid -= smaller
+        solids[name] = solid
+    main, *others = die.parts
+    for name in others:
+        centre = moments(solids[name]).mass().centre
+        solids[name] = solids[name].translate(-centre).scale([_SHRINK] * 3).translate(centre)
+    return {name: to_printable(solids[name]) for name in (main, *others)}

@@ -1,8 +1,9 @@
 """3MF files: an object for each die, with a part for each colour.
 
-No one layout serves every slicer. PrusaSlicer makes separate objects of components, and finds parts
-only as ranges of triangles in one mesh. Cura finds them only as components. Bambu Studio and
-OrcaSlicer read either.
+No one layout serves every slicer. PrusaSlicer makes separate objects of components, and finds parts only as
+ranges of triangles in one mesh. Bambu Studio and OrcaSlicer read those ranges too, and only then keep an
+object's settings however the file is imported. Cura finds parts only as components, and takes the ranges
+as one solid. Each slicer skips the settings that it does not know, so a file carries them in all their words.
 """
 
 import io
@@ -22,12 +23,11 @@ from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import Ints
 from fairdice.shapes.slicing import slicer_settings
 
-# Who prints each kind of file with its numerals.
-SLICERS = {
-    "prusa": "PrusaSlicer",
-    "bambu": "Bambu Studio and OrcaSlicer",
-    "cura": "Cura",
-}
+SLICERS = ("prusa", "bambu", "cura")
+
+# PrusaSlicer 3 reads the ranges and settings only of files from an earlier PrusaSlicer (its issue 15694).
+_APPLICATION = "PrusaSlicer-2.5.0"
+_BRIM_MM = 3
 
 # PrusaSlicer's name for a setting → Bambu Studio's and Cura's, where they have one for a single object.
 _SETTING_NAMES = {
@@ -73,7 +73,7 @@ def three_mf_bytes(pieces: Sequence[Piece], setup: Setup) -> bytes:
     entries = {
         "[Content_Types].xml": _CONTENT_TYPES,
         "_rels/.rels": _RELATIONSHIPS,
-        **(_as_ranges if setup.slicer == "prusa" else _as_components)(pieces, setup.colours),
+        **(_as_components if setup.slicer == "cura" else _as_ranges)(pieces, setup.colours),
     }
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
@@ -109,8 +109,8 @@ def _as_ranges(pieces: Sequence[Piece], colours: Sequence[str]) -> dict[str, str
     objects, settings, built = [], [], range(2, len(pieces) + 2)
     for number, piece in zip(built, pieces, strict=True):
         opening = f'<object id="{number}" name={_quoted(piece.name)} type="model" pid="1" pindex="0">'
-        objects += [opening, *_mesh(piece.parts), "</object>"]
-        own = {"name": piece.name, **_infill(piece, "prusa")}
+        objects += [opening, _for_cura(piece), *_mesh(piece.parts), "</object>"]
+        own = {"name": piece.name, **_for_the_others(piece)}
         settings += [f'<object id="{number}" instances_count="1">', _settings(own, "object")]
         first = 0
         for name, mesh in piece.parts.items():
@@ -120,42 +120,29 @@ def _as_ranges(pieces: Sequence[Piece], colours: Sequence[str]) -> dict[str, str
             first += len(mesh.faces)
         settings.append("</object>")
     return {
-        # Bambu Studio and OrcaSlicer read the ranges only if the application's name holds "PrusaSlicer".
-        "3D/3dmodel.model": _model("fairdice, for PrusaSlicer", colours, objects, built),
+        "3D/3dmodel.model": _model(_APPLICATION, colours, objects, built),
         "Metadata/Slic3r_PE_model.config": "\n".join(["<config>", *settings, "</config>"]),
     }
 
 
 def _as_components(pieces: Sequence[Piece], colours: Sequence[str]) -> dict[str, str]:
-    objects, settings, built, ids = [], [], [], count(2)
+    objects, built, ids = [], [], count(2)
     for piece in pieces:
         parts = {name: next(ids) for name in piece.parts}
         built.append(next(ids))
-        own = {"name": piece.name, "extruder": 1, **_infill(piece, "bambu")}
-        settings += [f'<object id="{built[-1]}">', _settings(own)]
         for name, number in parts.items():
-            colour = _colour(name)
-            cura = {"extruder_nr": colour, **_infill(piece, "cura")}
             objects += [
-                f'<object id="{number}" name={_quoted(name)} type="model" pid="1" pindex="{colour}">',
-                "<metadatagroup>",
-                *(f'<metadata name="cura:{key}">{value}</metadata>' for key, value in cura.items()),
-                "</metadatagroup>",
+                f'<object id="{number}" name={_quoted(name)} type="model" pid="1" pindex="{_colour(name)}">',
+                _for_cura(piece, extruder_nr=_colour(name)),
                 *_mesh({name: piece.parts[name]}),
                 "</object>",
             ]
-            own = {"name": name, "extruder": colour + 1}
-            settings.append(f'<part id="{number}" subtype="normal_part">{_settings(own)}</part>')
         objects += [
             f'<object id="{built[-1]}" name={_quoted(piece.name)} type="model"><components>',
             *(f'<component objectid="{number}"/>' for number in parts.values()),
             "</components></object>",
         ]
-        settings.append("</object>")
-    return {
-        "3D/3dmodel.model": _model("fairdice", colours, objects, built),
-        "Metadata/model_settings.config": "\n".join(["<config>", *settings, "</config>"]),
-    }
+    return {"3D/3dmodel.model": _model("fairdice", colours, objects, built)}
 
 
 def _model(application: str, colours: Sequence[str], objects: list[str], built: Sequence[int]) -> str:
@@ -163,6 +150,7 @@ def _model(application: str, colours: Sequence[str], objects: list[str], built: 
         [
             f'<model unit="millimeter" {_NAMESPACES}>',
             f'<metadata name="Application">{application}</metadata>',
+            '<metadata name="Description">Written by fairdice.</metadata>',
             f"<resources>{_MATERIALS.format(*colours)}",
             *objects,
             "</resources><build>",
@@ -194,23 +182,29 @@ def _colour(part: str) -> int:
     return int(part == "numerals")
 
 
-def _infill(piece: Piece, slicer: str) -> dict[str, object]:
-    """The settings under which the print has the mass that was judged, in this slicer's words."""
+def _for_the_others(piece: Piece) -> dict[str, object]:
+    """The settings under which the print is the die that was judged, in PrusaSlicer's and Bambu's words."""
+    settings: dict[str, object] = {**slicer_settings(piece.die.material), "seam_position": "aligned"}
+    if piece.pose.name == "upright" and not piece.pose.fins:  # it stands on a small tip
+        settings |= {"brim_type": "outer_only", "brim_width": _BRIM_MM}
+    bambu = {name: settings[key] for key, (name, _) in _SETTING_NAMES.items() if key in settings}
+    return settings | bambu | {"sparse_infill_pattern": "zig-zag"}  # its default pattern cannot be solid
+
+
+def _for_cura(piece: Piece, **own: object) -> str:
     settings = slicer_settings(piece.die.material)
-    if slicer == "prusa":
-        return dict(settings)
-    words = {key: names[slicer == "cura"] for key, names in _SETTING_NAMES.items() if key in settings}
-    own: dict[str, object] = {word: settings[key] for key, word in words.items() if word}
-    if slicer == "cura":
-        if "top_layers" in own:  # Cura would take no thickness beside a count
-            own["bottom_layers"] = own["top_layers"]
-        return own | {"infill_sparse_density": settings["fill_density"].removesuffix("%")}
-    return own | {"sparse_infill_pattern": "zig-zag"}  # its default pattern cannot be solid
+    for key, (_, name) in _SETTING_NAMES.items():
+        if name and key in settings:
+            own[name] = settings[key].removesuffix("%")
+    if "top_layers" in own:  # Cura would take no thickness beside a count
+        own["bottom_layers"] = own["top_layers"]
+    own |= {"z_seam_type": "sharpest_corner", "z_seam_corner": "z_seam_corner_inner"}
+    entries = "".join(f'<metadata name="cura:{key}">{value}</metadata>' for key, value in own.items())
+    return f"<metadatagroup>{entries}</metadatagroup>"
 
 
-def _settings(values: Mapping[str, object], owner: str = "") -> str:
-    kind = f' type="{owner}"' if owner else ""
-    return "".join(f'<metadata{kind} key="{key}" value={_quoted(value)}/>' for key, value in values.items())
+def _settings(values: Mapping[str, object], owner: str) -> str:
+    return "".join(f'<metadata type="{owner}" key="{k}" value={_quoted(v)}/>' for k, v in values.items())
 
 
 def _quoted(value: object) -> str:

@@ -32,7 +32,7 @@ def holds_parts(path: Path) -> bool:
 
 
 def write_solid(solid: Engraved | Die, path: PathLike, setup: Setup | None = None) -> Path:
-    """Write an engraved die, or a Die's blank. Only a 3MF holds the numerals, as a second part."""
+    """Write an engraved die, or a Die's blank. A 3MF has a part for a second colour."""
     target, setup = check_solid_path(path), setup or Setup()
     piece = prepared(solid, setup, in_parts=holds_parts(target))
     return write_atomically(target, file_content([piece], target, setup))
@@ -43,14 +43,13 @@ def file_content(pieces: Sequence[Piece], path: Path, setup: Setup) -> bytes:
     parts = [part for piece in pieces for part in piece.parts.values()]
     content = three_mf_bytes(pieces, setup) if holds_parts(path) else _stl_bytes(parts)
     file_type = path.suffix.lower().removeprefix(".")
-    placings = [(piece.die, np.vstack([piece.placing, [0, 0, 0, 1]])) for piece in pieces]
-    content = with_record(content, file_type, placings)
     if not _reads_back(content, file_type, parts):
         raise InputError(
             f"Did not write {path}: read back, it was not the same closed solid. "
             "Try a slightly different size or depth, or another font."
         )
-    return content
+    placings = [(piece.die, np.vstack([piece.placing, [0, 0, 0, 1]])) for piece in pieces]
+    return with_record(content, file_type, placings)
 
 
 def _stl_bytes(meshes: Sequence[Trimesh]) -> bytes:

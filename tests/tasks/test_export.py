@@ -39,8 +39,24 @@ def test_a_saved_die_is_exported_with_its_own_lettering(cli):
     assert "fitted at its own size" in cli("export", "die.json", "--out", "b.stl", "--depth", 0.6).err
 
 
-def test_the_two_parts_fill_the_blank_and_pass_the_strict_reader(d7):
-    assert trimesh.load_mesh(d7["3mf"]).volume == pytest.approx(fd.read_die(D7).mass.volume, rel=1e-4)
+def test_a_saved_die_with_another_infill_is_no_longer_the_die_that_was_judged(cli):
+    Path("die.json").write_text(die_to_json(engrave(fd.read_die("d4")).die, {"verdict": "Fair."}))
+    ran = cli("export", "die.json", "--out", "a.stl", "--infill", 0.2)
+    assert "no longer the die that was judged" in ran.err
+    assert "as judged" not in ran.out and "design said" not in ran.out
+
+
+def test_a_long_die_gives_its_length_too(tmp_path):
+    written = fd.export("d7", tmp_path / "d7.stl", blank=True)
+    length = trimesh.load_mesh(written.path).extents.max() - 3 * written.to_json()["fins"]
+    assert f"and {length:.1f} mm long" in str(written)
+    assert "long" not in str(fd.export("d6", tmp_path / "d6.stl", blank=True))
+
+
+def test_the_two_parts_make_the_engraved_die_and_pass_the_strict_reader(d7):
+    in_two, in_one = trimesh.load_mesh(d7["3mf"]), trimesh.load_mesh(d7["stl"])
+    assert in_two.volume == pytest.approx(in_one.volume, rel=1e-4)
+    assert in_two.center_mass == pytest.approx(in_one.center_mass, abs=1e-3)
     lib3mf = pytest.importorskip("lib3mf")
     model = lib3mf.get_wrapper().CreateModel()
     reader = model.QueryReader("3mf")
@@ -140,11 +156,12 @@ def test_a_file_that_reads_back_wrong_replaces_nothing(cli, monkeypatch):
         (["d6", "--blank", "--depth", "1"], "engraves nothing"),
         (["d6", "--size", "0"], "size is 0"),
         (["d24:skew=1", "--mirror"], "not its own mirror image"),
+        (["d6", "--colours", "red,blue"], "--colours does not apply"),
         (["d6", "--out", "die.obj"], ".stl or .3mf"),
     ],
 )
 def test_bad_input_gets_one_message_and_writes_nothing(cli, arguments, message):
-    ran = cli("export", "--out", "die.stl", *arguments)
+    ran = cli("export", *arguments, *["--out", "die.stl"] * ("--out" not in arguments))
     assert (ran.status, ran.out, ran.err.count("\n")) == (2, "", 1)
     assert message in ran.err
     assert not list(Path().iterdir())

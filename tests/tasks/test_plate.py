@@ -14,10 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fairdice as fd
-from fairdice.printing.plating.bed import arranged
+from fairdice.printing.plating.bed import Bed, arranged
 from fairdice.readers.dice.saved import die_to_json
-from fairdice.tasks.plate.bed import Bed, read_bed
-from fairdice.tasks.plate.items import Shared, read_items
+from fairdice.tasks.export.request import Writing
+from fairdice.tasks.plate.items import read_bed, read_items
 
 ITEMS, NAMES, BED = ["2*d4", "d%", "barrel:faces=3"], ["d4", "d4", "d%", "barrel:faces=3"], (70, 60)
 SAVITAR = """
@@ -77,11 +77,11 @@ def test_a_saved_die_keeps_its_engraving_beside_a_set(cli):
 
 
 def test_the_named_sets_hold_the_usual_dice():
-    dcc = {order.name: order.blank for order in read_items("DCC", Shared(None, {}, {}))}
+    dcc = {order.name: order.blank for order in read_items("DCC", Writing())}
     assert [len(die.target) for die in dcc.values()] == [3, 4, 5, 6, 7, 8, 10, 10, 12, 14, 16, 20, 24, 30]
-    assert dcc["d3"].shape == dcc["d5"].shape == "barrel" and dcc["d7"].hull.ball_radius
+    assert all(die.mass.volume == fd.read_die(name).mass.volume for name, die in dcc.items())
     assert sorted(dcc["d%"].labels) == [f"{tens}0" for tens in range(10)]
-    typed = read_items(["2 x polyhedral,", "3d6, d%", "d6:size=9,round=1"], Shared(None, {}, {}))
+    typed = read_items(["2 x polyhedral,", "3d6, d%", "d6:size=9,round=1"], Writing())
     assert [order.copies for order in typed] == [2] * 7 + [3, 1, 1]
 
 
@@ -124,17 +124,19 @@ def test_prusaslicer_finds_each_die_with_its_numerals_and_repairs_nothing(plates
     assert {count for repairs in seen.iter("mesh") for count in repairs.attrib.values()} == {"0"}
 
 
-def test_bambus_settings_name_each_component(plates):
-    with zipfile.ZipFile(plates["cura"].path) as archive:
+def test_the_default_file_asks_every_slicer_for_solid_infill_and_aligned_seams(plates):
+    with zipfile.ZipFile(plates["prusa"].path) as archive:
         model = ElementTree.fromstring(archive.read("3D/3dmodel.model"))
-        settings = ElementTree.fromstring(archive.read("Metadata/model_settings.config"))
-    objects = {each.get("id"): each for each in model.iterfind(".//{*}object")}
-    assert [each.get("id") for each in settings] == [i.get("objectid") for i in model.iterfind(".//{*}item")]
-    for each in settings:
-        components = [part.get("objectid") for part in objects[each.get("id")].iterfind(".//{*}component")]
-        extruders = {p.get("id"): p.find("*[@key='extruder']").get("value") for p in each.iter("part")}
-        named = {objects[number].get("name"): extruders[number] for number in components}
-        assert named == {"body": "1", "numerals": "2"}
+        objects = ElementTree.fromstring(archive.read("Metadata/Slic3r_PE_model.config"))
+    assert model.find("{*}metadata[@name='Application']").text.startswith("PrusaSlicer-2.")
+    for each in objects:
+        own = {entry.get("key"): entry.get("value") for entry in each.findall("metadata")}
+        assert (
+            own["fill_density"] == own["sparse_infill_density"] == "100%"
+            and own["seam_position"] == "aligned"
+        )
+    cura = [entry.text for entry in model.iterfind(".//{*}metadata[@name='cura:infill_sparse_density']")]
+    assert cura == ["100"] * len(objects) == ["100"] * 4
 
 
 def test_resin_gets_open_cuts_that_survive_sanding(cli):
@@ -142,7 +144,8 @@ def test_resin_gets_open_cuts_that_survive_sanding(cli):
         "plate", "d4", "d6", "--printer", "resin", "--fins", "--out", "a.3mf", "--slicer", "orca", "--json"
     )
     assert ran.json["bed_mm"] == [143, 89] and min(die["depth_mm"][0] for die in ran.json["dice"]) > 0.599
-    assert {name.split("_")[0] for name in trimesh.load_scene("a.3mf").geometry} == {"body", "fins"}
+    settings = ElementTree.fromstring(zipfile.ZipFile("a.3mf").read("Metadata/Slic3r_PE_model.config"))
+    assert [name.get("value") for name in settings.findall("*/volume/*[@key='name']")] == ["body", "fins"] * 2
 
 
 @pytest.mark.parametrize(
@@ -163,6 +166,9 @@ def test_resin_gets_open_cuts_that_survive_sanding(cli):
         (["d4", "d6", "--symbol", "7=star.svg"], "no die has that label"),
         (["d4", "d12", "--pips"], "d12: Pips"),
         (["ford-4d12", "--labels", "a,b"], "labels of its own"),
+        (["d6", "--pose", "tilted"], "flat, upright"),
+        (["d6", "--pose", "flat", "--fins"], "do not go with --pose flat"),
+        (["d6", "--unit", "cm"], "none of these dice is a mesh"),
         (["d6", "--style", "style.toml"], "dpeth"),
     ],
 )

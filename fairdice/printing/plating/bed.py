@@ -1,9 +1,12 @@
 """Laying boxes out on a printer's bed. Lengths are in mm."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from fairdice.errors import InputError
 from fairdice.shapes.hull import Floats
 
 GAP_MM = 3.0  # between two dice, and from the bed's edge
@@ -17,6 +20,46 @@ class Spot:
     x: float
     y: float
     turned: bool  # by a quarter turn
+
+
+@dataclass(frozen=True)
+class Bed:
+    """In mm."""
+
+    width: float
+    depth: float
+    height: float = math.inf
+
+    def __str__(self) -> str:
+        return f"{self.width:g} × {self.depth:g} mm"
+
+
+def spots_for(names: Sequence[str], sizes: Floats, bed: Bed) -> list[Spot]:
+    """Where each die goes, given the size (n, 3) of its box. Refuses more than the bed holds."""
+    room = (bed.width, bed.depth)
+    for name, size in zip(names, sizes, strict=True):
+        if size[2] > bed.height or arranged(size[None, :2], room) is None:
+            raise InputError(
+                f"{name} needs {' × '.join(str(math.ceil(side)) for side in size)} mm, and {GAP_MM:g} mm "
+                f"round it, which is more than the bed of {bed} holds. Give a larger --bed, or a smaller die."
+            )
+    if spots := arranged(sizes[:, :2], room):
+        return spots
+    fits, fails = 1, len(sizes)
+    while fails - fits > 1:
+        trial = (fits + fails) // 2
+        fits, fails = (trial, fails) if arranged(sizes[:trial, :2], room) else (fits, trial)
+    raise InputError(
+        f"The {len(sizes)} dice do not fit on a bed of {bed}: there is room for the first {fits}. "
+        "Give a larger --bed, or make several plates."
+    )
+
+
+def move_to(spot: Spot, bounds: Floats) -> Floats:
+    """The motion (3, 4) that sets a box down on its spot."""
+    turn = np.array([[0.0, -1, 0], [1, 0, 0], [0, 0, 1]]) if spot.turned else np.eye(3)
+    base = np.append(bounds.mean(axis=0)[:2], bounds[0, 2])
+    return np.column_stack([turn, [spot.x, spot.y, 0] - turn @ base])
 
 
 def arranged(sizes: Floats, bed: tuple[float, float]) -> list[Spot] | None:

@@ -1,9 +1,12 @@
-"""A die's edges, along which fins and bumpers run."""
+"""A die's edges, along which fins run, and the beads that guard them until they are sanded off."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from manifold3d import Manifold, OpType
 from scipy.spatial import ConvexHull
+from scipy.spatial.transform import Rotation
 
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
@@ -13,6 +16,11 @@ _PIECES_OF_A_RIM = 48
 _MAX_TRUE_CORNERS = 400  # a mesh with more has them only to look round
 # Between two facets that meet in an edge, in rad: on an exact polyhedron, and where facets draw a curve.
 _MIN_BEND, _MIN_BEND_BESIDE_CURVES = 1e-4, 0.45
+RADIUS_MM = 0.4
+_MIN_RADIUS_MM = 0.1
+_NUMERAL_CLEARANCE_MM = 0.1
+_TAPER = 0.85  # a rod's lower end hides within the rod below
+_BALL = np.asarray(Manifold.sphere(1, 12).to_mesh64().vert_properties)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +51,40 @@ def edges_of(die: Die) -> Edges:
     ends = np.sort(convex.simplices[facet[:, None], (corner[:, None] + [1, 2]) % 3], axis=1)
     normals = convex.equations[np.column_stack([facet, convex.neighbors[facet, corner]]), :3]
     bends = np.linalg.norm(normals[:, 0] - normals[:, 1], axis=1)
-    curved = rims or (die.shape == "mesh" and len(hull.corners) > min(_MAX_TRUE_CORNERS, 2 * len(die.faces)))
+    curved = rims or (die.is_mesh and len(hull.corners) > min(_MAX_TRUE_CORNERS, 2 * len(die.faces)))
     kept = np.flatnonzero(bends > (_MIN_BEND_BESIDE_CURVES if curved else _MIN_BEND))
     kept = kept[np.lexsort(ends[kept].T)]
     return Edges(convex.points, ends[kept].astype(np.int64), normals[kept])
+
+
+def bumpers(edges: Edges, numerals: Sequence[Floats]) -> Manifold | None:
+    """A rod along each edge that no numeral crosses, thin enough to miss them all. None if there is none."""
+    corners, ink = edges.corners, np.vstack([np.full((1, 3), 1e6), *numerals])
+    room = np.array([_distance(ink, *ends) for ends in corners[edges.ends]]) - _NUMERAL_CLEARANCE_MM
+    free = room >= _MIN_RADIUS_MM
+    radii = np.full(len(corners), room[free].min(initial=RADIUS_MM))
+    # A rod that has lost the rod below it would start in the air, so it starts as a point in the die.
+    stranded = np.setdiff1d(_upper_ends(corners, edges.ends), _upper_ends(corners, edges.ends[free]))
+    radii[stranded] = 0
+    centres = corners.copy()
+    centres[stranded] += 0.02 * (corners.mean(axis=0) - corners[stranded]) if len(stranded) else 0
+    rods = []
+    for index, ends in enumerate(edges.ends[free], start=1):
+        # Each is turned its own way, since rods that share corners leave slivers.
+        ball = _BALL @ Rotation.from_rotvec(index * np.sqrt([2, 3, 5])).as_matrix()
+        heights = corners[ends, 2].round(6)
+        sizes = radii[ends] * np.where(heights > heights[::-1], 1, _TAPER)
+        if sizes.any():
+            rods.append(Manifold.hull_points(np.vstack(centres[ends, None] + sizes[:, None, None] * ball)))
+    return Manifold.batch_boolean(rods, OpType.Add) if rods else None
+
+
+def _upper_ends(corners: Floats, ends: Ints) -> Ints:
+    heights = corners[ends, 2].round(6)
+    return ends[heights > heights[:, ::-1]]
+
+
+def _distance(points: Floats, start: Floats, end: Floats) -> float:
+    run = end - start
+    nearest = ((points - start) @ run / (run @ run)).clip(0, 1)
+    return float(np.linalg.norm(points - start - nearest[:, None] * run, axis=1).min())

@@ -1,6 +1,6 @@
 """A die as it goes into a file: turned, with whatever is printed only to be taken off again."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,18 +10,17 @@ from trimesh.graph import connected_components
 
 from fairdice.errors import InputError
 from fairdice.printing.engrave import Engraved
-from fairdice.printing.named_parts import named_parts
-from fairdice.printing.plating.bumpers import bumpers
-from fairdice.printing.plating.edges import edges_of, placed
+from fairdice.printing.plating.edges import bumpers, edges_of, placed
 from fairdice.printing.plating.fins import fins
 from fairdice.printing.pose import Pose, pose_of
 from fairdice.printing.printers import PRINTERS, Printer, printer_named
-from fairdice.printing.solids import is_sound, to_manifold, to_printable
+from fairdice.printing.solids import is_sound, named_parts, to_manifold, to_printable
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.material import BODY, NUMERALS
 
 _MIN_GRIP_MM3 = 0.02  # about a millimetre of fin
+_FLUSH_MM = 0.03
 _UNMOVED = np.eye(3, 4)
 _CUT_BEND = 0.05  # rad: a mesh that folds inward by more has a cut there
 
@@ -35,14 +34,26 @@ class Setup:
     fins: bool = False
     bumpers: bool = False
     colours: tuple[str, str] = ("#2F6FBA", "#FFF6DE")  # in which a 3MF shows the body and the numerals
-    open_cuts: bool = False  # a 3MF gets no numerals part, where filling the cuts would change the odds
+    open_cuts: bool = False
     pose: str | None = None  # one of `POSES`; by default, the fairest
 
-    def to_json(self) -> dict[str, object]:
-        return {**vars(self), "printer": self.printer.name, "colours": list(self.colours)}
+    def to_json(self, dice: Iterable[Die] = ()) -> dict[str, object]:
+        """With the pose that these dice are in: None, if they differ."""
+        poses = [self.pose_of(die) for die in dice]
+        names = {pose.name for pose in poses} or {self.pose}
+        return vars(self) | {
+            "printer": self.printer.name,
+            "colours": list(self.colours),
+            "pose": names.pop() if len(names) == 1 else None,
+            "fins": any(pose.fins for pose in poses) if poses else self.fins,
+        }
 
     def pose_of(self, die: Die) -> Pose:
         return pose_of(die, self.for_die(die).printer, self.pose, self.fins)
+
+    def lines_cuts(self, die: Die) -> bool:
+        """Whether a 3MF has a second colour under the cuts. In a sparse die, its walls would add mass."""
+        return self.for_die(die).printer.name != "resin" and not die.material.is_sparse
 
     def check(self, die: Die) -> None:
         self.pose_of(die)
@@ -74,11 +85,6 @@ class Piece:
         return replace(self, parts=parts, placing=matrix @ np.vstack([self.placing, [0, 0, 0, 1]]))
 
 
-def blank_body(die: Die) -> Trimesh:
-    """The die with nothing cut into it."""
-    return to_printable(to_manifold(die.build_mesh()))
-
-
 def prepared(solid: Engraved | Die, setup: Setup, *, in_parts: bool, name: str = "die") -> Piece:
     """The die in its pose in the middle of the bed, as one body or `in_parts`."""
     piece = _standing(solid, setup, in_parts, name)
@@ -88,17 +94,13 @@ def prepared(solid: Engraved | Die, setup: Setup, *, in_parts: bool, name: str =
 def _standing(solid: Engraved | Die, setup: Setup, in_parts: bool, name: str) -> Piece:
     die = solid.die if isinstance(solid, Engraved) else solid
     setup, pose = setup.for_die(die), setup.pose_of(die)
-    parts = {"body": solid.body if isinstance(solid, Engraved) else blank_body(die)}
-    one_colour = setup.open_cuts or setup.printer.name == "resin"
-    if isinstance(solid, Engraved) and in_parts and not one_colour:
-        parts["numerals"] = solid.numerals
-    if not isinstance(solid, Engraved) and len(die.parts) > 1:
-        own = named_parts(die)  # with one material, inlaid numerals are left as open cuts
-        parts = own if in_parts else {"body": own[BODY]} if own.keys() == {BODY, NUMERALS} else parts
+    parts = _parts(solid, setup, in_parts)
     piece = Piece(name, die, pose, parts, _UNMOVED).moved(pose.placing)
     if not in_parts and len({die.material.density(part) for part in die.parts}) > 1:
         lost = "An STL holds one material, so it will not roll as this die does. Write a .3mf file."
         piece = replace(piece, warnings=(lost,))
+    if setup.fins and not pose.fins:
+        piece = replace(piece, warnings=(*piece.warnings, "It stands on its flat tip, so it gets no fins."))
     if not pose.fins and not setup.bumpers:
         return piece
     extras, warnings = _extras(piece, _figures(solid, next(iter(parts.values()))), setup)
@@ -110,6 +112,24 @@ def _standing(solid: Engraved | Die, setup: Setup, in_parts: bool, name: str) ->
     if "bumpers" in extras and not pose.fins:
         warnings += ("Bumpers lift the lowest face off the bed. Add --fins, or your slicer's supports.",)
     return replace(piece, parts=parts, warnings=piece.warnings + warnings)
+
+
+def _parts(solid: Engraved | Die, setup: Setup, in_parts: bool) -> dict[str, Trimesh]:
+    """Together they are the solid that was weighed, in one colour or in two."""
+    if isinstance(solid, Engraved):
+        if in_parts and solid.die.material.cut_loss != 1:  # the cuts are filled, at a density of their own
+            return {BODY: solid.body, NUMERALS: solid.numerals}
+        if in_parts and setup.lines_cuts(solid.die):
+            return dict(zip((BODY, NUMERALS), solid.lined(), strict=True))
+        return {BODY: solid.body}
+    own = named_parts(solid) if len(solid.parts) > 1 else {}
+    if own and in_parts:
+        return own
+    if own.keys() == {BODY, NUMERALS}:  # in one material, flush numerals must be left as open cuts
+        heights = (own[NUMERALS].vertices @ solid.normals.T).max(axis=0)
+        if (heights > solid.hull.reach(solid.normals, np.zeros(3)) - _FLUSH_MM).any():
+            return {BODY: own[BODY]}
+    return {BODY: to_printable(to_manifold(solid.build_mesh()))}
 
 
 def _extras(piece: Piece, figures: list[Floats], setup: Setup) -> tuple[dict[str, Manifold], tuple[str, ...]]:

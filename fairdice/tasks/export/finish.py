@@ -7,9 +7,26 @@ from fairdice.errors import InputError
 from fairdice.printing.engrave import Engraved, NoRoomError, engrave
 from fairdice.printing.legibility import check_large_enough
 from fairdice.printing.lettering import Lettering
+from fairdice.readers.dice.text import read_die
 from fairdice.shapes.die import Die
 from fairdice.shapes.limits import checked_length
 from fairdice.shapes.size import scaled, size_of
+from fairdice.tasks.export.request import Writing
+from fairdice.tasks.options.lettering import apply
+from fairdice.tasks.options.shared import Filling
+from fairdice.tasks.options.style import Labelling
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    """One kind of die, and how many of it."""
+
+    name: str
+    source: Die  # as it was given
+    blank: Die  # at its size and in its material, with its labels
+    lettering: Lettering | None
+    copies: int = 1
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +38,16 @@ class Finished:
     @property
     def solid(self) -> Engraved | Die:
         return self.engraved or self.die
+
+
+def order_for(name: str, source: Die, request: Writing) -> Order:
+    blank, lettering = apply(in_material(source, request), **request.given(Labelling, "printer"))
+    notes = tuple(f"{name}: {note}" for note in blank.notes)
+    return Order(name, source, resized(blank, request.size), lettering, notes=notes)
+
+
+def in_material(die: Die, request: Writing) -> Die:
+    return read_die(die, **request.given(Filling))
 
 
 def resized(die: Die, size: float | None) -> Die:
@@ -36,7 +63,7 @@ def finished(source: Die, blank: Die, lettering: Lettering | None, *, must_engra
             engraved = engrave(blank, lettering).checked()
             warnings = engraved.warnings
         except NoRoomError:
-            if source.shape != "mesh" or must_engrave:
+            if not source.is_mesh or must_engrave:
                 raise
             warnings = ("The mesh lacks a plain flat for some label, so it is written with no engraving.",)
     die = engraved.die if engraved else blank
@@ -44,7 +71,8 @@ def finished(source: Die, blank: Die, lettering: Lettering | None, *, must_engra
         check_large_enough(die, engraved.cuts)
     if source.lettering is not None and _differs(source, die):
         warnings += (
-            "The saved die was fitted at its own size and with its own engraving. Toss this one too.",
+            "This is no longer the die that was judged: the saved one was fitted at its own size, with its "
+            "own engraving and infill.",
         )
     return Finished(die, engraved, warnings)
 
@@ -59,4 +87,5 @@ def check_named_labels(lettering: Lettering, dice: Iterable[Die]) -> None:
 
 
 def _differs(saved: Die, written: Die) -> bool:
-    return abs(saved.mass.volume / written.mass.volume - 1) > 1e-9 or saved.labels != written.labels
+    recut = abs(saved.mass.volume / written.mass.volume - 1) > 1e-6
+    return recut or saved.labels != written.labels or saved.material != written.material

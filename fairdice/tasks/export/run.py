@@ -1,72 +1,66 @@
 """Writing a die for printing."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
-from fairdice.errors import check_names
-from fairdice.files import PathLike, write_atomically
+from fairdice.files import PathLike, write_atomically, write_together
 from fairdice.printing.engrave import Engraved
 from fairdice.printing.plating.piece import Setup, prepared
 from fairdice.printing.write import check_solid_path, file_content, holds_parts
 from fairdice.readers.dice.text import read_die
+from fairdice.report.blocks import tagged_solid
+from fairdice.report.document import Bullets, Document, Solid, check_report_path
+from fairdice.report.result import Result, write_report
+from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import Die
 from fairdice.shapes.size import size_of
-from fairdice.tasks.export.finish import finished, resized
-from fairdice.tasks.export.text import export_text
-from fairdice.tasks.options.die import DIE, DieOptions, take_die_options
-from fairdice.tasks.options.flags import public_call
-from fairdice.tasks.options.lettering import LetteringOptions, apply
-from fairdice.tasks.options.printing import PRINTING, PrintingOptions, take_setup
-from fairdice.tasks.options.style import LABELS, STYLE
-
-
-class ExportOptions(LetteringOptions, PrintingOptions, DieOptions, total=False):
-    pass
+from fairdice.tasks.export.finish import finished, order_for
+from fairdice.tasks.export.request import MESH_OPTIONS, ExportRequest, Writing
+from fairdice.tasks.export.text import how_to_print, how_to_read, label_sizes, length_of, size_words
+from fairdice.tasks.options.printing import setup_for
+from fairdice.tasks.options.style import Labelling
+from fairdice.tasks.request import public_call
 
 
 @dataclass(frozen=True, eq=False)
-class Exported:
+class Exported(Result):
     """A file that was written, read back and found sound."""
 
     path: Path
     die: Die  # as finished, with no fins or bumpers: toss this to learn how the engraved solid rolls
     engraved: Engraved | None
     warnings: tuple[str, ...]
-    setup: Setup = field(default_factory=Setup)
+    setup: Setup
 
     def to_json(self) -> dict[str, Any]:
         depths = [cut.depth for cut in self.engraved.cuts] if self.engraved else None
         return {
             "files": {self.path.suffix.lower().removeprefix("."): str(self.path)},
             "size_mm": size_of(self.die),
+            "length_mm": length_of(self.die),
             "labels": list(self.die.labels),
             "depth_mm": depths and [min(depths), max(depths)],
-            **self.setup.to_json(),
+            **self.setup.to_json([self.die]),
             "notes": list(self.die.notes),
             "warnings": list(self.warnings),
         }
 
-    def __str__(self) -> str:
-        return export_text(self.path, self.die, self.engraved, self.setup)
+    def document(self, full: bool = False) -> Document:
+        die, engraved = self.die, self.engraved
+        state = "engraved" if engraved else "not engraved"
+        wrote = f"Wrote {self.path.name if full else self.path}: {describe(die)}, {size_words(die)}, {state}."
+        lines = [f"{label_sizes([engraved])} {how_to_read(engraved)}"] if engraved else []
+        lines += [*die.notes, *how_to_print(self.path, self.setup, [die], bool(engraved))]
+        if not full:
+            return Document(self.path.name, wrote, lines)
+        solid = Solid(engraved.body, engraved.numerals) if engraved else tagged_solid(die)
+        return Document(self.path.name, wrote, [*lines, Bullets(self.warnings)], solid=solid)
 
 
-@public_call(LABELS, STYLE, PRINTING, DIE)
-def export(
-    die: Die | PathLike,
-    out: PathLike,
-    *,
-    size: float | None = None,
-    unit: str | None = None,
-    **options: Unpack[ExportOptions],
-) -> Exported:
-    """Write a die, engraved, as a file to print. The same input gives the same bytes.
-
-    Args:
-        die: A Die, DIE text such as "d20", a mesh file or a saved die.
-        out: An .stl file, or a .3mf file, which holds the numerals as a part for a second colour.
-        size: Scale the die to this many mm from face to face.
-        unit: A mesh file's unit: mm, cm, m or in.
+@public_call(ExportRequest)
+def export(request: ExportRequest) -> Exported:
+    """Write a die, engraved and standing as it prints fairest. The same input gives the same bytes.
 
     Returns:
         The file's `path`, any `warnings`, and the engraved `die`, which `toss` takes.
@@ -76,15 +70,31 @@ def export(
         >>> round(written.to_json()["size_mm"])
         20
     """
-    check_names("option", options, ExportOptions.__annotations__)
-    path, (setup, style) = check_solid_path(out), take_setup(options)
-    source = read_die(die, unit, **take_die_options(style))
-    blank, lettering = apply(source, **style)
-    made = finished(source, resized(blank, size), lettering, must_engrave=asks_for_lettering(style))
+    path, setup = checked_outputs(request, request.out)
+    order = order_for("die", read_die(request.die, **request.given(*MESH_OPTIONS)), request)
+    made = finished(order.source, order.blank, order.lettering, must_engrave=asks_for_lettering(request))
     piece = prepared(made.solid, setup, in_parts=holds_parts(path))
-    write_atomically(path, file_content([piece], path, setup))
-    return Exported(path, made.die, made.engraved, made.warnings + piece.warnings, setup.for_die(made.die))
+    result = Exported(path, made.die, made.engraved, made.warnings + piece.warnings, setup.for_die(made.die))
+    write_files(result, request, path, file_content([piece], path, setup))
+    return result
 
 
-def asks_for_lettering(style: dict[str, Any]) -> bool:
-    return any(value for name, value in style.items() if name != "printer")
+def checked_outputs(request: Writing, out: PathLike) -> tuple[Path, Setup]:
+    """The file to write and how to print it, or a refusal before any long work."""
+    path, setup = check_solid_path(out), setup_for(request)
+    if request.report:
+        check_report_path(request.report)
+    if not holds_parts(path):
+        request.refuse("slicer", "colours", because="it is for a 3MF, and an STL holds only a shape")
+    return path, setup
+
+
+def write_files(result: Result, request: Writing, path: Path, content: bytes) -> None:
+    with write_together():
+        write_atomically(path, content)
+        if request.report:
+            write_report(result, request.report, request.words())
+
+
+def asks_for_lettering(request: Writing) -> bool:
+    return bool(request.given(Labelling))

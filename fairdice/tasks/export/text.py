@@ -1,20 +1,20 @@
 """What `export` and `sets export` print, and what every file to print is sent off with."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+
+import numpy as np
 
 from fairdice.printing.engrave import Engraved
 from fairdice.printing.plating.piece import Setup
-from fairdice.printing.three_mf import SLICERS
 from fairdice.printing.write import holds_parts
-from fairdice.report.text import table
-from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import Die
 from fairdice.shapes.labels import rising
 from fairdice.shapes.made_of import material_words
 from fairdice.shapes.size import size_of
 
+_LONG = 0.9  # a ratio of lengths, or of moments of inertia, that the eye notices
 _READINGS = {
     "on top": "on the top face",
     "at the top": "in the middle, as seen from above",
@@ -23,37 +23,39 @@ _READINGS = {
 }
 
 
-def export_text(path: Path, die: Die, engraved: Engraved | None, setup: Setup) -> str:
-    state = "engraved" if engraved else "not engraved"
-    lines = [f"Wrote {path}: {describe(die)}, {size_of(die):.4g} mm across, {state}."]
-    if engraved:
-        lines += [_engraving(engraved), how_to_read(engraved)]
-    return "\n".join([*lines, *die.notes, *how_to_print(path, setup, [die], bool(engraved))])
+def size_words(die: Die) -> str:
+    length = length_of(die)
+    return f"{size_of(die):.3g} mm across" + (f" and {length:.3g} mm long" if length else "")
+
+
+def length_of(die: Die) -> float | None:
+    """From end to end in mm, if the die is plainly longer than it is across."""
+    moments, axes = np.linalg.eigh(die.mass.inertia)
+    length = float(die.hull.reach(np.array([axes[:, 0], -axes[:, 0]]), die.mass.centre).sum())
+    return length if moments[0] < _LONG * moments[1] and size_of(die) < _LONG * length else None
 
 
 def how_to_print(path: Path, setup: Setup, dice: Sequence[Die], engraved: bool) -> list[str]:
-    """What the file is for, and what to do with it."""
-    lines, resin = [], setup.printer.name == "resin"
-    if holds_parts(path) and engraved and resin:
-        lines.append("The 3MF is for a resin printer, in any slicer: its cuts are left open.")
-    elif holds_parts(path) and engraved:
-        others = ", or ".join(
-            f"--slicer {name} for {who}" for name, who in SLICERS.items() if name != setup.slicer
-        )
-        lines += [
-            f"The 3MF is for {SLICERS[setup.slicer]}. Give {others}.",
-            "Its cuts are left open, since filling them with a second colour would change this die's odds."
-            if setup.open_cuts
-            else "Its numerals fill the cuts, for a second colour. With one colour, print an STL instead.",
-        ]
-    fins = any(setup.pose_of(die).fins for die in dice)
-    removals = ["snap off the fins"] * fins + ["sand the bumpers level with the faces"] * setup.bumpers
-    if removals:
-        lines.append(f"After printing, {' and '.join(removals)}. They count in no figure of fairness.")
+    """What to do with the file, in three lines at most."""
+    poses, lines = [setup.pose_of(die) for die in dice], []
     if sparse := dict.fromkeys(material_words(die) for die in dice if die.material.is_sparse):
-        return [*lines, f"Do not turn it in the slicer. It rolls as judged only {', or '.join(sparse)}."]
-    solid = "Print it solid" if resin else "Print with 100% infill"
-    return [*lines, f"{solid}: a hollow die rolls differently."]
+        lines.append(f"Do not turn it in the slicer. Its odds hold only {', or '.join(sparse)}.")
+    elif setup.printer.name == "resin":
+        lines.append("Print it solid and as it stands: a hollow die rolls differently.")
+    elif holds_parts(path):
+        lines.append("Print it as it stands, with no supports. Check that the slicer kept its 100% infill.")
+    else:
+        brim = any(pose.name == "upright" and not pose.fins for pose in poses)
+        settings = f"100% infill{', a brim' * brim} and aligned seams"
+        lines.append(f"Print it as it stands, with no supports. Set {settings}, or write a 3MF, which does.")
+    if holds_parts(path) and engraved and any(die.material.cut_loss != 1 for die in dice):
+        lines.append("Its numerals fill the cuts, and need a second material.")
+    elif holds_parts(path) and engraved and any(map(setup.lines_cuts, dice)):
+        cura = "" if setup.slicer == "cura" else " (in Cura, with --slicer cura)"
+        lines.append(f"The 3MF prints in one colour, or with a second under the numerals{cura}.")
+    removals = ["snap off the fins"] * any(pose.fins for pose in poses)
+    removals += ["sand the bumpers level with the faces"] * setup.bumpers
+    return lines + [f"After printing, {' and '.join(removals)}."] * bool(removals)
 
 
 def how_to_read(engraved: Engraved) -> str:
@@ -62,28 +64,14 @@ def how_to_read(engraved: Engraved) -> str:
     return f"Read the result {', or else '.join(ways)}."
 
 
-def _engraving(engraved: Engraved) -> str:
-    cuts = [cut for cut in engraved.cuts if cut.face is not None]
+def label_sizes(dice: Iterable[Engraved]) -> str:
+    cuts = [cut for engraved in dice for cut in engraved.cuts if cut.face is not None]
     heights, depths = span([cut.height for cut in cuts], 1), span([cut.depth for cut in cuts], 2)
     return f"Labels are {heights} mm high and {depths} mm deep."
 
 
 def span(values: list[float], digits: int) -> str:
     return " to ".join(dict.fromkeys(f"{value:.{digits}f}" for value in (min(values), max(values))))
-
-
-def set_export_text(rows: Sequence[tuple[str, Die, Path]], notes: Sequence[str], setup: Setup) -> str:
-    """A row is a player, one of that player's dice, and its file."""
-    cells = [(player, describe(die), label_list(die), str(path)) for player, die, path in rows]
-    listing = table(["Player", "Shape", "Labels", "File"], cells)
-    return "\n".join(
-        [
-            f"Wrote {len(rows)} engraved dice.",
-            listing,
-            *notes,
-            *how_to_print(rows[0][2], setup, [die for _, die, _ in rows], True),
-        ]
-    )
 
 
 def label_list(die: Die) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from fairdice.errors import InputError, unknown_name
 from fairdice.tasks.options.flags import Flags
+from fairdice.tasks.options.style import Printing
 
 if TYPE_CHECKING:
     from fairdice.printing.plating.piece import Setup
@@ -27,6 +28,10 @@ class PrintingOptions(TypedDict, total=False):
     fins: bool
     bumpers: bool
     colours: str | Sequence[str] | None
+
+
+def setup_for(request: Printing) -> "Setup":
+    return take_setup(request.given(Printing))[0]
 
 
 def take_setup(options: Mapping[str, Any]) -> tuple["Setup", dict[str, Any]]:

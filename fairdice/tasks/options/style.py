@@ -98,9 +98,14 @@ class Printing(Request):
 
     printer: Annotated[PathLike | None, Flag("fdm (default) or resin.")] = None
     slicer: Annotated[
-        str | None, Flag("What a 3MF is for: prusa (default), bambu (also OrcaSlicer) or cura.")
+        str | None,
+        Flag("What a 3MF is for: prusa (default) and bambu give one file. cura lets Cura see two colours."),
     ] = None
-    fins: Annotated[bool, Flag("Stand the die on a point, with snap-off fins and a foot.")] = False
+    pose: Annotated[
+        str | None,
+        Flag("flat, on a face; or upright, on an axis of symmetry. Default: as it prints fairest."),
+    ] = None
+    fins: Annotated[bool, Flag("Stand it on snap-off fins, even where it prints fairer without.")] = False
     bumpers: Annotated[bool, Flag("Guard its edges with beads, to be sanded off.")] = False
     colours: Annotated[
         str | Sequence[str] | None, Flag("Of a 3MF's body and numerals, by name or in hex: navy,ffd700.")

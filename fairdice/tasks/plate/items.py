@@ -1,27 +1,27 @@
-"""What goes on a plate: dice, Go First sets and named sets, each perhaps several times."""
+"""A plate as people type it: its bed, and dice, Go First sets and named sets, each perhaps many times."""
 
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fairdice.errors import InputError, checked_count, unknown_name
+from fairdice.errors import InputError, checked_count, checked_number, unknown_name
 from fairdice.files import PathLike
-from fairdice.printing.lettering import Lettering
+from fairdice.printing.plating.bed import Bed
 from fairdice.readers.dice import saved
 from fairdice.readers.dice.mesh import MESH_SUFFIXES
-from fairdice.readers.dice.text import read_die
+from fairdice.readers.dice.text import parse_value, read_die
 from fairdice.readers.sets.source import MAX_SET_BYTES, read_set
 from fairdice.readers.text import read_bytes
 from fairdice.sets.catalogue import published
 from fairdice.sets.labelled import LabelledSet
 from fairdice.shapes.catalogue import TYPED_SHAPES
 from fairdice.shapes.die import Die
-from fairdice.tasks.export.finish import resized
-from fairdice.tasks.options.die import MATERIAL
-from fairdice.tasks.options.lettering import apply
+from fairdice.tasks.export.finish import Order, in_material, order_for
+from fairdice.tasks.export.request import MESH_OPTIONS, Writing
+from fairdice.tasks.options.style import Styling
 from fairdice.tasks.sets.export import set_blanks, set_notes
 
 MAX_DICE = 200
@@ -33,35 +33,12 @@ NAMED_SETS = {
 
 Item = Die | LabelledSet | PathLike
 
+_MAX_BED_MM = 5000
+_TIMES = "[x×*]|by"
 _COPIES = re.compile(r"(\d{1,9})\s*(?:[*×]\s*(?=\S)|x\s*(?=\S)|(?=d[\d%]))(.*)", re.DOTALL | re.IGNORECASE)
 
 
-@dataclass(frozen=True, eq=False)
-class Order:
-    """One kind of die, and how many of it."""
-
-    name: str
-    source: Die  # as it was given
-    blank: Die  # at its size, with its labels
-    lettering: Lettering | None
-    copies: int = 1
-    notes: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Shared:
-    """The options that apply to every item."""
-
-    size: float | None
-    reading: dict[str, Any]  # keywords of `read_die`
-    style: dict[str, Any]
-
-    def made(self, die: Die) -> Die:
-        """In the material that was asked for."""
-        return read_die(die, **{name: self.reading.get(name) for name in MATERIAL})
-
-
-def read_items(items: Item | Sequence[Item], shared: Shared) -> list[Order]:
+def read_items(items: Item | Sequence[Item], request: Writing) -> list[Order]:
     listed = [
         each for item in (items if isinstance(items, list | tuple) else [items]) for each in _split(item)
     ]
@@ -70,9 +47,11 @@ def read_items(items: Item | Sequence[Item], shared: Shared) -> list[Order]:
     orders: list[Order] = []
     for given in listed:
         copies, item = _counted(given)
-        for order in _orders(item, shared):
+        for order in _orders(item, request):
             orders.append(replace(order, copies=copies))
             _check_limits(orders)
+    if not any(order.source.is_mesh for order in orders):
+        request.refuse(*MESH_OPTIONS, because="none of these dice is a mesh")
     return orders
 
 
@@ -98,19 +77,19 @@ def _counted(item: Any) -> tuple[int, Any]:
     return checked_count(f"The count in {item[:40]!r}", int(found[1]), 1, MAX_DICE), found[2]
 
 
-def _orders(item: Any, shared: Shared) -> Iterator[Order]:
+def _orders(item: Any, request: Writing) -> Iterator[Order]:
     word = item.strip().lower() if isinstance(item, str) and not _is_file(item) else ""
     if word in NAMED_SETS:
         for name in NAMED_SETS[word]:
-            yield _order(name, _member(name), shared)
+            yield order_for(name, replace(read_die(name), notes=()), request)
     elif isinstance(item, LabelledSet) or word in published() or _is_set_file(item):
-        yield from _set_orders(read_set(item), shared)
+        yield from _set_orders(read_set(item), request)
     elif re.fullmatch(r"[\w-]+", word) and not re.fullmatch(r"d\d+", word):
-        yield _order(word, _die_named(word), shared)
+        yield order_for(word, _die_named(word), request)
     else:
         is_mesh = isinstance(item, str | os.PathLike) and Path(item).suffix.lower() in MESH_SUFFIXES
-        die = read_die(item, **shared.reading) if is_mesh else read_die(item)
-        yield _order(_name(item, die), die, shared)
+        die = read_die(item, **request.given(*MESH_OPTIONS)) if is_mesh else read_die(item)
+        yield order_for(_name(item, die), die, request)
 
 
 def _die_named(word: str) -> Die:
@@ -122,44 +101,13 @@ def _die_named(word: str) -> Die:
         raise unknown_name("item", word, [*NAMED_SETS, *published(), "d%", *TYPED_SHAPES]) from None
 
 
-def _member(name: str) -> Die:
-    """A die of a named set. An odd one has a shape that is fair on everyday tables."""
-    if name[-1] in "13579":
-        from fairdice.tasks.design.everyday import everyday_die
-
-        die = everyday_die(int(name[1:]))
-        note = (
-            "If it stops on its round part, roll again. A sphere is nearly fair, but not exactly: "
-            f"`fairdice design {name[1:]} --table everyday` measures it, and what a misprint does."
-        )
-        return replace(die, notes=(note,) if die.hull.ball_radius else ())
-    return replace(read_die(name), notes=())
-
-
-def _order(name: str, source: Die, shared: Shared) -> Order:
-    blank, lettering = apply(shared.made(source), **shared.style)
-    return Order(
-        name,
-        source,
-        resized(blank, shared.size),
-        lettering,
-        notes=tuple(f"{name}: {note}" for note in blank.notes),
-    )
-
-
-def _set_orders(labelled: LabelledSet, shared: Shared) -> Iterator[Order]:
-    if shared.style.get("labels") is not None:
+def _set_orders(labelled: LabelledSet, request: Writing) -> Iterator[Order]:
+    if request.labels is not None:
         raise InputError("A Go First set has labels of its own. Leave out --labels.")
-    blanks, lettering = set_blanks(labelled, shared.size, shared.style)
+    blanks, lettering = set_blanks(labelled, request.size, request.given(Styling, "printer"))
     for player, _, blank in blanks:
-        name = f"{labelled.name or 'set'} {player}"
-        yield Order(
-            name,
-            blank,
-            shared.made(blank),
-            None if shared.style.get("blank") else lettering,
-            notes=set_notes(labelled),
-        )
+        name, own = f"{labelled.name or 'set'} {player}", None if request.blank else lettering
+        yield Order(name, blank, in_material(blank, request), own, notes=set_notes(labelled))
 
 
 def _is_file(item: object) -> bool:
@@ -179,3 +127,26 @@ def _name(item: Any, die: Die) -> str:
     if isinstance(item, Die):
         return f"d{len(die.target)}"
     return Path(item).name if _is_file(item) else " ".join(str(item).split())
+
+
+def read_bed(given: str | float | Sequence[float]) -> Bed:
+    """From "220x220", "220 × 220 × 250 mm", "9x6in", a pair of numbers, or one number for a square."""
+    sides: Sequence[object] = given if isinstance(given, list | tuple) else [given]
+    if isinstance(given, str):
+        sides = _typed_lengths(given.strip().lower()[:200])
+    if not 1 <= len(sides) <= 3:
+        raise InputError(
+            f"--bed is {str(given)[:80]!r}, but must be a width and a depth in mm, such as 220x220."
+        )
+    lengths = [checked_number("A side of --bed", side, 10, _MAX_BED_MM, "mm") for side in sides]
+    return Bed(*lengths * (2 if len(lengths) == 1 else 1))
+
+
+def _typed_lengths(text: str) -> list[float]:
+    """In mm; none if the text is something else. Without an x between them, a comma parts two lengths."""
+    words = [word.strip() for word in re.split(_TIMES if re.search(_TIMES, text) else r"[,\s]+(?=\d)", text)]
+    unit = re.sub(r".*[\d.]", "", words[-1])  # the last one's serves for all
+    try:
+        return [parse_value("size", word + unit if word[-1:].isdigit() else word) for word in words]
+    except InputError:
+        return []

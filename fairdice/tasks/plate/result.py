@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from fairdice.printing.plating.bed import Bed
 from fairdice.printing.plating.piece import Setup
-from fairdice.report.text import table
+from fairdice.report.document import Bullets, Document, Grid
+from fairdice.report.result import Result
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import Die
 from fairdice.shapes.size import size_of
-from fairdice.tasks.export.text import how_to_print, label_list, span
-from fairdice.tasks.plate.bed import Bed
+from fairdice.tasks.export.text import how_to_print, label_list, size_words, span
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class PlacedDie:
 
 
 @dataclass(frozen=True, eq=False)
-class Plate:
+class Plate(Result):
     """A file of dice that was written, read back and found sound."""
 
     path: Path
@@ -51,27 +52,28 @@ class Plate:
             "files": {self.path.suffix.lower().removeprefix("."): str(self.path)},
             "dice": [die.to_json() for die in self.dice],
             "bed_mm": [self.bed.width, self.bed.depth],
-            **self.setup.to_json(),
+            **self.setup.to_json({each.die for each in self.dice}),
             "notes": list(self.notes),
             "warnings": list(self.warnings),
         }
 
-    def __str__(self) -> str:
+    def document(self, full: bool = False) -> Document:
         kinds: dict[Die, list[PlacedDie]] = {}
         for each in self.dice:
             kinds.setdefault(each.die, []).append(each)
-        header = ["Die", "Count", "Shape", "Size, mm", "Numerals, mm", "Labels"]
-        listing = table(header, [_row(copies[0], len(copies)) for copies in kinds.values()])
         count = f"{len(self.dice)} dice" if len(self.dice) > 1 else "1 die"
-        lines = [f"Wrote {self.path}: {count} on a bed of {self.bed}.", listing]
-        if depths := [depth for each in self.dice for depth in each.depths or ()]:
-            lines.append(f"Labels are {span(depths, 2)} mm deep.")
-        return "\n".join(
-            [*lines, *self.notes, *how_to_print(self.path, self.setup, list(kinds), bool(depths))]
-        )
+        wrote = f"Wrote {self.path.name if full else self.path}: {count} on a bed of {self.bed}."
+        depths = [depth for each in self.dice for depth in each.depths or ()]
+        heights = [each.numeral_height for each in self.dice if each.numeral_height]
+        lines = [f"Labels are {span(heights, 1)} mm high and {span(depths, 2)} mm deep."] if depths else []
+        lines += [*self.notes, *how_to_print(self.path, self.setup, list(kinds), bool(depths))]
+        if not full:
+            return Document(self.path.name, wrote, lines)
+        header = ["Die", "Count", "Shape", "Size", "Numerals, mm", "Labels"]
+        listing = Grid(header, [_row(copies[0], len(copies)) for copies in kinds.values()])
+        return Document(self.path.name, wrote, [listing, *lines, Bullets(self.warnings)])
 
 
 def _row(each: PlacedDie, count: int) -> list[object]:
     height = each.numeral_height and f"{each.numeral_height:.1f}"
-    shape = each.die.shape if each.die.shape != "planed" else describe(each.die)
-    return [each.name, count, shape, f"{size_of(each.die):.1f}", height, label_list(each.die)]
+    return [each.name, count, describe(each.die), size_words(each.die), height, label_list(each.die)]

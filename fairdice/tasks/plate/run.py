@@ -3,56 +3,35 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Unpack
 
 import numpy as np
 
-from fairdice.errors import InputError, check_names
-from fairdice.files import PathLike, write_atomically
+from fairdice.errors import InputError
 from fairdice.printing.engrave import NoRoomError, engrave
 from fairdice.printing.legibility import legible_height
+from fairdice.printing.plating.bed import move_to, spots_for
 from fairdice.printing.plating.edges import placed
 from fairdice.printing.plating.piece import Piece, Setup, prepared
 from fairdice.printing.printers import printer_named
-from fairdice.printing.write import check_solid_path, file_content, holds_parts
-from fairdice.runs.progress import Progress, ProgressBar
+from fairdice.printing.write import file_content, holds_parts
+from fairdice.runs.progress import ProgressBar
 from fairdice.shapes.hull import Floats
-from fairdice.tasks.export.finish import Finished, check_named_labels, finished
-from fairdice.tasks.export.run import ExportOptions, asks_for_lettering
+from fairdice.tasks.export.finish import Finished, Order, check_named_labels, finished
+from fairdice.tasks.export.run import asks_for_lettering, checked_outputs, write_files
 from fairdice.tasks.export.text import how_to_read
-from fairdice.tasks.options.die import DIE, take_die_options
-from fairdice.tasks.options.flags import PROGRESS, public_call
-from fairdice.tasks.options.printing import PRINTING, take_setup
-from fairdice.tasks.options.style import LABELS, STYLE
-from fairdice.tasks.plate.bed import move_to, read_bed, spots_for
-from fairdice.tasks.plate.items import Item, Order, Shared, read_items
+from fairdice.tasks.plate.items import read_bed, read_items
+from fairdice.tasks.plate.request import PlateRequest
 from fairdice.tasks.plate.result import PlacedDie, Plate
+from fairdice.tasks.request import public_call
 
 _ABOVE_THE_LIMIT = 1.02  # so that rounding leaves no stroke too thin
 
 
-@public_call(LABELS, STYLE, PRINTING, DIE, PROGRESS)
-def plate(
-    items: Item | Sequence[Item],
-    out: PathLike,
-    *,
-    bed: str | float | Sequence[float] | None = None,
-    size: float | None = None,
-    unit: str | None = None,
-    progress: Progress = True,
-    **options: Unpack[ExportOptions],
-) -> Plate:
-    """Write dice on one bed, each turned as it prints best, with numerals of one size and style.
+@public_call(PlateRequest)
+def plate(request: PlateRequest) -> Plate:
+    """Write dice on one bed, each standing as it prints fairest, with numerals of one size and style.
 
     The same input gives the same bytes. A saved die keeps the engraving that it was fitted with.
-
-    Args:
-        items: One or a list of these: a Die, DIE text, a mesh file, a saved die, a Go First set's name
-            or file, "polyhedral" or "dcc". Text may start with a count, as in "4*d6". Up to 200 dice.
-        out: An .stl file, or a .3mf file, which holds the numerals as parts for a second colour.
-        bed: Its width and depth in mm, as "220x220" or (220, 220). Default 180x180, or 143x89 for resin.
-        size: Scale every die to this many mm from face to face.
-        unit: The unit of any mesh files: mm, cm, m or in.
 
     Returns:
         The file's `path`, any `warnings`, and `dice`, each with its `name`, `box` and engraved `die`.
@@ -61,38 +40,33 @@ def plate(
         >>> [each.name for each in fd.plate(["2*d6", "d4"], "dice.stl", bed="100x80").dice]
         ['d6', 'd6', 'd4']
     """
-    check_names("option", options, ExportOptions.__annotations__)
-    path, (setup, style) = check_solid_path(out), take_setup(options)
-    given_bed = None if bed is None else read_bed(bed)
-    reading = {"unit": unit, **take_die_options(style)}
-    orders = _in_one_style(read_items(items, Shared(size, reading, style)))
+    path, setup = checked_outputs(request, request.out)
+    given_bed = None if request.bed is None else read_bed(request.bed)
+    orders = _in_one_style(read_items(request.items, request))
     setup = _for_one_printer(setup, orders)
     room = given_bed or read_bed(setup.printer.bed)
     kinds = [kind for kind, order in enumerate(orders) for _ in range(order.copies)]
     names = [orders[kind].name for kind in kinds]
     spots_for(names, np.array([_least_box(order, setup) for order in orders])[kinds], room)
 
-    with ProgressBar("Engraving", 2 * len(orders), progress) as bar:
-        made, pieces = [], []
+    with ProgressBar("Engraving", 2 * len(orders), request.progress) as bar:
+        made, pieces, must_engrave = [], [], asks_for_lettering(request)
         for order in _matched(orders, setup, bar):
             with _naming(order):
-                made.append(
-                    finished(
-                        order.source, order.blank, order.lettering, must_engrave=asks_for_lettering(style)
-                    )
-                )
+                made.append(finished(order.source, order.blank, order.lettering, must_engrave=must_engrave))
                 pieces.append(prepared(made[-1].solid, setup, in_parts=holds_parts(path), name=order.name))
             bar.advance(1)
     spots = spots_for(names, np.array([np.ptp(piece.bounds, axis=0) for piece in pieces])[kinds], room)
     laid = [pieces[k].moved(move_to(spot, pieces[k].bounds)) for k, spot in zip(kinds, spots, strict=True)]
-    write_atomically(path, file_content(laid, path, setup))
 
     dice = tuple(_placed(piece, made[kind]) for piece, kind in zip(laid, kinds, strict=True))
     notes = dict.fromkeys(note for order in orders for note in order.notes)
     both = list(zip(pieces, made, strict=True))
     readings = _said_once((piece.name, _readings(each)) for piece, each in both)
     warnings = _said_once((piece.name, each.warnings + piece.warnings) for piece, each in both)
-    return Plate(path, dice, room, setup, (*readings, *notes), warnings)
+    result = Plate(path, dice, room, setup, (*readings, *notes), warnings)
+    write_files(result, request, path, file_content(laid, path, setup))
+    return result
 
 
 def _in_one_style(orders: list[Order]) -> list[Order]:

@@ -1,0 +1,34 @@
+"""What `export` is asked."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fairdice.files import PathLike
+from fairdice.tasks.options.shared import DieArgument, Reading, Report, Running
+from fairdice.tasks.options.style import Labelling, Printing
+from fairdice.tasks.request import Flag
+
+MESH_OPTIONS = ("unit", "faces", "pick")
+
+Out = Annotated[PathLike, Flag("The .3mf or .stl file to write. Only a 3MF carries infill and colours.")]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Writing(Labelling, Printing, Reading, Running):
+    """What `export` and `plate` share."""
+
+    size: Annotated[float | None, Flag("Scale each die to this many mm from face to face.")] = None
+    report: Report = None
+
+
+@dataclass(frozen=True, eq=False)
+class ExportRequest(Writing):
+    """Write a die, engraved and standing as it prints fairest.
+
+    Example: fairdice export d20 --size 22 --out d20.3mf
+    """
+
+    command = "export"
+
+    die: DieArgument
+    out: Out
