@@ -81,7 +81,8 @@ class Font:
 
     def __init__(self, path: Path, face: str, is_default: bool) -> None:
         self.name = path.name
-        width, self.tightness = (_DEFAULT_WIDTH, _DEFAULT_TIGHTNESS) if is_default else (1, 1)
+        width = _DEFAULT_WIDTH if is_default else 1.0
+        self.tightness = _DEFAULT_TIGHTNESS if is_default else 1.0
         if path.stat().st_size > MAX_FONT_BYTES:
             raise InputError(f"The font {path} is over {MAX_FONT_BYTES // 10**6} MB. Choose a smaller one.")
         try:

@@ -29,6 +29,7 @@ from fairdice.runs.store import Store
 from fairdice.sets.problem import Problem
 from fairdice.shapes.material import SOLID
 from fairdice.shapes.mesh.die import mesh_die
+from fairdice.tasks.export.request import Writing
 from fairdice.tasks.options.lettering import apply
 from fairdice.tasks.plate.items import read_items
 from fairdice.tasks.sets.journal import open_journal
@@ -263,7 +264,7 @@ def test_a_log_of_several_dice(file, log, edits, faces, by):
         ('a,"b,c",3,4,5,6', lambda text: apply(fd.cuboid(9, 9, 9), labels=text)),
         ("charm=8,5", lambda text: SOLID.changed(density=text)),
         ("height=100 speed=0 style=flip", parse_throw),
-        ("2*d4,3xd6", lambda text: read_items(text, Writing())),
+        ("2*d4,3xd6", lambda text: read_items(text, Writing(blank=True))),
     ],
     ids=["adjust", "labels", "density", "throw", "plate"],
 )

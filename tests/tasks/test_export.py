@@ -50,7 +50,7 @@ def test_a_long_die_gives_its_length_too(tmp_path):
     written = fd.export("d7", tmp_path / "d7.stl", blank=True)
     length = trimesh.load_mesh(written.path).extents.max() - 3 * written.to_json()["fins"]
     assert f"and {length:.1f} mm long" in str(written)
-    assert "long" not in str(fd.export("d6", tmp_path / "d6.stl", blank=True))
+    assert "mm long" not in str(fd.export("d6", tmp_path / "d6.stl", blank=True))
 
 
 def test_the_two_parts_make_the_engraved_die_and_pass_the_strict_reader(d7):

@@ -40,7 +40,7 @@ class Setup:
     def to_json(self, dice: Iterable[Die] = ()) -> dict[str, object]:
         """With the pose that these dice are in: None, if they differ."""
         poses = [self.pose_of(die) for die in dice]
-        names = {pose.name for pose in poses} or {self.pose}
+        names: set[str | None] = {pose.name for pose in poses} or {self.pose}
         return vars(self) | {
             "printer": self.printer.name,
             "colours": list(self.colours),
