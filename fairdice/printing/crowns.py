@@ -4,13 +4,14 @@ Such a numeral is cut straight down, as the die lies, so that from above it is n
 """
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from fairdice.printing import polygons
 from fairdice.printing.regions import WALL_MM, Region, Surface, margin_for
 from fairdice.printing.tops import has_flat_tops, is_ball_like, top_places
-from fairdice.shapes.die import Die
+from fairdice.shapes.die import NO_FACE, Die
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import plane_axes, unit_vectors
 
@@ -81,15 +82,15 @@ def ridge_regions(die: Die, faces: list[int], depth: float) -> list[Region]:
     """
     half_step = np.pi / len(faces)
     steep = half_step > _STEEPEST
-    if die.shape not in ("prism", "barrel") or (steep and not is_long_and_steep(die)) or len(faces) % 2 == 0:
+    sides = _sides(die)
+    if not sides or (steep and not is_long_and_steep(die)) or len(faces) % 2 == 0:
         return []
-    side = next(flat for flat in die.flats if flat.face == faces[0])
-    apothem, half_length = side.outline[0] @ side.normal, side.outline[:, 2].max()
+    apothem, half_length = sides.apothem, sides.half_length
     half_length -= max(margin_for(half_length), depth + WALL_MM - die.hull.rounding if die.ends else 0)
     half_width = (apothem - depth) * np.sin(half_step) - WALL_MM / 2
     tallest = _TALLEST_ON_A_RIDGE * apothem
     if steep:
-        half_length, tallest = _MIDDLE_PART * side.outline[:, 2].max() - WALL_MM, 2 * apothem
+        half_length, tallest = _MIDDLE_PART * sides.half_length - WALL_MM, 2 * apothem
         half_width = (apothem - depth * np.cos(half_step)) * np.sin(half_step) - WALL_MM
     corners = polygons.box(np.array([half_length, half_width]))[: 4 * int(min(half_length, half_width) > 0)]
     swing = _ZIGZAG * apothem * np.tan(half_step) if len(faces) >= _MIN_SIDES_TO_ZIGZAG else 0
@@ -105,32 +106,30 @@ def ridge_regions(die: Die, faces: list[int], depth: float) -> list[Region]:
 
 def is_long_and_steep(die: Die) -> bool:
     """Whether it has three sides, and the length for a numeral on the top edge with copies beside it."""
-    if die.shape not in ("prism", "barrel") or len(die.faces) - len(die.ends) != 3:
-        return False
-    return bool(np.ptp(die.flats[-1].outline[:, 2]) >= _MIN_STEEP_LENGTH * die.parameters["radius"])
+    sides = _sides(die)
+    return bool(sides and sides.number == 3 and 2 * sides.half_length >= _MIN_STEEP_LENGTH * sides.radius)
 
 
 def towards_the_ends(die: Die, regions: list[Region]) -> list[Region]:
     """Small copies on the slopes, clear of the middle: from a seat, half of a steep ridge is out of sight."""
-    start, moved = _MIDDLE_PART * die.flats[-1].outline[:, 2].max(), []
+    sides, moved = _sides(die), []
+    assert sides
+    start = _MIDDLE_PART * sides.half_length
     for region in regions:
         surface = region.surface
         end = np.sign(np.cross(surface.axes[2], die.faces[region.face].normal)[2]) * np.array([[0, 0, 1.0]])
         corners = polygons.clipped(region.corners, surface.half_planes(-end, np.array([-start])))
-        anchor = surface.flattened(
-            die.parameters["radius"] * -die.faces[region.face].normal + 2 * start * end[0]
-        )
-        moved.append(
-            replace(region, corners=corners, anchor=anchor, tallest=_SMALL_COPY * die.parameters["radius"])
-        )
+        anchor = surface.flattened(sides.radius * -die.faces[region.face].normal + 2 * start * end[0])
+        moved.append(replace(region, corners=corners, anchor=anchor, tallest=_SMALL_COPY * sides.radius))
     return moved
 
 
 def zigzagged(die: Die, regions: list[Region]) -> list[Region]:
     """The top faces of a many-sided prism, with labels that run along its length and zigzag as on a ridge."""
-    if die.shape != "prism" or die.parameters["sides"] < _MIN_SIDES_TO_ZIGZAG:
+    sides = _sides(die)
+    if not sides or not die.ends or sides.number < _MIN_SIDES_TO_ZIGZAG:
         return regions
-    swing = _ZIGZAG * die.parameters["radius"] * np.sin(np.pi / die.parameters["sides"])
+    swing = _ZIGZAG * sides.radius * np.sin(np.pi / sides.number)
 
     def moved(region: Region) -> Region:
         x, y = along = region.surface.axes[:2, 2]
@@ -138,6 +137,26 @@ def zigzagged(die: Die, regions: list[Region]) -> list[Region]:
         return replace(region, uprights=np.array([[-y, x]]), preferences=np.ones(1), anchor=anchor)
 
     return [region if region.face in die.ends else moved(region) for region in regions]
+
+
+class _Sides(NamedTuple):
+    """The flat sides of a prism or a barrel, in mm."""
+
+    number: int
+    apothem: float
+    radius: float
+    half_length: float
+
+
+def _sides(die: Die) -> _Sides | None:
+    """None unless they are alike and evenly spaced about z."""
+    flats = [flat for flat in die.flats if flat.face != NO_FACE and die.faces[flat.face].kind == "side"]
+    normals = np.reshape([flat.normal for flat in flats], (-1, 3))
+    apothems = [flat.outline[0] @ flat.normal for flat in flats]
+    if len(flats) < 3 or max(*np.abs(normals[:, 2]), np.ptp(apothems), np.ptp(_gaps(normals))) > 1e-6:
+        return None
+    radius = apothems[0] / np.cos(np.pi / len(flats))
+    return _Sides(len(flats), apothems[0], radius, flats[0].outline[:, 2].max())
 
 
 def _region(face: int, surface: Crown, corners: Floats, tallest: float, anchor: Floats) -> Region:

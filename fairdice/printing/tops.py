@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fairdice.shapes.catalogue import family_of
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import plane_axes
@@ -18,7 +19,7 @@ MIN_CLEARANCE = 0.02
 
 def is_ball_like(die: Die) -> bool:
     """Whether it is a sphere with flats or a Voronoi die, whose tops are not alike and need not be flat."""
-    return die.shape in ("voronoi", "planed") or bool(die.hull.ball_radius)
+    return family_of(die).planed or bool(die.hull.ball_radius)
 
 
 def has_flat_tops(die: Die) -> bool:

@@ -14,7 +14,7 @@ from fairdice.errors import InputError
 from fairdice.files import PathLike
 from fairdice.readers.text import read_json
 from fairdice.shapes.builders.voronoi import face_offsets
-from fairdice.shapes.catalogue import build
+from fairdice.shapes.catalogue import build, family_of
 from fairdice.shapes.die import ROLL_AGAIN, Die, Mass
 from fairdice.shapes.made_of import made_of
 from fairdice.shapes.material import Material
@@ -71,9 +71,10 @@ def load_extra(path: PathLike) -> dict[str, Any]:
 
 
 def _geometry(die: Die) -> dict[str, Any]:
-    if die.shape not in ("voronoi", "sphere"):
+    family = family_of(die)
+    if not (family.planed and family.typed):
         geometry = {name: value for name, value in die.parameters.items() if name != "material"}
-        if die.shape == "mesh":  # another version might count its faces differently
+        if die.is_mesh:  # another version might count its faces differently
             geometry["faces"] = face_record(die)
         return {"shape": die.shape, "parameters": geometry}
     # Its points come from a search, which another version or machine could end elsewhere.
