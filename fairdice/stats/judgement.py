@@ -1,8 +1,9 @@
 """Is a die fair, going by its counts? And if they cannot tell, how many more rolls would?"""
 
 from bisect import bisect
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,8 @@ from fairdice.stats.verdict import Grade, verdict
 
 LEVEL = 0.05
 POWER = 0.8
+
+Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,14 @@ def judge(
     seen, wanted = np.array([counts[label] for label in labels]), np.array(list(target.values()))
     bias, fit = measure_bias(labels, seen.tolist(), target), p_value(seen, wanted)
     off = tuple(labels[face] for face in _faces_off(seen, wanted, LEVEL / dice))
-    grade = verdict(bias.worst, max_bias, refuted=fit <= LEVEL / dice).grade
-    return Judgement(
-        grade, fit, bias, off, _more_rolls(seen, wanted, max_bias) if grade == "undecided" else None
-    )
+    grade = graded(bias, max_bias, fit, dice)
+    more = more_rolls(seen, wanted, partial(_fair_counts, wanted, max_bias)) if grade == "undecided" else None
+    return Judgement(grade, fit, bias, off, more)
+
+
+def graded(bias: Bias, max_bias: float, fit: float, dice: int) -> Grade:
+    """Only the test of fit may call a die biased. If an interval could too, their errors would add up."""
+    return verdict(replace(bias.worst, low=0), max_bias, refuted=fit <= LEVEL / dice).grade
 
 
 def _faces_off(seen: NDArray[np.int64], wanted: NDArray[np.float64], level: float) -> list[int]:
@@ -54,23 +61,25 @@ def _faces_off(seen: NDArray[np.int64], wanted: NDArray[np.float64], level: floa
     return sorted(off)
 
 
-def _more_rolls(seen: NDArray[np.int64], wanted: NDArray[np.float64], max_bias: float) -> int:
-    """The first number with two significant digits at which the chance of "fair" reaches POWER."""
-    candidates = [leading * 10**power for power in range(30) for leading in range(10, 100)]
-    return candidates[
-        bisect(candidates, False, key=lambda n: _chance_of_fair(seen, wanted, max_bias, n) >= POWER)
-    ]
+def more_rolls(seen: NDArray, wanted: Floats, fair_counts: Callable[[float], tuple[Floats, Floats]]) -> int:
+    """The first number with two significant digits after which a true die is called fair with chance POWER.
+
+    `fair_counts` gives, for a total, the fewest and the most of each face that are called fair.
+    """
+
+    def is_enough(more: int) -> bool:
+        fewest, most = fair_counts(float(seen.sum()) + more)
+        mean, deviation = seen + float(more) * wanted, np.sqrt(float(more) * wanted * (1 - wanted))
+        inside = special.ndtr((most - mean) / deviation) - special.ndtr((fewest - mean) / deviation)
+        # Taking the faces as independent errs a little on the safe side.
+        return bool(np.maximum(inside, 0).prod() >= POWER)
+
+    candidates = [leading * 10**power for power in range(20) for leading in range(10, 100)]
+    return candidates[bisect(candidates[:-1], False, key=is_enough)]
 
 
-def _chance_of_fair(
-    seen: NDArray[np.int64], wanted: NDArray[np.float64], max_bias: float, more: int
-) -> float:
-    """For a true die. Taking the faces as independent errs a little on the safe side."""
-    total, z = float(seen.sum()) + more, z_score(comparisons=len(seen))
-    # Wilson's interval lies inside a limit exactly when the count is z deviations inside it.
+def _fair_counts(wanted: Floats, max_bias: float, total: float) -> tuple[Floats, Floats]:
+    """Wilson's interval lies inside a limit exactly when the count is z deviations inside it."""
     low, high = wanted * (1 - max_bias), np.minimum(wanted * (1 + max_bias), 1)
-    fewest = total * low + z * np.sqrt(total * low * (1 - low))
-    most = total * high - z * np.sqrt(total * high * (1 - high))
-    mean, deviation = seen + float(more) * wanted, np.sqrt(float(more) * wanted * (1 - wanted))
-    inside = special.ndtr((most - mean) / deviation) - special.ndtr((fewest - mean) / deviation)
-    return float(np.maximum(inside, 0).prod())
+    below, above = (z_score(comparisons=len(wanted)) * np.sqrt(total * p * (1 - p)) for p in (low, high))
+    return total * low + below, total * high - above

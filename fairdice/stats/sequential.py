@@ -5,27 +5,27 @@ test does. If the claim is true, that ratio is a martingale, so its chance of ev
 most α (Ville's inequality). See Robbins, Annals of Mathematical Statistics 41 (1970), 1397-1409.
 """
 
-from bisect import bisect
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
 from fairdice.stats.intervals import Bias, Estimate
-from fairdice.stats.judgement import LEVEL, POWER, Judgement
+from fairdice.stats.judgement import LEVEL, Judgement, graded, more_rolls
 
 Floats = NDArray[np.float64]
 
 # The biases that the mixture expects, from a loaded die to a good one. Any choice is valid.
 _TYPICAL_BIASES = np.array([1, 0.3, 0.1, 0.03])[:, None]
-_HALVINGS = 50
+_HALVINGS = 36
 
 
 def judge_sequentially(
     counts: Mapping[str, int], target: Mapping[str, float], max_bias: float, dice: int = 1
 ) -> Judgement:
-    """As `verdict.judge`, for a log whose length was not chosen beforehand."""
+    """As `judgement.judge`, for a log whose length was not chosen beforehand."""
     labels = list(target)
     seen, wanted = np.array([counts[label] for label in labels], float), np.array(list(target.values()))
     total, shares = seen.sum(), seen / max(seen.sum(), 1)
@@ -43,15 +43,13 @@ def judge_sequentially(
     evidence = _log_mean(np.array([_log_mean(by_face), _log_ratio_of_all(seen, wanted)]))
     fit = float(np.exp(-np.maximum(evidence, 0)))
     off = tuple(labels[face] for face in np.flatnonzero(by_face >= needed + np.log(dice)))
-    if bias.meets(max_bias):
-        return Judgement("fair", fit, bias, off, None)
-    if fit <= LEVEL / dice:
-        return Judgement("biased", fit, bias, off, None)
-    candidates = [leading * 10**power for power in range(14) for leading in range(10, 100)]
-    enough = bisect(
-        candidates[:-1], False, key=lambda n: _chance_of_fair(seen, wanted, max_bias, n, needed) >= POWER
+    grade = graded(bias, max_bias, fit, dice)
+    more = (
+        more_rolls(seen, wanted, partial(_fair_counts, wanted, max_bias, needed))
+        if grade == "undecided"
+        else None
     )
-    return Judgement("undecided", fit, bias, off, candidates[enough])
+    return Judgement(grade, fit, bias, off, more)
 
 
 def _log_likelihood(seen: Floats, total: float, chance: Floats) -> Floats:
@@ -89,9 +87,9 @@ def _boundary(holds: Callable[[Floats], NDArray[np.bool_]], inside: Floats, outs
     return outside
 
 
-def _chance_of_fair(seen: Floats, wanted: Floats, max_bias: float, more: int, needed: float) -> float:
-    """For a true die, after `more` rolls. Taking the faces as independent errs a little on the safe side."""
-    total = seen.sum() + more
+def _fair_counts(wanted: Floats, max_bias: float, needed: float, total: float) -> tuple[Floats, Floats]:
+    """The fewest and the most of each face that leave its interval within the limit."""
+    wanted, faces = np.unique(wanted, return_inverse=True)  # most dice have one chance for all
 
     def count_that_rules_out(limit: Floats, end: float) -> Floats:
         def rules_out(count: Floats) -> NDArray[np.bool_]:
@@ -101,6 +99,4 @@ def _chance_of_fair(seen: Floats, wanted: Floats, max_bias: float, more: int, ne
 
     fewest = count_that_rules_out(wanted * (1 - max_bias), total)
     most = count_that_rules_out(np.minimum(wanted * (1 + max_bias), 1), 0)
-    mean, deviation = seen + more * wanted, np.sqrt(more * wanted * (1 - wanted))
-    inside = special.ndtr((most - mean) / deviation) - special.ndtr((fewest - mean) / deviation)
-    return float(np.maximum(inside, 0).prod())
+    return fewest[faces], most[faces]

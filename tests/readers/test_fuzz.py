@@ -23,8 +23,9 @@ from fairdice.printing.record import with_record
 from fairdice.printing.svg.figure import read_figure
 from fairdice.readers.conditions import parse_throw
 from fairdice.readers.dice.saved import die_to_json
+from fairdice.readers.logs.asked import Asked
 from fairdice.readers.logs.face_counts import read_face_counts
-from fairdice.readers.logs.rolls import read_roll_logs
+from fairdice.readers.logs.rolls import read_log
 from fairdice.runs.store import Store
 from fairdice.sets.problem import Problem
 from fairdice.shapes.material import SOLID
@@ -253,7 +254,8 @@ LOGS = [
 @given(st.sampled_from(LOGS), EDITS, st.sampled_from([None, None, 6]), st.sampled_from([None, None, "1"]))
 def test_a_log_of_several_dice(file, log, edits, faces, by):
     with suppress(fd.InputError):
-        for die in read_roll_logs(file("log.txt", edited(log.encode(), edits)), faces, by=by).dice.values():
+        read = read_log(file("log.txt", edited(log.encode(), edits)), Asked.about(faces, by=by))
+        for die in (read.rolls_of(seen, faces) for seen in read.dice):
             assert min(die.counts.values()) >= 0 < sum(die.counts.values())
 
 

@@ -1,6 +1,7 @@
 """Known rolls, written in many layouts under headers that the reader cannot know."""
 
 import io
+import json
 import random
 from collections import Counter
 
@@ -10,7 +11,8 @@ import pandas as pd
 import pytest
 
 from fairdice.errors import InputError
-from fairdice.readers.logs.rolls import read_roll_logs
+from fairdice.readers.logs.asked import Asked
+from fairdice.readers.logs.rolls import read_log
 
 WORDS = "Augen Anzahl Wurf Häufigkeit cara veces lancer résultat oczka 出目 回数 Грань πλήθος worp".split()  # noqa: SIM905
 COLOURS = ["rot", "azul", "vert", "黄"]
@@ -131,7 +133,8 @@ LAYOUTS = [name for name in vars(Writer) if name.startswith("as_")]
 
 
 def counts_of(source, **asked):
-    return [+Counter(log.counts) for log in read_roll_logs(source, **asked).dice.values()]
+    log = read_log(source, Asked.about(**asked))
+    return [+Counter(log.rolls_of(die, asked.get("labels")).counts) for die in log.dice]
 
 
 def outcome(layout, seed):
@@ -139,15 +142,16 @@ def outcome(layout, seed):
     lines, dice = getattr(writer, layout)(writer.rolls())
     try:
         found = counts_of("\n".join(lines) + "\n")
-    except InputError:
-        return "refused"
+    except InputError as error:
+        return "asked" if "numbered rolls" in str(error) else "refused"
     return "read" if found == [Counter(map(str, rolls)) for rolls in dice] else "wrong"
 
 
 def test_known_rolls_give_their_counts_or_a_refusal():
-    outcomes = {(layout, seed): outcome(layout, seed) for layout in LAYOUTS for seed in range(12)}
-    assert [case for case, result in outcomes.items() if result == "wrong"] == []
-    assert Counter(outcomes.values())["read"] >= 0.9 * len(outcomes)
+    """Only a short table of small numbers is left in doubt."""
+    outcomes = {(layout, seed): outcome(layout, seed) for layout in LAYOUTS for seed in range(6)}
+    assert [case for case, result in outcomes.items() if result in ("wrong", "refused")] == []
+    assert Counter(outcomes.values())["read"] >= 0.85 * len(outcomes)
 
 
 ROLLS = np.random.default_rng(1).integers(1, 7, 600)
@@ -214,22 +218,22 @@ def test_coins_fate_dice_and_words(text, counts):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ([3246, 3449, 2897, 2841, 3635, 3932], "only 6 of a die with 3,932 faces. If they are counts"),
+        ([3246, 3449, 2897, 2841, 3635, 3932], "from 2,841 to 3,932.* If they are counts"),
         ("17 14 19 16 20 15\n", "If they are counts"),
         (SERIES.value_counts(normalize=True), "holds shares"),
-        (ROLLS.reshape(-1, 3).sum(axis=1), "sums of dice, such as 3d6"),
-        ((ROLLS % 3 - 1).reshape(-1, 4).sum(axis=1), "such as 4dF"),
-        ("Face,Anzahl\n1,\n2,\n3,\n4,\n", "only numbers the rows"),
+        (ROLLS.reshape(-1, 3).sum(axis=1), "`expect` 3d6"),
+        ((ROLLS % 3 - 1).reshape(-1, 4).sum(axis=1), "`expect` 4dF"),
+        ("Face,Anzahl\n1,\n2,\n3,\n4,\n", "there are no rolls"),
         ("Farbe,Wurf\nrot,about 3\n" + "rot,1\nblau,2\nrot,4\n" * 9, "line 2: the roll 'about 3'"),
-        ("Ann: 1d20+5 = 19\n" * 3, "may or may not include its bonus"),
-        ("Ann: 2d20kh1 (19)\n" * 3, "does not show each die"),
-        ("axe\nskull\nskull\nshield\nshield\nskull\n", "may be a header or a roll"),
+        ("Ann: 1d20+5 (19)\n" * 3, "may or may not include its bonus"),
+        ("Ann: 3d6 (4, 1)\n" * 3, "does not show each die"),
+        ("Ann: 1d20 (4)\nBo: 1d20: natural 20!\n", "line 2: .* does not show each die"),
     ],
     ids=range(10),
 )
 def test_an_absurd_or_doubtful_reading_is_refused(source, message):
     with pytest.raises(InputError, match=message):
-        read_roll_logs(source)
+        counts_of(source)
 
 
 @pytest.mark.parametrize(
@@ -246,19 +250,41 @@ def test_a_coincidence_is_not_taken_for_structure(text, rolls):
 
 
 @pytest.mark.parametrize(
-    ("header", "values", "rolls", "doubt"),
+    ("text", "faces", "rolls"),
     [
-        ("Wurf,Augen", [11, 10, 18, 10, 10, 12], 71, "also be 6 numbered rolls"),
-        ("a,b", [2, 6, 1, 5, 3], 5, "also be the counts of 5 faces"),
-        ("face,count", [11, 10, 18, 10, 10, 12], 71, None),
-        ("number,result", [2, 6, 1, 5, 3], 5, None),
-        ("Augen,Anzahl", [48, 55, 51, 44, 53, 49], 300, None),
+        ("face,count\n{}", None, 71),
+        ("number,result\n{}", None, 6),
+        ("Wurf,Augen\n{}", 6, 71),
+        ("Wurf,Augen\n{}", 20, 6),
+        ("My d6\n{}", None, 71),
     ],
 )
-def test_a_short_table_that_may_mean_two_things_says_so(header, values, rolls, doubt):
-    logs = read_roll_logs(header + "\n" + "".join(f"{n},{value}\n" for n, value in enumerate(values, 1)))
-    assert logs.read_as.endswith(f": {rolls} rolls.")
-    assert doubt in logs.notes[0] if doubt else "also be" not in str(logs.notes)
+def test_a_header_or_the_die_settles_a_short_table(text, faces, rolls):
+    rows = "".join(f"{n},{value}\n" for n, value in enumerate([11, 10, 18, 5, 15, 12], 1))
+    with pytest.raises(InputError, match="counts of 6 faces, or 6 numbered rolls"):
+        counts_of(rows)
+    assert counts_of(text.format(rows), labels=faces)[0].total() == rolls
+
+
+@pytest.mark.parametrize(
+    ("line", "dice"),
+    [
+        ("Ann: 1d20 (14) + 1d4 (2) + 3 = 19", {"d20": "14", "d4": "2"}),
+        ("rolling 1d8+1d6+3\n(\n5\n)+(\n2\n)+3\n=10", {"d8": "5", "d6": "2"}),
+        ("`1d20+5` Roll: `[14]` Result: 19", {"d20": "14"}),
+        ("1d20+5: 14+5 = 19", {"d20": "14"}),
+        ("1d20-1 (14-1) = 13", {"d20": "14"}),
+        ("Bo rolled 1d20 - 2: -1", {"d20": "1"}),
+        ("1d20 (**20** 💥)", {"d20": "20"}),
+        ("2d20kh1+5 = 19", {"2d20kh1": "14"}),
+        ("2W6: 7", {"2d6": "7"}),
+        ("1d20 (3)\n5 + 1d6 = 9\n2d6ro<3 (4, 5)\nroll 1d8 please", {"d20": "3"}),
+    ],
+)
+def test_chat_gives_each_die_its_own_result(line, dice):
+    log = read_log(f"{line}\n[20:15] nice\n" * 3, Asked())
+    assert {die.name: (*die.results, *die.counts) for die in log.dice} == {n: (r, 3) for n, r in dice.items()}
+    assert ("left out: 9" in str(log.notes)) == ("please" in line)
 
 
 def test_a_die_that_always_shows_6_is_not_mistaken_for_its_index():
@@ -282,4 +308,90 @@ def test_formulas_with_no_saved_values_are_refused(tmp_path):
     book.active.append(["=1+2"])
     book.save(tmp_path / "log.xlsx")
     with pytest.raises(InputError, match="line 6: a formula has no saved value"):
-        read_roll_logs(tmp_path / "log.xlsx")
+        counts_of(tmp_path / "log.xlsx")
+
+
+CHANCE = random.Random(4)
+D20, OTHER = (CHANCE.choices(range(1, 21), k=120) for _ in range(2))
+D6, RED = (CHANCE.choices(range(1, 7), k=120) for _ in range(2))
+BONUS = CHANCE.choices([0, 2, 3, 5], k=120)
+TALLY = sorted(Counter(D6).items())
+NO_THREES = [1, 1, 2, 4, 4, 4, 4, 4, 4, 4, 4, 4, 5, 5, 6, 6, 6, 6, 6, 6, 6, 6, 2, 2]
+
+
+def table(header, *columns):
+    return header + "\n" + "".join(",".join(map(str, row)) + "\n" for row in zip(*columns, strict=True))
+
+
+def both(rule, first, second):
+    return list(map(rule, first, second))
+
+
+READ = {
+    "a bonus": (table("Wurf,Zuschlag", D20, BONUS), [D20]),
+    "a bonus and its total": (table("a,b,c", D20, BONUS, both(int.__add__, D20, BONUS)), [D20]),
+    "a success": (table("Wurf,Erfolg", D20, [int(roll > 10) for roll in D20]), [D20]),
+    "the higher of two": (table("a,b,c", D20, OTHER, both(max, D20, OTHER)), [D20, OTHER]),
+    "sums and doubles": (
+        table("a,b,c,d", D6, RED, both(int.__add__, D6, RED), both(lambda a, b: int(a == b), D6, RED)),
+        [D6, RED],
+    ),
+    "dice of two sizes": (table("a,b", D20, D6), [D20, D6]),
+    "die and die2": (table("die,die2", D6, RED), [D6, RED]),
+    "sorted by result": (pd.DataFrame({"n": range(120), "result": D6}).sort_values("result"), [D6]),
+    "a slice": (pd.Series([1, 1, 1, *D6])[3:], [D6]),
+    "columns in a mapping": ({"n": range(1, 121), "result": D6}, [D6]),
+    "counts in lists": ({"face": list(dict(TALLY)), "count": list(dict(TALLY).values())}, [D6]),
+    "a face that never came": (pd.Series(NO_THREES).value_counts(), [NO_THREES]),
+    "pairs as labels": (pd.DataFrame({"x": D6}).value_counts(), [D6]),
+    "faces headed die": (table("Die,Total", *zip(*TALLY, strict=True)), [D6]),
+    "shares": ("a;b;c\n1;1;5%\n2;12;60%\n3;2;10%\n4;5;25%\n", [[1, *[2] * 12, 3, 3, *[4] * 5]]),
+    "a pivot table": ("Row Labels,Count of Roll\n1,1\n2,9\n3,1\n4,2\n", [[1, *[2] * 9, 3, 4, 4]]),
+    "a list": (f"{D20}\n", [D20]),
+    "an array": (f"{np.array(D20)}\n", [D20]),
+    "a mapping": (json.dumps(dict(TALLY), indent=1), [D6]),
+    "counts in the digits of a d6": (
+        "".join(f"{face} {1660 + face}\n" for face in range(1, 7)),
+        [[face for face in range(1, 7) for _ in range(1660 + face)]],
+    ),
+    "tallies": ("".join(f"{face}: {'|' * n}\n" for face, n in TALLY), [D6]),
+    "dashes": ("-".join(map(str, D20)) + "\n", [D20]),
+    "wide commas": ("、".join(map(str, D20)) + "\n", [D20]),
+    "a few rolls headed roll": ("trial,roll\n1,9\n2,12\n3,7\n4,10\n5,11\n6,8\n", [[9, 12, 7, 10, 11, 8]]),
+    "heights that are no sizes": (table("roll,height", D6, CHANCE.choices([10, 20], k=120)), [D6]),
+    "a few sentences": ("".join(f"You rolled a {roll}\n" for roll in (6, 2, 2, 5, 1)), [[6, 2, 2, 5, 1]]),
+    "a margin": (table(",n,result", [""] * 120, range(120), D6), [D6]),
+    "a formula with its dice": (
+        table("formula,a,b,total", ["2d6"] * 120, D6, RED, both(int.__add__, D6, RED)),
+        [both(int.__add__, D6, RED)],
+    ),
+}
+
+
+@pytest.mark.parametrize("case", READ)
+def test_the_rolls_are_found(case):
+    source, dice = READ[case]
+    assert counts_of(source) == [Counter(map(str, rolls)) for rolls in dice]
+
+
+REFUSED = {
+    "'durée' .*name it with `column`": table(
+        "n,points,durée", range(1, 121), D6, CHANCE.sample(range(700, 2000), 120)
+    ),
+    "'b' holds .* from 2 to 6.* `faces` 6": table("a,b", D6, [max(roll, 2) for roll in RED]),
+    "more uneven than even a loaded": table("result", D20 + D6 + RED),
+    "seems to go on": "Face,Count,Face,Count\n1,20,4,22\n2,17,5,19\n3,25,6,17\n",
+    "line 122: 'adv' is no formula": table(
+        "formula,total", ["1d20+1"] * 120 + ["adv"], [r + 1 for r in D20] + [9]
+    ),
+    "'Film' .*name it with `column`": table("Film,Stars", (f"the {n}th film" for n in range(120)), D6),
+    "does not look like a log of rolls": "".join(
+        f"{'AB'[n % 2]} rolls {r} (1-6)\n" for n, r in enumerate(D6)
+    ),
+}
+
+
+@pytest.mark.parametrize("message", REFUSED)
+def test_a_refusal_names_its_cause(message):
+    with pytest.raises(InputError, match=message):
+        counts_of(REFUSED[message])

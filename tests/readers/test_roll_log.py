@@ -77,9 +77,22 @@ def test_what_is_passed_over_is_told(read):
     assert "line 1 ('My red d6 rolled in 2025'), line 804 ('Total" in read(IN_ORDER["titled"]).notes[1]
 
 
+def test_an_empty_cell_is_told_too(read):
+    assert "in place of the roll were left out: 1." in " ".join(read("n,result\n1,4\n2,\n3,5\n4,1\n").notes)
+
+
+def test_a_long_log_is_read_to_its_end_as_its_start_is(read):
+    text = (
+        "n,result\n" + lines("{n},{roll}", ROLLS * 4) + "\nn,result\n" + lines("{n}, {roll},") + ",Total,9\n"
+    )
+    assert (read(text).order + 1).tolist() == ROLLS * 5
+    with pytest.raises(InputError, match="line 2005: the roll '66'"):
+        read(text + "401,66\n")
+
+
 def test_faces_that_never_came_up_count(read):
     assert read("1\n2\n4\n", 5).counts == {"1": 1, "2": 1, "3": 0, "4": 1, "5": 0}
-    assert read("face,count\n1,5\n3,9\n").counts == {"1": 5, "2": 0, "3": 9}
+    assert read("face,count\n1,5\n3,9\n", 3).counts == {"1": 5, "2": 0, "3": 9}
 
 
 @pytest.mark.parametrize("labels", [None, 10, [str(face) for face in range(1, 11)]])
@@ -100,7 +113,7 @@ def test_words_for_faces(read):
 
 def test_two_dice_side_by_side_need_a_column(read):
     text = "red,blue\n" + lines("1,{roll}")
-    with pytest.raises(InputError, match=r"line 1: column 'red' is always 1.* `column`: red, blue"):
+    with pytest.raises(InputError, match=r"holds 2 dice \('red', 'blue'\).* `column`"):
         read(text)
     assert read(text, column="Blue").counts == read(text, column="2").counts == COUNTS
 
@@ -116,7 +129,6 @@ def test_two_dice_side_by_side_need_a_column(read):
         ("1\n2\n#N/A\n6\n", None, "line 3: the roll is '#N/A'"),
         (lines("{roll}") + "66\n1\n", None, "line 401: the roll '66' stands apart"),
         (lines("{roll}") + "3,5\n", None, "line 401: '5' is one number more"),
-        ("n,result\n1,4\n2,\n3,5\n4,1\n", None, "line 3: the roll is empty"),
         ("die,roll\nred,1\nred,1\nblue,1\n", 6, "holds 2 dice"),
         ("face,count\n1,5\n2,-1\n", None, "line 3: the count is '-1'"),
         ("face,count\n1,5\n2,3\n1,2\n", None, "line 4: this face is also on line 2"),
@@ -124,7 +136,7 @@ def test_two_dice_side_by_side_need_a_column(read):
         (
             "1,3\n2,1\n3,4\n4,4\n5,2\n6,6\n",
             None,
-            "line 1: this may be 6 faces with their counts .* or 6 numbered rolls",
+            "line 1: column 2 .* may be the counts of 6 faces, or 6 numbered rolls",
         ),
         ("NaN\n1\n2\n3\n", None, "line 1: the roll is 'NaN'"),
         ("face,count\nabout 1,5\n2,3\n3,2\n", None, "line 2: the roll 'about 1'"),
@@ -132,7 +144,7 @@ def test_two_dice_side_by_side_need_a_column(read):
         ("count\n15\n12\n13\n", None, "line 1: there are counts but no faces"),
         ("roll\n", None, "line 1: there are no rolls"),
     ],
-    ids=range(19),
+    ids=range(18),
 )
 def test_refusals_name_the_line(read, text, labels, message):
     with pytest.raises(InputError, match=message):

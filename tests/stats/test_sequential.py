@@ -16,7 +16,7 @@ def judged(counts, max_bias=0.1):
 def test_a_true_coin_that_is_judged_after_every_flip_is_seldom_accused(monkeypatch):
     """Exactly, by following the chance of each count that has not been accused yet."""
     monkeypatch.setattr(sequential, "_HALVINGS", 0)  # the intervals are not needed
-    monkeypatch.setattr(sequential, "bisect", lambda *_, **__: 0)
+    monkeypatch.setattr(sequential, "more_rolls", lambda *_: 0)
 
     def chance_of_ever(accuses):
         alive, most = np.ones(1), 0  # the most heads that are too few
@@ -46,9 +46,8 @@ def test_the_rolls_that_it_asks_for_show_a_true_die_fair_four_times_in_five():
 
 def test_audit_asks_more_of_a_log_that_is_watched():
     borderline, loaded = {1: 61, 2: 39}, {1: 11, 2: 10, 3: 13, 4: 9, 5: 12, 6: 45}
-    assert [fd.audit(borderline, sequential=each).verdict for each in (False, True)] == [
-        "biased",
-        "undecided",
-    ]
-    found = fd.audit(loaded, sequential=True)
-    assert found.verdict == "biased" and found.findings.judgement.off == ("6",)
+    tests = ({"fixed": True}, {"sequential": False}, {}, {"sequential": True})
+    found = [fd.audit(borderline, **test) for test in tests]
+    assert [each.verdict for each in found] == ["biased", "biased", "undecided", "undecided"]
+    assert [each.p_value for each in found] == pytest.approx([stats.binomtest(61, 100).pvalue] * 4)
+    assert fd.audit(loaded).findings.judgement.off == ("6",)

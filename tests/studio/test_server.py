@@ -1,5 +1,3 @@
-import io
-import json
 import os
 import re
 import runpy
@@ -16,7 +14,6 @@ from hypothesis import strategies as st
 
 import fairdice as fd
 from fairdice.studio.calls import Call, in_page_words, safe_name
-from fairdice.studio.rolls.store import Store, Tapped
 
 until = runpy.run_path(str(Path(__file__).with_name("driving.py")))["until"]
 
@@ -101,34 +98,6 @@ def test_without_the_extra_it_says_how_to_install_it(cli, monkeypatch):
 
 def test_the_package_does_not_hide_the_call():
     assert callable(fd.studio) and "fairdice.studio.calls" in sys.modules
-
-
-def test_tapped_rolls_are_there_after_a_restart_and_a_damaged_file_is_kept(tmp_path):
-    key, tapped = Store.new_key(), Tapped("Zoë's ../d20", 20, [20, 1])
-    Store(tmp_path).write(key, tapped)
-    assert Store(tmp_path).all() == {key: tapped}
-    path = tmp_path / "rolls" / f"{key}.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
-    assert Store(tmp_path).all() == {}
-    for bad, why in ((key, "later fairdice"), (f"../rolls/{key}", "no such rolls")):
-        with pytest.raises(fd.InputError, match=why):
-            Store(tmp_path).read(bad)
-
-
-def test_a_tapped_die_may_have_its_own_labels(tmp_path):
-    labels = ["00", "On its edge", 'x,=1;"y', "d20"]
-    tapped = Tapped().with_faces(4, labels).with_typed("0, D20 00").with_typed(" on its EDGE ")
-    assert tapped.rolls == [1, 4, 1, 2] and not set(',;"') & set(tapped.as_log())
-    assert fd.audit(io.StringIO(tapped.as_log()), faces=4).counts == {"1": 2, "2": 1, "3": 0, "4": 1}
-    for faces, bad, why in ((4, [*"abcA"], "each label once"), (3, [*"abc"], "has rolled d20")):
-        with pytest.raises(fd.InputError, match=why):
-            tapped.with_faces(faces, bad)
-
-    Store(tmp_path).write(key := Store.new_key(), tapped)
-    assert Store(tmp_path).read(key) == tapped
-    unlabelled = {"format": "fairdice-tapped-rolls", "version": 1, "name": "", "faces": 2, "rolls": [2]}
-    (tmp_path / "rolls" / f"{key}.json").write_text(json.dumps(unlabelled))
-    assert Store(tmp_path).read(key) == Tapped("", 2, [2])
 
 
 @given(st.text("./\\:~-$ aé\0", max_size=12) | st.text())

@@ -7,8 +7,6 @@ import zipfile
 import pytest
 import trimesh
 
-import fairdice as fd
-
 MARKUP = "<b>{{7*7}}</b>"
 STAR = '<svg xmlns="http://www.w3.org/2000/svg"><path d="M5 0L8 10L0 4H10L2 10Z"/></svg>'
 
@@ -81,46 +79,6 @@ def test_designing_a_die(page, cli, tmp_path):
     assert re.search("It ends showing [YN]", page.text(".caption", "One toss"))
     page.press("Back to the die")
     assert fits_a_phone(page)
-
-
-def test_checking_rolls_by_keyboard_alone(page, cli, tmp_path):
-    page.has_mouse = False
-    page.open("view=rolls")
-    page.type("Labels", "a,b,c,d,e,6")
-    for label in "cab":
-        page.press(f"{label}$")
-    page.type("Or type", "6 " * 12 + "\n7\n")
-    assert "No face of this die shows '7'" in page.text(".form .notice")
-    page.press("Undo")
-    assert "6 comes up too often" in page.text(".verdict", "14 rolls")
-
-    # A second tab starts a die of its own.
-    first = page.driver.current_window_handle
-    page.driver.switch_to.new_window("tab")
-    page.open("view=rolls")
-    page.find("button", "^5$").click()
-    assert page.text(".last") == "So far: 5"
-    page.driver.close()
-    page.driver.switch_to.window(first)
-
-    page.driver.refresh()
-    page.find(".last", "… b, 6, 6")
-    page.find(".verdict", "14 rolls")
-    (tmp_path / "d6-rolls.csv").write_bytes(page.download("Save as a log", "d6-rolls.csv"))
-    saved = cli(*command_of(page, ".tap"), "--json").json
-    assert saved == fd.audit([3, 1, 2] + [6] * 11, faces=6, sequential=True).to_json() | {
-        "read_as": saved["read_as"]
-    }
-    assert fits_a_phone(page)
-
-    # Pasted text is never a path.
-    page.press("Paste or drop")
-    page.type("Paste rolls", str(tmp_path / "d6-rolls.csv"))
-    page.press("Check the rolls")
-    assert "14 rolls" not in page.text(".log .notice")
-    page.drop(tmp_path / "d6-rolls.csv")
-    assert page.text(".log .verdict", "14 rolls").startswith("Biased")
-    assert page.field("Paste rolls").get_property("value") == str(tmp_path / "d6-rolls.csv")
 
 
 def test_checking_a_mesh(page, server, cli, tmp_path):

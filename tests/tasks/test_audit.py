@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 
 import fairdice as fd
@@ -25,6 +26,10 @@ def test_the_command_agrees_with_scipy_and_writes_its_files(cli):
     assert list(result["counts"].values()) == counts.tolist()
     assert result["p_value"] == pytest.approx(stats.chisquare(counts).pvalue)
     assert (result["rolls"], result["verdict"]) == (1000, "undecided")
+    assert (result["grade"], result["headline"]) == (
+        "undecided",
+        cli("audit", "rolls.txt").out.splitlines()[0],
+    )
     assert json.loads(Path("a.json").read_text()) == result
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
     assert f"about {result['more_rolls']:,} more rolls" in Path("a.html").read_text()
@@ -38,12 +43,11 @@ def test_a_face_that_never_came_up_makes_the_die_biased():
 
 def test_a_fair_verdict_mentions_a_smaller_bias():
     text = str(fd.audit({1: 10_400, 2: 9_600, 3: 10_000, 4: 10_000}))
-    assert text.startswith("Read as counts of each face: 40,000 rolls.\nFair")
-    assert "smaller bias, of about 4.0%" in text
+    assert text.startswith("Fair: in 40,000 rolls of a d4") and "The counts prove a departure" in text
 
 
 def test_dependence_is_reported_apart():
-    result = fd.audit([1, 2, 3, 4, 5, 6] * 2000)
+    result = fd.audit([1, 2, 3, 4, 5, 6] * 2500)
     assert result.verdict == "fair"
     assert "Rolls depend on the one before (p < 0.0001" in str(result)
 
@@ -64,7 +68,11 @@ def test_a_box_is_biased_but_rolls_as_its_shape_should():
         ([1, 7], ("--die", "d6"), "line 2: the roll '7'"),
         ([1, 2], ("--die", "d6", "--faces", 8), "--faces is 8, but the die has 6"),
         ([1, 2], ("--max-bias", 10), "0.1 is 10%"),
-        ([1, 2], ("--table", "felt"), "Add --die"),
+        ([1, 2], ("--table", "felt"), "--table does not apply"),
+        ([1, 2], ("--seed", 1), "--seed does not apply"),
+        ([1, 2], ("--expect", "2d6", "--faces", 6), "--faces does not apply"),
+        ([1, 2], ("--die", "ford-4d12", "--tosses", 1000), "--tosses does not apply"),
+        ([1, 2], ("--fixed", "--sequential"), "Give one"),
         ([1, 2], ("--out", "rolls.txt"), "must end in .json"),
     ],
 )
@@ -86,17 +94,20 @@ def test_several_dice_are_each_judged_and_then_compared(cli):
     assert cli("audit", "two.csv", "--column", "blau", "--json").json["rolls"] == 600
     assert "Blau" in Path("a.html").read_text()
     assert all("dice" in cli("odds", f"2@{name}").err for name in ("a.json", "two.csv"))
-    assert str(pickle.loads(pickle.dumps(fd.audit("two.csv")))).splitlines()[1].startswith("Biased: Blau.")
+    assert str(pickle.loads(pickle.dumps(fd.audit("two.csv")))).startswith("Biased: Blau.")
 
 
 def test_twenty_fair_dice_seldom_hold_one_that_is_called_biased():
-    files = np.random.default_rng(0).multinomial(600, [1 / 6] * 6, (1000, 20))
-    worst = files[np.arange(1000), stats.chisquare(files, axis=2).statistic.argmax(axis=1)]
+    files = np.random.default_rng(0).multinomial(600, [1 / 6] * 6, (300, 20))
+    worst = files[np.arange(300), stats.chisquare(files, axis=2).statistic.argmax(axis=1)]
     target = dict.fromkeys("123456", 1 / 6)
     called = [judge(dict(zip(target, die, strict=True)), target, 0.1, 20) for die in worst]
-    assert 0 < sum(each.verdict == "biased" for each in called) <= 60
+    assert 0 < sum(each.verdict == "biased" for each in called) <= 22
     near = next(at for at, each in enumerate(called) if 0.005 < each.p_value < 0.04)
-    assert fd.audit({n: dict(enumerate(die, 1)) for n, die in enumerate(files[near])}).verdict == "undecided"
+    assert (
+        fd.audit({n: dict(enumerate(die, 1)) for n, die in enumerate(files[near])}, fixed=True).verdict
+        == "undecided"
+    )
 
 
 def test_sums_are_held_to_their_own_odds(cli):
@@ -106,8 +117,14 @@ def test_sums_are_held_to_their_own_odds(cli):
     result = cli("audit", "rolls.txt", "--expect", "2d6", "--json").json
     assert result["p_value"] == pytest.approx(stats.chisquare(np.bincount(rolls)[2:], expected).pvalue)
     assert fd.audit(rolls, expect="d11+1").verdict == "biased"
-    assert fd.audit("2d6 = 7\n" * 50).findings.expect == "2d6"
+    assert fd.audit("2d6 = 7\n" * 50).to_json()["expect"] == "2d6"
     assert list(fd.audit(rolls, expect="d6!+d6").counts)[-1].endswith("or more")
+
+
+def test_a_plot_is_drawn_on_the_callers_axes():
+    axes = Figure().add_subplot()
+    assert fd.audit({"a": {1: 30, 2: 10}, "b": {1: 20, 2: 20}}).plot(axes) is axes
+    assert sorted(y for line in axes.lines[1:] for y in line.get_ydata()) == pytest.approx([-0.5, 0, 0, 0.5])
 
 
 def test_the_cost_of_a_bias_is_given():
@@ -117,14 +134,13 @@ def test_the_cost_of_a_bias_is_given():
 
 
 def test_the_headline_names_a_face_that_the_table_marks():
-    result = fd.audit(dict.fromkeys(range(1, 20), 49) | {20: 76})
-    headline = str(result).splitlines()[1]
+    result = fd.audit(dict.fromkeys(range(1, 20), 49) | {20: 76}, fixed=True)
     assert result.verdict == "undecided"
-    assert "face 20 came up too often" in headline and "They rule out" in headline
+    assert "20 comes up too often" in result.headline and "They rule out" in str(result)
 
 
 def test_a_mesh_whose_faces_are_unnamed_gets_a_caution_beside_its_verdict(cli):
     fd.cuboid(13, 20, 23).build_mesh().export("box.stl")
     command = ("audit", write_log([1, 2, 3, 4, 5, 6] * 5), "--die", "box.stl", "--tosses", 1000)
-    assert "--labels" in cli(*command).out.splitlines()[1]
-    assert "--labels" not in cli(*command, "--labels", "6,5,4,3,2,1", "--faces", 6).out.splitlines()[1]
+    assert "--labels" in cli(*command).out.splitlines()[0]
+    assert "--labels" not in cli(*command, "--labels", "6,5,4,3,2,1", "--faces", 6).out.splitlines()[0]

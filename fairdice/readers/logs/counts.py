@@ -1,263 +1,163 @@
-"""Is a table one of faces with their counts, or of numbered rolls? Both have rows such as `3,12`."""
+"""Tables of counts, down or across.
 
-import math
+`3,12` may be a face with its count, or a numbered roll. It is a count where the header says so, or where
+the die could not have rolled such numbers.
+"""
+
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import accumulate
 
-from fairdice.errors import InputError
+from fairdice.readers.logs.asked import USUAL_SIZES, Asked, Unclear
 from fairdice.readers.logs.columns import (
     COUNT_NAMES,
     FACE_NAMES,
+    ROLL_NAMES,
     Column,
     is_named,
     whole,
     without_prefix,
-    without_totals,
 )
+from fairdice.readers.logs.dice import unevenness
 from fairdice.readers.logs.labels import canonical
-from fairdice.readers.tabular.cells import column_name, number
+from fairdice.readers.logs.names import MAX_DICE
+from fairdice.readers.logs.table import Table
+from fairdice.readers.tabular.cells import Row, is_number, is_total
+from fairdice.readers.text import bad_line
 
-USUAL_SIZES = (2, 3, 4, 6, 8, 10, 12, 20, 30, 100)
-
-_MAX_FACES_UNNAMED = 120  # more numbered rows than this are rolls, unless the header says otherwise
-_FEW_ROWS = 8  # nobody audits so few rolls of a die that has more faces
-_MAX_TOTALS = 21  # of 4d6; a longer run that starts above 1 may be a slice of numbered rolls
-# Log-likelihood ratios. One reading is taken only if it is some 50 or 400 times as likely as the other.
-_SURELY_COUNTS, _SURELY_ROLLS = 4.0, -6.0
-# Counts scatter as a negative binomial: its shape, and the log-likelihood that it costs to assume that bias.
-_SCATTERS = ((1e6, 2.5), (10, 4.0), (2, 6.5))
-_ODD_SIZE_COST = 3.0  # for a number of faces that few dice have
-_ROUNDING = 0.51
-_SURE_FACES = ("face", "side", "result", "outcome", "value", "pips", "label")
-_SHARES = ("percent", "percentage", "pct", "share", "proportion", "probability", "expected")
-
-
-@dataclass(frozen=True)
-class Known:
-    """What the user said of the die."""
-
-    faces: int | None = None
-    top: int | None = None  # its highest number
+_SHARE_NAMES = ("percent", "percentage", "pct", "share", "proportion", "probability", "expected")
 
 
 def find_counts(
-    columns: Sequence[Column], known: Known, die: Column | None = None
+    table: Table, columns: Sequence[Column], names: Sequence[Column], asked: Asked
 ) -> tuple[Column, list[Column]] | None:
-    """The column of faces and those of counts; None if the rows are rolls. `die` names each row's die."""
-    others = [column for column in columns if column is not die]
-    groups = _rows_by_die(die, len(columns[0].cells))
-    keys = [column for column in others if _may_list_faces(column, groups)]
-    for key in sorted(keys, key=lambda key: _rank(key, groups)):
-        counts = _count_columns(key, [column for column in others if column is not key])
-        if counts:
-            has_shares = any(_are_shares_of(other, counts[0]) for other in others if other is not key)
-            return (key, counts) if has_shares or _are_counts(key, counts, groups, known) else None
-    return None
+    """The column of faces, and a column of counts for each die; None if the table holds rolls."""
+    named = [c for c in columns if is_named(c.name, COUNT_NAMES) and not c.is_text]
+    # In a long log, "count" may only number the rows.
+    named = [c for c in named if len(c.cells) <= 20 or not (c.is_numbering and c.values[0] <= 1 < c.distinct)]
+    others = [column for column in columns if column.filled and column not in named and not column.is_moment]
+    groups = _rows_by_die(len(table.body), names)
+    # Among many columns, one may chance to hold each number once.
+    keys = [c for c in others if _lists_faces(c, groups) and (c is others[0] or c.name or len(others) < 4)]
+    if named and not others:
+        raise bad_line(table.path, table.line, "there are counts but no faces. Add a column `face`.")
+    if not (keys or named) or (table.rest and not named):
+        return None
+    key = min(keys or others, key=lambda c: (not is_named(c.name, FACE_NAMES), not _is_run(c, groups[0])))
+    beside = [column for column in others if column is not key and not column.is_text]
+    counts = named or _without_working(key, [c for c in beside if c.is_whole and not _is_share(c)])
+    is_run, shares = _is_run(key, groups[0]), list(filter(_is_share, beside))
+    if not counts and beside and (key.is_text or is_run) and (shares or is_named(key.name, ROLL_NAMES)):
+        problem = f"{beside[0].sample} holds shares, which do not say how many rolls were made."
+        raise bad_line(table.path, table.line, f"{problem} Give counts, under `face,count`.")
+    for again in (c for c in beside if c.name and c.name == key.name and c.cells != key.cells):
+        problem = f"the table seems to go on in column {again.at + 1}. Put its parts one below the other."
+        raise bad_line(table.path, table.line, problem)
+    if named or (counts and shares and is_run):
+        return key, counts
+    is_likely = counts and (is_run or key.is_text or (key is others[0] and len(counts) < 3))
+    return (
+        (key, counts) if is_likely and _are_counts(table, key, counts, max(map(len, groups)), asked) else None
+    )
 
 
-def may_be_either(key: Column, values: Column, known: Known) -> bool:
-    """Whether neither the header nor the numbers rule out counts of faces, or numbered rolls."""
-    rows = len(key.cells)
-    is_numbered = key.values in (list(range(rows)), list(range(1, rows + 1)))
-    if not is_numbered or not values.is_whole or not 2 <= rows <= (known.faces or _MAX_FACES_UNNAMED):
-        return False
-    if is_named(values.name, (*COUNT_NAMES, *FACE_NAMES)) or _by_names(key, [values], key.values) is not None:
-        return False
-    least = _SURELY_ROLLS if rows > _FEW_ROWS else -math.inf  # a few counts of a loaded die may be anything
-    return min(values.values) >= 0 and least < _evidence(values.values, known) < _SURELY_COUNTS
-
-
-def _rows_by_die(die: Column | None, rows: int) -> list[list[int]]:
-    groups: dict[str, list[int]] = {}
-    name = ""
+def _rows_by_die(rows: int, names: Sequence[Column]) -> list[list[int]]:
+    groups, name = defaultdict(list), ""
     for row in range(rows):
-        name = (die.cells[row].casefold() if die else "") or name
-        groups.setdefault(name, []).append(row)
+        name = "".join(column.cells[row].casefold() for column in names) or name
+        groups[name].append(row)
     return list(groups.values())
 
 
-def _faces(key: Column, rows: Sequence[int]) -> list[int]:
+def _numbers(key: Column, rows: Sequence[int]) -> list[int]:
     return [face for row in rows if (face := whole(without_prefix(key.cells[row]))) is not None]
 
 
-def _may_list_faces(key: Column, groups: Sequence[Sequence[int]]) -> bool:
-    if key.is_moment or not (key.is_whole or key.is_text) or is_named(key.name, COUNT_NAMES):
+def _is_run(key: Column, rows: Sequence[int]) -> bool:
+    faces = _numbers(key, rows)
+    return bool(faces) and min(faces) <= 2 and max(faces) - min(faces) < len(faces)
+
+
+def _lists_faces(key: Column, groups: Sequence[Sequence[int]]) -> bool:
+    """Each die has each once: as words, as rising numbers, or as 1 to N in any order."""
+    if any(len({canonical(key.cells[row]) for row in rows}) < len(rows) for rows in groups):
         return False
-    return all(len({canonical(key.cells[row]) for row in rows}) == len(rows) for rows in groups)
+    faces = _numbers(key, groups[0])
+    is_ordered = faces == sorted(faces) or (len(faces) > 3 and _is_run(key, groups[0]))
+    return len(groups[0]) > 1 and (key.is_text or (key.is_whole and is_ordered))
 
 
-def _rank(key: Column, groups: Sequence[Sequence[int]]) -> tuple[bool, bool, bool]:
-    faces = _faces(key, groups[0])
-    is_run = bool(faces) and min(faces) <= 2 and max(faces) - min(faces) < len(faces)
-    return not is_named(key.name, _SURE_FACES), not is_run, not key.is_text
+def _is_share(column: Column) -> bool:
+    return "%" in column.name + column.filled[0] or is_named(column.name, _SHARE_NAMES)
 
 
-def _count_columns(key: Column, others: Sequence[Column]) -> list[Column]:
-    """Those that may hold counts, less any that were worked out from another."""
-    named = [c for c in others if is_named(c.name, COUNT_NAMES) and not c.is_text]
-    if len(named) == 1:
-        return named
+def _without_working(key: Column, columns: Sequence[Column]) -> list[Column]:
+    """All but the faces again, and the columns that a statistics class works out from counts."""
     kept: list[Column] = []
-    worked_out: dict[Column, list[Sequence[float]]] = {}
-    for column in others:
-        is_share = "%" in column.name or is_named(column.name, _SHARES)
-        may_count = column.is_whole and min(column.values) >= 0 and not is_share
-        if may_count and _lists_faces_too(column, key):
-            continue
-        if may_count and not any(_follows_from(column, earlier, worked_out[earlier]) for earlier in kept):
-            own = worked_out[column] = _worked_out(column, key)
-            kept = [earlier for earlier in kept if not _follows_from(earlier, column, own)] + [column]
-    return without_totals(kept)
+    worked_out: list[Sequence[float]] = [key.values] if len(columns) > 1 else []
+    for column in columns:
+        mine, total = column.values, sum(column.values) or 1
+        fitting = (other for other in worked_out if len(other) == len(mine))
+        if not any(all(abs(a - b) <= 0.51 for a, b in zip(mine, other, strict=True)) for other in fitting):
+            kept.append(column)
+            shares = [100 * count / total for count in mine]
+            worked_out += [shares, list(accumulate(mine)), [total / len(mine)] * len(mine)]
+            worked_out.append(
+                [sum(row) for row in zip(*(c.values for c in kept), strict=False)] * (len(kept) > 1)
+            )
+    return kept
 
 
-def _lists_faces_too(column: Column, key: Column) -> bool:
-    """Whether a second table stands beside the first. It must be of the same faces."""
-    faces = key.values
-    if len(faces) < 3 or faces != list(range(1, len(faces) + 1)):
+def _are_counts(table: Table, key: Column, counts: Sequence[Column], rows: int, asked: Asked) -> bool:
+    values = [value for column in counts for value in column.values]
+    low, top = min(values), max(values) if rows <= 20 else min(max(c.values) for c in counts)
+    if is_named(key.prefix or key.name, FACE_NAMES) and not (key.is_text and len(counts) > rows + 1):
+        return True
+    if any(is_named(c.name, ROLL_NAMES) and c.name.casefold() != "rolls" for c in counts) or low < 0:
         return False
-    if column.at > key.at + 1 and column.values == [face + len(faces) for face in faces]:
-        raise InputError(f"the table seems to go on in {column.title}. Put its parts one below the other.")
-    return column.values == faces and column.at > key.at + 1
-
-
-def _worked_out(counts: Column, key: Column) -> list[Sequence[float]]:
-    """The expected count, and the other columns that a statistics class works out from `counts`."""
-    theirs, total = counts.values, sum(counts.values)
-    if not total:
-        return []
-    shares = ([scale * count / total for count in theirs] for scale in (100, 100_000))  # 16.667 is no 16,667
-    products = [face * count for face, count in zip(key.values, theirs, strict=False)]
-    expected = total / len(theirs)
-    gaps = (
-        [abs(n - mean) ** power for n in theirs] for mean in (expected, round(expected)) for power in (1, 2)
+    if key.is_text and (not key.prefix or len(counts) > 2):  # words may also label lines of rolls
+        return len(counts) <= (3 if key.name else 1) and rows <= max(12, asked.faces or 0)
+    if asked.faces and asked.top:
+        if rows > asked.faces or top > asked.top or 4 * rows < 3 * asked.faces:
+            return rows <= asked.faces and top > asked.top
+    elif top > 100 or rows > 20 or (rows > 12 and rows not in USUAL_SIZES):
+        return top > 100
+    elif (1 - (low - 1) / max(top, 1)) ** len(values) < 0.0005:
+        return True  # a die would have rolled a low number too
+    elif top > 20 and all(unevenness(sorted(c.values)[:-1])[1] > 0.001 for c in counts):
+        return True  # too alike to be a d100's rolls
+    elif len(values) >= 30 and all(unevenness(c.values)[1] < 0.05 for c in counts):
+        return False  # too unlike to be any die's counts
+    if table.has_dashes and 3 * low > top:
+        table.notes.append(f"It may also be {rows} numbered rolls. If so, head the columns `number,result`.")
+        return True
+    cause = (
+        f"{table.path}, line {table.line}: {counts[0].sample} may be the counts of {rows} faces, or {rows} "
+        "numbered rolls. Head the columns `face,count` or `number,result`."
     )
-    columns: list[Sequence[float]] = [list(accumulate(theirs)), products, *shares, *gaps]
-    columns.append([expected] * len(theirs))
-    return [column for column in columns if len(column) == len(theirs)]
+    raise Unclear(cause, f"For counts, --faces {rows} does too." if top > rows and not asked.faces else "")
 
 
-def _follows_from(column: Column, counts: Column, worked_out: Sequence[Sequence[float]]) -> bool:
-    mine, theirs = column.values, counts.values
-    if len(mine) != len(theirs) or (mine == theirs and sum(theirs) != 100):
-        return False
-    # A block of rolls has thousands of pairs of columns, and the first row settles nearly all.
-    near = [derived for derived in worked_out if abs(mine[0] - derived[0]) <= _ROUNDING]
-    return any(all(abs(a - b) <= _ROUNDING for a, b in zip(mine, each, strict=True)) for each in near)
-
-
-def _are_shares_of(column: Column, counts: Column) -> bool:
-    """Nobody works out what part of their sum each roll is."""
-    shares, total = [number(cell.rstrip("% ")) for cell in column.cells], sum(counts.values)
-    if column is counts or None in shares or len(shares) != len(counts.values) or len(set(counts.values)) < 3:
-        return False
-    pairs = [(float(share or 0), count / total) for share, count in zip(shares, counts.values, strict=True)]
-    return any(all(abs(a / scale - b) <= 0.0051 for a, b in pairs) for scale in (1, 100))
-
-
-def _are_counts(key: Column, counts: Sequence[Column], groups: Sequence[Sequence[int]], known: Known) -> bool:
-    rows = max(groups, key=len)
-    faces, values = _faces(key, rows), [value for column in counts for value in column.values]
-    if any(is_named(column.name, COUNT_NAMES) for column in counts):
-        return True
-    if not any(values) or not 2 <= len(rows) <= (known.faces or _MAX_FACES_UNNAMED):
-        return False
-    for judged in (_by_names(key, counts, faces), _by_faces(key, counts, faces, len(rows), known)):
-        if judged is not None:
-            return judged
-    top, is_usual = max(values), len(rows) in USUAL_SIZES and len(rows) == (known.faces or len(rows))
-    if known.top is not None and (top > known.top or (min(values) == 0 and known.top not in (1, 10, 100))):
-        return True
-    if top <= 20 and all(column_name(column.name) == "roll" for column in counts):
-        return False
-    by_column = [
-        sum(
-            _evidence([v for row in group if (v := whole(c.cells[row])) is not None], known)
-            for group in groups
-        )
-        for c in counts
-    ]
-    # Beside rolls, a column of timings would pass for counts.
-    is_mixed = len(rows) > _FEW_ROWS and min(by_column) <= _SURELY_ROLLS
-    evidence = min(by_column) if is_mixed else sum(by_column)
-    is_few = len(rows) <= _FEW_ROWS and top > max(len(rows), known.top or 6)
-    # Scattered small numbers may as well be a few rolls of a d20 as the counts of a loaded die.
-    least = _SURELY_ROLLS if sum(values) % 10 == 0 else -_ODD_SIZE_COST  # people stop at a round number
-    is_likely = (is_usual and min(values) == 0) or top > 20 or evidence > least
-    if is_few and (len(counts) == 1 or evidence > 0) and is_likely:
-        return True
-    # Many rows of middling numbers may also be sums of dice.
-    if evidence >= _SURELY_COUNTS and (len(rows) <= 30 or top > 20 or min(values) == 0):
-        return True
-    is_long = len(rows) > 30 and not is_usual and top <= len(rows)
-    is_open = is_few and len(counts) == 1 and len(rows) > 3
-    if is_long or (evidence <= (_SURELY_ROLLS if is_usual else 0) and not is_open):
-        return False
-    if len(counts) == 1 and is_named(counts[0].name, FACE_NAMES) and not is_named(key.name, FACE_NAMES):
-        return False
-    if is_named(counts[0].name, ("times",)) or (
-        is_named(key.name, FACE_NAMES) and column_name(counts[0].name) in ("n", "total", "rolls")
-    ):
-        return True
-    raise InputError(
-        f"this may be {len(rows)} faces with their counts ({sum(counts[0].values):,} rolls), or "
-        f"{len(rows)} numbered rolls. Head the columns `face,count` or `number,result`."
-    )
-
-
-def _by_names(key: Column, counts: Sequence[Column], faces: Sequence[int]) -> bool | None:
-    """Whether these are counts, if the header says."""
-    if not is_named(key.prefix or key.name, _SURE_FACES):
-        is_numbering = is_named(key.prefix, ("roll", "throw", "toss", "trial")) or (
-            key.prefix and len(counts) > 3
-        )
-        return False if is_numbering or any(is_named(c.name, _SURE_FACES) for c in counts) else None
-    is_numbered = any(column.is_index and column.values[:2] == [1, 2] for column in counts)
-    return None if is_numbered or max(faces, default=0) > 3 * len(key.cells) else True
-
-
-def _by_faces(
-    key: Column, counts: Sequence[Column], faces: Sequence[int], rows: int, known: Known
-) -> bool | None:
-    """Whether these are counts, if the would-be faces show it."""
-    if not faces:  # words, which may also label long lines of rolls
-        return False if len(counts) > (rows if key.name else 2) + 1 else None
-    low, high = min(faces), max(faces)
-    if len(faces) > 3 and all(face % 10 == 0 for face in faces):
+def turned_upright(table: Table) -> Table | None:
+    """A table with a row of faces above a row of counts for each die, turned to have a row for each face."""
+    if table.rest or len(table.head) > MAX_DICE:
         return None
-    if low > 4 or high - low >= 1.5 * len(faces) + (known.faces or 0):
-        return False
-    is_run = high - low < len(faces)
-    if faces in (sorted(faces), sorted(faces, reverse=True)) and (key.at < 2 or key.name):
-        if low not in (0, 1):  # rows are numbered from 0 or 1, but totals run from 2 to 12, say
-            return None if len(faces) > _MAX_TOTALS or len(faces) == 4 else is_run and len(faces) > 4
-        if not is_run and high in (6, 8, 10, 12, 20) and len(counts) == 1 and len(faces) > 3:
-            return not is_named(counts[0].name, FACE_NAMES) or None  # faces that never came are left out
-        return None if is_run or len(counts) < 3 else False
-    # Out of order, these are listed by how often they came, or are rolls that happen not to repeat.
-    if len(counts) == 1 and counts[0].values == sorted(counts[0].values, reverse=True):
-        return True if len(faces) > 5 else None
-    return None if (is_run or high == 6) and len(faces) > 3 and (key.name or len(counts) < 3) else False
-
-
-def _evidence(values: Sequence[int], known: Known) -> float:
-    """The log-likelihood of `values` as counts of a die's faces, less that as rolls of a fair die."""
-    if not values:
-        return 0.0
-    top = max(values)
-    sizes = [known.top] if known.top else USUAL_SIZES
-    size = min((size for size in sizes if size >= top), default=0)
-    if min(values) == 0:  # only a coin, a d10 and a d100 show it
-        size = next((size for size in (2, 10, 100) if top < size), 0)
-    if not size:
-        return math.inf
-    mean = max(sum(values) / len(values), 0.5)
-    as_counts = max(
-        sum(_negative_binomial(v, mean, shape) for v in values) - cost for shape, cost in _SCATTERS
-    )
-    return as_counts - _ODD_SIZE_COST * (len(values) not in USUAL_SIZES) + len(values) * math.log(size)
-
-
-def _negative_binomial(count: int, mean: float, shape: float) -> float:
-    ways = math.lgamma(count + shape) - math.lgamma(shape) - math.lgamma(count + 1)
-    return ways - shape * math.log1p(mean / shape) + count * math.log(mean / (mean + shape))
+    has_words = table.header is not None and len(table.body) == 1 and len(table.header.cells) > 1
+    faces, *counts = [table.header, *table.body] if table.header and has_words else table.body
+    if table.header and not has_words and sum(map(is_number, table.header.cells)) > 1:
+        faces, counts = table.header, table.body
+    if not counts or any(len(row.cells) > len(faces.cells) for row in counts):
+        return None
+    labelled = not is_number(counts[0].cells[0])
+    places = [at for at, c in enumerate(faces.cells) if at >= labelled and not is_total(Row(0, (c or "-",)))]
+    numbers = [whole(without_prefix(faces.cells[at])) for at in places]
+    is_run = len(numbers) > 3 and any(numbers == list(range(n, n + len(numbers))) for n in (0, 1, 2))
+    is_words = has_words and not any(is_named(cell, ROLL_NAMES) for cell in faces.cells[labelled:])
+    if not (is_run or is_words) or (table.header and table.header is not faces and not labelled):
+        return None
+    names = [row.cells[0] if labelled else f"line {row.line}" for row in counts]
+    # The corner heads the faces, where it does not head the dice.
+    header = Row(faces.line, (faces.cells[0] if labelled else "", *names))
+    rows = [Row(counts[0].line, tuple(row.cell(at) for row in (faces, *counts))) for at in places]
+    return replace(table, header=header, head=rows, form="a row of faces, with counts below them")

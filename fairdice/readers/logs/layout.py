@@ -1,259 +1,238 @@
-"""Where the rolls are in a log: in columns, many to a line, or as faces with their counts."""
+"""Where a log's rolls are: many to a line, in a column for each die, beside a formula, or as counts.
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+A column of numbers is left out only for a reason: it numbers the rows, it is worked out from others, no die
+could show it, or the header names another as the rolls. Any other is taken for a die, and must pass as one.
+"""
+
+import operator
+import statistics
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 from fairdice.errors import InputError, unknown_name
-from fairdice.files import PathLike
-from fairdice.readers.logs.columns import (
-    COUNT_NAMES,
-    FACE_NAMES,
-    Column,
-    choices,
-    columns_of,
-    is_named,
-    stated_dice,
-    without_totals,
-)
-from fairdice.readers.logs.counts import Known, find_counts, may_be_either
-from fairdice.readers.logs.dice_columns import only_dice, refuse_fixed_totals
-from fairdice.readers.logs.header import find_start, is_sum_of
-from fairdice.readers.logs.names import likely_names, possible_names, sure_names
-from fairdice.readers.tabular.cells import column_name, is_total
-from fairdice.readers.tabular.rows import Row
-from fairdice.readers.text import at_line, bad_line
+from fairdice.readers.logs.asked import NO_LOG, Asked, Unclear
+from fairdice.readers.logs.columns import ROLL_NAMES, Column, is_named, whole
+from fairdice.readers.logs.counts import find_counts, turned_upright
+from fairdice.readers.logs.formulas import faces_of, formula_odds, stated_roll
+from fairdice.readers.logs.names import describes, formula_column, headed_die, may_name
+from fairdice.readers.logs.table import Table
+from fairdice.readers.tabular.cells import column_name, is_number
 
-_SMALLER_DIE = 1e-6  # a column this unlikely to have missed the top faces by luck is of a smaller die
-
-
-@dataclass(frozen=True)
-class Asked:
-    """What the user said."""
-
-    die: Known = field(default_factory=Known)
-    column: str | None = None  # of the rolls or the counts; or a die's name
-    by: str | None = None  # the column that names the die
+_TOTAL_NAMES = ("total", "sum")
+_NO_DICE = {"mod", "modifier", "bonus", "dc", *_TOTAL_NAMES}  # a bonus of 1 to 4 looks just like a d4
+_MIN_ROWS = 15  # in fewer, a column may follow a rule by luck
+_MIN_ROLLS_EACH = 5  # of a die that is known only by a word beside its rolls
+_RULES: tuple[Callable[[int, int], int], ...] = (operator.add, max, min, operator.eq, lambda a, b: abs(a - b))
 
 
 @dataclass(frozen=True)
 class Layout:
-    columns: tuple[Column, ...]  # of rolls or of counts, one for each die; none if every cell is a roll
+    table: Table
+    columns: Sequence[Column]  # of rolls or of counts, one for each die; none if every cell is a roll
+    names: Sequence[Column] = ()  # together they name each row's die
     face: Column | None = None  # lists the faces, if `columns` hold counts
-    die: Column | None = None  # names each row's die
+    formula: Column | None = None  # the one of `names` that says what was rolled
     skip: int = 0  # labels before the rolls, where every cell is one
-    width: int = 1  # a number beyond this many columns is a mistake
-    above: Sequence[Row] = ()  # the titles and the header
-    header: Row | None = None
-    total_line: int = 0
-    unused: tuple[Column, ...] = ()
+    unused: Sequence[Column] = ()
     wanted: str | None = None  # the one die that was asked for, by name
-    notes: tuple[str, ...] = ()  # of another reading that is not ruled out
 
     def __str__(self) -> str:
-        names = f", with each die named in {self.die.title}" if self.die else ""
+        names = f", with each die named in {' and '.join(c.title for c in self.names)}" * bool(self.names)
         if not self.columns:
             return f"rolls, many to a line{names or ', all of one die'}"
         places = ", ".join(column.title.removeprefix("column ") for column in self.columns[:6])
         places = f"column{'s' * (len(self.columns) > 1)} {places}{', ...' * (len(self.columns) > 6)}"
         if self.face:
             return f"counts in {places}, of the faces in {self.face.title}{names}"
-        return f"rolls in {places}{names}" if self.width > 1 else "rolls, one after another"
+        return f"rolls in {places}{names}" if self.table.width > 1 else "rolls, one after another"
 
 
-def find_layout(
-    head: Sequence[Row], path: PathLike, asked: Asked, is_all: bool, start: int | None = None
-) -> Layout:
-    """The layout that a log's first rows show. `start` is the number of header rows, where that is known."""
-    if start is None:
-        with at_line(path, head[0].line):
-            start, header = find_start(head, asked.die.faces)
-    else:
-        header = head[0] if start else None
-    body = [row for row in head[start:] if not is_total(row) and not (header and row.cells == header.cells)]
-    if not body:
-        raise bad_line(path, head[-1].line, "there are no rolls below this line. Add one roll a line.")
-    total_line = body.pop().line if is_all and is_sum_of(body[-1], body[:-1]) else 0
-    width = max(len(header.cells) if header else 0, Counter(len(r.cells) for r in body).most_common(1)[0][0])
-    every = columns_of(body, header, width)
-    with at_line(path, (header or body[0]).line):
-        _refuse_unfilled(every, head[start - 1] if start else None, asked)
-        layout = _choose(every, body, asked, is_all)
-        refuse_fixed_totals(layout.columns)
-    if is_all and len(every) == 2 and asked.column is None:
-        layout = replace(layout, notes=_other_reading(layout, every, asked.die))
-    used = (*layout.columns, layout.face, layout.die)
-    unused = tuple(c for c in every if c.filled and c not in used and (layout.columns or c.at < layout.skip))
-    return replace(
-        layout, width=width, above=head[:start], header=header, total_line=total_line, unused=unused
-    )
+def find_layout(table: Table, asked: Asked) -> Layout:
+    above = " ".join(cell for row in (*table.titles, table.header) if row for cell in row.cells)
+    if not asked.faces and (faces := faces_of(stated_roll(above))):
+        asked = replace(asked, faces=faces, top=faces)
+    if (upright := turned_upright(table)) and (layout := _layout(upright, asked, only_counts=True)):
+        return layout
+    if upright and not table.header and not is_number(table.head[0].cells[0]):
+        table = replace(table, header=table.head[0], head=table.head[1:])  # it numbers the columns
+    return _layout(table, asked) or Layout(table, ())
 
 
-def _other_reading(layout: Layout, every: Sequence[Column], known: Known) -> tuple[str, ...]:
-    key, values = every
-    if layout.columns != (values,) or not may_be_either(key, values, known):
-        return ()
-    rows = len(key.cells)
-    if layout.face:
-        return (f"It may also be {rows} numbered rolls. If so, head the columns `number,result`.",)
-    return (f"It may also be the counts of {rows} faces. If so, head the columns `face,count`.",)
-
-
-def _refuse_unfilled(every: Sequence[Column], above: Row | None, asked: Asked) -> None:
-    """A form whose rows are numbered, but hold nothing else yet."""
-    filled = [column for column in every if any(column.cells) or is_named(column.name, COUNT_NAMES)]
-    is_wider = len(every) > 1 or (above is not None and len(above.cells) > 1)
-    if is_wider and len(filled) == 1 and asked.column is None:
-        [only] = filled
-        if only.is_index and only.distinct == len(only.cells):
-            raise InputError(f"{only.title} only numbers the rows, and the rest are empty. Fill them in.")
-
-
-def _choose(every: Sequence[Column], body: Sequence[Row], asked: Asked, is_all: bool) -> Layout:
-    columns = [column for column in every if any(column.cells) or is_named(column.name, COUNT_NAMES)]
+def _layout(table: Table, asked: Asked, only_counts: bool = False) -> Layout | None:
+    every = [column for column in table.columns(table.width) if any(column.cells) or column.name]
+    by = every[0] if table.has_names else None if asked.by is None else _column(asked.by, every, True)
+    chosen = None if asked.column is None or table.has_names else _column(asked.column, every)
+    columns = [column for column in every if column is not by]
     if not columns:
-        raise InputError("the first columns are all empty. Move the rolls to the left.")
-    by = None if asked.by is None else _asked_column(asked.by, every)
-    if asked.column is not None and _find_column(asked.column, every) is None:
-        layout = _choose(every, body, replace(asked, column=None), is_all) if len(columns) > 1 else None
-        if layout and layout.die:
-            return replace(layout, wanted=asked.column)
-    chosen = None if asked.column is None else _asked_column(asked.column, every)
-    if len(columns) == 1:
-        if is_named(columns[0].name, COUNT_NAMES):
-            raise InputError("there are counts but no faces. Give the two columns `face,count`.")
-        return Layout((chosen or columns[0],))
-    die = by or sure_names([column for column in columns if column is not chosen])
-    return (is_all and _as_counts(columns, asked.die, die, chosen)) or _as_rolls(columns, body, die, chosen)
-
-
-def _as_counts(
-    columns: Sequence[Column], known: Known, die: Column | None, chosen: Column | None
-) -> Layout | None:
-    for names in [die] if die else [None, *(c for c in possible_names(columns, 2) if c.distinct > 1)]:
-        if len(columns) > 1 + bool(names) and (found := find_counts(columns, known, names)):
-            face, counts = found
-            return Layout(tuple(counts) if chosen in (None, face) else (chosen,), face, names)
-    faces = [column for column in columns if is_named(column.name, FACE_NAMES)]
-    counts = [
-        c for c in columns if is_named(c.name, COUNT_NAMES) and not (c.is_index and c.values[:2] == [1, 2])
-    ]
-    # A face that is listed twice is reported as the rows are read.
-    return Layout((counts[0],), faces[0], die) if faces and counts and chosen is not counts[0] else None
-
-
-def _as_rolls(
-    columns: Sequence[Column], body: Sequence[Row], die: Column | None, chosen: Column | None
-) -> Layout:
-    if chosen:
-        return Layout((chosen,), die=die)
-    others = [column for column in columns if column is not die]
-    is_bare = not any(column.name for column in columns)
-    if is_bare and (grid := _as_grid(columns, body)):
-        return replace(grid, die=die) if die and die.at < grid.skip else grid
-    numeric = [column for column in others if column.is_whole]
-    found = without_totals([column for column in numeric if not column.is_index])
-    if not found and len(numeric) == 1 and (len(body) < 10 or numeric[0].distinct < len(body) / 3):
-        found = [] if _word_columns(others) and len(body) >= 10 else numeric
-    if not found and len(body) > 20:  # a log that was sorted by its rolls
-        found = [c for c in numeric if is_named(c.name, FACE_NAMES) and c.values == sorted(c.values)]
-        found = [] if _word_columns(others) else [c for c in found if c.distinct < len(body) / 2]
-    named = [c for name in FACE_NAMES for c in found if is_named(c.name, (name,))]
-    if (
-        named
-        and (len(named) == 1 or named[0].name != named[1].name)
-        and not any(stated_dice(c.name) for c in found)
+        raise InputError("--by names the only column. Leave it out.")
+    formula = formula_column(columns, chosen)
+    die = by or headed_die([column for column in columns if column is not formula], chosen)
+    names = [column for column in (die, formula) if column]
+    columns = [column for column in columns if column not in names]
+    grouping = names or [column for column in columns if len(columns) > 2 and may_name(column, 2)][:1]
+    if counts := find_counts(table, [c for c in columns if c not in grouping], grouping, asked):
+        face, tallies = counts
+        layout = Layout(table, [chosen] if chosen and chosen is not face else tallies, grouping, face)
+    elif only_counts:
+        return None
+    elif (
+        listed := None if chosen or table.header or asked.dice == table.width > 1 else _as_list(table, names)
     ):
-        found = named[:1]
-    words = _word_columns(others)
-    if not found or (all(column.is_constant for column in found) and not named and not is_bare):
-        is_stated = any(stated_dice(column.name) for column in found)
-        found = (
-            found if is_stated else [c for c in words if is_named(c.name, FACE_NAMES)][:1] or words or found
-        )
-        if (
-            len(found) > 1
-            and len({frozenset(map(str.casefold, c.filled)) for c in found}) > 1
-            and not is_stated
-        ):
-            raise _which_column(found)
-    found = _without_constants(found)
-    if not found:
-        raise _which_column(others)
-    if len(found) > 1 and all(column.is_whole for column in found):
-        found = only_dice(found)
-    return Layout(tuple(found), die=die or (likely_names(others, found[0]) if len(found) == 1 else None))
-
-
-def _word_columns(columns: Sequence[Column]) -> list[Column]:
-    """Those that may be results in words or signs."""
-    return [
-        column
-        for column in columns
-        if column.is_text and 1 < column.distinct <= max(len(column.filled) / 2, 2)
-    ]
-
-
-def _without_constants(found: Sequence[Column]) -> list[Column]:
-    """A number that never changes is a setting, such as the year, unless a die could show it."""
-    varied = [column for column in found if not column.is_constant or stated_dice(column.name)]
-    if not varied:
-        return list(found) if len(found) == 1 else []
-    top = max((value for column in varied for value in column.values), default=0)
-    for column in found:
-        if column not in varied and column.values and 1 <= column.values[0] <= top:
-            raise InputError(
-                f"{column.title} is always {column.values[0]}: it may be a loaded die, or no die at all. "
-                f"Choose the rolls with --column: {choices(found)}."
-            )
-    return varied
-
-
-def _as_grid(columns: Sequence[Column], body: Sequence[Row]) -> Layout | None:
-    """With no header, many results to a line are of one die, or of the die that the line's label names."""
-    first, rest = columns[0], columns[1:]
-    alphabet = {cell.casefold() for column in rest for cell in column.filled}
-    shared = sum(cell.casefold() in alphabet for cell in first.filled)
-    is_numbers = all(column.is_whole and not (column.is_index and len(body) > 9) for column in rest)
-    size = sum(len(column.filled) for column in rest)
-    is_sentence = rest[-1].is_whole and all(c.is_constant and c.is_text for c in columns[:-1])
-    is_words = (
-        not is_numbers
-        and not is_sentence
-        and len(alphabet) <= size / 2
-        and len(_word_columns(rest)) >= (len(body) > 9) * len(rest)
-    )
-    if not is_numbers and not (is_words and not any(column.is_index for column in rest[: len(body) // 10])):
-        return None
-    if is_numbers:
-        is_counter = first.is_index and (
-            len(body) > 9 or first.values == list(range(1, max(len(body), 4) + 1))
-        )
-        is_label = is_counter or not first.is_whole or all(cell[-1] in ":." for cell in first.filled)
+        layout = listed
     else:
-        is_label = 2 * shared < len(first.filled)
-    rolls = rest if is_label else columns
-    if len(rolls) < 3 and (is_numbers or is_label) and len(body) > 1:
-        return None
-    if is_numbers:
-        top = max(max(column.values) for column in rolls)
-        chances = ((max(*c.values, 1) / max(top, 1)) ** len(c.values) for c in rolls)
-        if any(chance < _SMALLER_DIE / len(rolls) for chance in chances):
-            return None
-    names = is_label and first.is_text and bool(possible_names([first], 1))
-    return Layout((), die=first if names else None, skip=first.at + 1 if is_label else 0)
+        rolls = [chosen] if chosen else _roll_columns(table, columns, formula, max(asked.top or 0, 100))
+        layout = Layout(table, rolls, names or ([] if chosen else _likely_names(table, columns, rolls)))
+    used = {column.at for column in (*layout.columns, *layout.names, layout.face) if column}
+    unused = [c for c in every if c.filled and c.at not in used and (layout.columns or c.at < layout.skip)]
+    return replace(layout, formula=formula, unused=unused, wanted=None if chosen else asked.column)
 
 
-def _which_column(columns: Sequence[Column]) -> InputError:
-    return InputError(f"the rolls could be in any of the columns {choices(columns)}. Name one with --column.")
-
-
-def _find_column(name: str, columns: Sequence[Column]) -> Column | None:
+def _column(name: str, columns: Sequence[Column], is_needed: bool = False) -> Column | None:
     by_name = (c for c in columns if c.name and column_name(c.name) == column_name(name))
-    return next(by_name, None) or next((c for c in columns if str(c.at + 1) == name.strip()), None)
+    found = next(by_name, None) or next((c for c in columns if str(c.at + 1) == name.strip()), None)
+    if is_needed and not found:
+        raise unknown_name("column", name, [column_name(c.name) or str(c.at + 1) for c in columns[:20]])
+    return found
 
 
-def _asked_column(name: str, columns: Sequence[Column]) -> Column:
-    if found := _find_column(name, columns):
-        return found
-    raise unknown_name("column", name, [column_name(c.name) or str(c.at + 1) for c in columns[:20]])
+def _as_list(table: Table, names: Sequence[Column]) -> Layout | None:
+    """Lines with no header that hold rolls of one kind, each perhaps after a label."""
+    widths = [len(row.cells) for row in table.body]
+    first, *rest = table.columns(max(widths))
+    if not rest:
+        return None
+    is_label = bool(names) or (first.is_numbering and first.values[0] <= 1 and len(widths) > 3)
+    shared = {cell.casefold() for column in rest for cell in column.filled} & set(
+        map(str.casefold, first.filled)
+    )
+    is_label |= not first.is_whole and not shared
+    is_label |= all(cell[-1] in ":." for cell in first.filled)
+    rolls = rest if is_label else [first, *rest]
+    is_ragged = 5 * widths.count(table.width) < 4 * len(widths) or len(widths) == 1
+    if (len(rolls) < 3 and not (is_ragged and len(rolls) > 1)) or not _are_alike(rolls):
+        return None
+    is_name = is_label and may_name(first, 1) and (first.is_full or first.distinct > 1)
+    return Layout(table, (), names or [first] * is_name, skip=int(is_label))
+
+
+def _are_alike(columns: Sequence[Column]) -> bool:
+    """Whether they hold the same words, or numbers with about the same mean."""
+    values = [value for column in columns for value in column.values]
+    if len(values) <= sum(len(column.filled) for column in columns) / 2 or any(
+        "+" in c.filled for c in columns
+    ):
+        words = [set(map(str.casefold, column.filled)) for column in columns if len(column.filled) > 3]
+        return all(each & set().union(*words[:at], *words[at + 1 :]) for at, each in enumerate(words))
+    mean, deviation = statistics.fmean(values), statistics.pstdev(values)
+    return all(
+        column.is_whole
+        and not (column.is_numbering and len(column.values) > 9)
+        and abs(statistics.fmean(column.values) - mean) <= 4 * deviation / len(column.values) ** 0.5
+        for column in columns
+        if len(column.filled) > 2 or column is columns[0]
+    )
+
+
+def _roll_columns(table: Table, columns: Sequence[Column], formula: Column | None, top: int) -> list[Column]:
+    if len(columns) == 1 and columns[0].filled:
+        return list(columns)
+    open_ = [column for column in columns if column.filled and not (column.is_numbering or column.is_moment)]
+    numbers = [column for column in open_ if column.is_whole]
+    if not open_:
+        raise _which_column(table, "there are no rolls. Row numbers or dates are all that fill", columns[:1])
+    if formula and not all(faces_of(stated_roll(cell) or "d2") for cell in set(formula.filled)):
+        return _totals(table, numbers, formula)
+    numbers = [c for c in numbers if _NO_DICE.isdisjoint(column_name(c.name).split("_"))] or numbers
+    for column in numbers[::-1]:
+        if not stated_roll(column.name) and _is_worked_out(column, [c for c in numbers if c is not column]):
+            numbers.remove(column)
+    if named := [c for c in numbers if is_named(c.name, ROLL_NAMES) or stated_roll(c.name)]:
+        # Beside `d20`, a column `blue` may be a die. Beside `result`, it is not.
+        is_sure = any(is_named(c.name, ROLL_NAMES) for c in named)
+        return named if is_sure else [c for c in numbers if c in named or _may_be_die(c, top)]
+    words = [c for c in open_ if c.is_text and c.is_full and 2 * c.distinct <= len(c.cells) and not c.prefix]
+    dice = [c for c in numbers if _may_be_die(c, top)] or [c for c in words if is_named(c.name, ROLL_NAMES)]
+    dice = dice or numbers or (words if len(words) == 1 or _are_alike(words) else [])
+    # With no word from the header, the rest must be what a log holds: bonuses, names and a few notes.
+    strange = [c for c in open_ if c not in dice and c not in words and c.is_full and not c.prefix]
+    strange = [
+        c for c in strange if c.distinct > 1 and not (c.is_whole and (c not in numbers or _is_bonus(c)))
+    ]
+    if not dice or (strange and not formula and not is_named(dice[0].name, ROLL_NAMES)):
+        raise _which_column(table, f"{NO_LOG}. It has", [*dice, *strange] or open_)
+    return dice
+
+
+def _may_be_die(column: Column, top: int) -> bool:
+    """Its numbers are from 1 to `top`, but for slips. Only a d10, a tens die and a d100 show 0."""
+    highest = max(column.values)
+    low = 0 if highest in (9, 90) or 90 < highest < 100 else 1
+    return sum(not low <= value <= top for value in column.values) <= 2 + len(column.values) / 50
+
+
+def _is_bonus(column: Column) -> bool:
+    return min(column.values) >= -10 and max(column.values) <= 20
+
+
+def _is_worked_out(column: Column, others: Sequence[Column]) -> bool:
+    """Whether it follows from one other column, as a success does, or from several, as their sum does."""
+    rows = [list(map(whole, row)) for row in zip(column.cells, *(c.cells for c in others[:12]), strict=True)]
+    full = [[value or 0 for value in row] for row in rows if None not in row]
+    if len(full) < _MIN_ROWS or not others:
+        return False
+    mine, *theirs = zip(*full, strict=True)
+    # A heavily loaded die repeats itself whatever the others show, so only its other rolls are evidence.
+    varied = len(mine) - mine.count(statistics.mode(mine))
+    for other in theirs:
+        pairs = len(set(zip(other, mine, strict=True)))
+        if pairs == len(set(other)) and min(len(mine) - pairs, 3 * varied) >= _MIN_ROWS:
+            return True
+    results = (tuple(map(rule, *pair)) for pair in combinations(theirs, 2) for rule in _RULES)
+    return varied > 2 and (mine == tuple(map(sum, zip(*theirs, strict=True))) or mine in results)
+
+
+def _totals(table: Table, numbers: Sequence[Column], formula: Column) -> list[Column]:
+    """The one column that each row's formula could give. Among several, the header must name it."""
+
+    def fits(column: Column) -> bool:
+        pairs = zip(map(stated_roll, formula.cells), column.cells, strict=True)
+        try:
+            return (
+                statistics.fmean(str(whole(cell)) in formula_odds(roll) for roll, cell in pairs if roll)
+                > 0.95
+            )
+        except InputError:
+            return True  # the formula is refused later, with its line
+
+    fitting = list(numbers) if len(numbers) == 1 else list(filter(fits, numbers))
+    for names in (_TOTAL_NAMES, ROLL_NAMES):
+        if len(named := [column for column in fitting if is_named(column.name, names)]) == 1:
+            return named
+    if len(fitting) != 1 or (len(numbers) > 1 and fitting[0].distinct < 4):
+        raise _which_column(
+            table, f"the totals of {formula.title} are not clear. It has", numbers or [formula]
+        )
+    return fitting
+
+
+def _likely_names(table: Table, columns: Sequence[Column], rolls: Sequence[Column]) -> list[Column]:
+    """A column of a few words names the dice, unless it tells of the occasion or of the roll."""
+    found = [
+        c for c in columns if c not in rolls and c.is_full and c.distinct > 1 and may_name(c, _MIN_ROLLS_EACH)
+    ]
+    found = [column for column in found if len(rolls) == 1 and not describes(column, rolls[0])]
+    if len(found) > 1:
+        raise Unclear(
+            f"{table.path}, line {table.line}: {found[0].sample} or {found[1].sample} may name the die.",
+            f"Choose, as with --by {found[0].at + 1}. If it is all one die, give --column {rolls[0].at + 1}.",
+        )
+    return found
+
+
+def _which_column(table: Table, problem: str, columns: Sequence[Column]) -> Unclear:
+    seen = " and ".join(column.sample for column in columns[:3])
+    return Unclear(
+        f"{table.path}, line {table.line}: {problem} {seen}.",
+        "If one column holds the rolls, name it with --column.",
+    )

@@ -1,23 +1,24 @@
 """A log of real rolls, of one die or of several."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fairdice.errors import InputError, unknown_name
-from fairdice.readers.logs.collect import Collector, Gathered
-from fairdice.readers.logs.columns import stated_dice, whole
-from fairdice.readers.logs.counts import USUAL_SIZES, Known
-from fairdice.readers.logs.labels import MAX_LABELS, match_labels
-from fairdice.readers.logs.layout import Asked, Layout
-from fairdice.readers.logs.source import Rolls, open_log
+from fairdice.readers.logs.asked import Asked, Labels, Unclear
+from fairdice.readers.logs.collect import Collector
+from fairdice.readers.logs.dice import Doubt, which_die
+from fairdice.readers.logs.formulas import DICE, faces_of, formula_odds, stated_roll
+from fairdice.readers.logs.labels import GAP, Seen, match_labels
+from fairdice.readers.logs.layout import Layout, find_layout
+from fairdice.readers.logs.source import Rolls as Rolls
+from fairdice.readers.logs.source import open_log
 from fairdice.readers.tabular.cells import column_name, passed_over, quoted
-from fairdice.readers.text import bad_line
+from fairdice.readers.text import at_line, bad_line
 from fairdice.shapes.die import Die
-
-Labels = Sequence[str] | int | None  # the die's, or their number; if None they are judged from the rolls
+from fairdice.shapes.labels import rising
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,55 +26,106 @@ class RollLog:
     counts: Mapping[str, int]  # for every label of the die, seen or not
     order: NDArray[np.int16] | None  # each roll's index into `counts`; None if only counts were given
     notes: tuple[str, ...]  # what was assumed of this die
-    roll: str = ""  # the sum that the log says these are totals of, such as "2d6"
+    roll: str = ""  # the formula that the log says these are totals of, such as "2d6"
+    doubt: Doubt | None = None  # what the log leaves open about the die
 
 
 @dataclass(frozen=True)
-class Logs:
-    dice: Mapping[str, RollLog]  # by name, which may be empty for a lone die
+class Log:
+    """A log's results, before it is settled which dice they are of."""
+
+    dice: Sequence[Seen]  # a lone die's name may be empty
     read_as: str  # a sentence
     notes: tuple[str, ...]  # what was passed over
+    advice: str  # on reading it otherwise, with the flags of `audit`
+    labels: Sequence[str]  # what the log says that 1, 2, 3… stand for
+
+    def rolls_of(self, die: Seen, labels: Labels = None) -> RollLog:
+        """One of `dice`, as rolls of a die with these labels."""
+        named = faces_of(die.roll)
+        size = labels if isinstance(labels, int | None) else len(labels)
+        if len(self.dice) > 1 and named and size not in (None, named):
+            cause = f"{die.path} holds several dice, and {quoted(die.name)} does not have {size} faces."
+            raise Unclear(cause, f"Choose one die by its name, as with --column {quoted(self.dice[0].name)}.")
+        try:
+            is_keyed = len(set(self.labels)) == (size or len(self.labels)) > 1
+            if not isinstance(labels, int | None) and set(labels) != set(self.labels):
+                return _matched(die, labels)
+            if is_keyed:
+                log = _matched(die, [str(at + 1) for at in range(len(self.labels))])
+                return replace(log, counts=dict(zip(self.labels, log.counts.values(), strict=True)))
+            if die.roll and not named and labels is None:
+                with at_line(die.path, die.lines[0]):
+                    totals = list(formula_odds(die.roll))
+                advice = f"The log calls it {die.roll}. If it is not, give --faces or --expect."
+                return replace(_matched(die, totals, advice), roll=die.roll)
+            found, doubt = which_die(die, size or named, labels is not None)
+            return replace(_matched(die, found, "For other faces, give --faces or --labels."), doubt=doubt)
+        except Unclear as error:
+            if len(self.dice) == 1:
+                raise
+            advice = str(error).removeprefix(error.cause).strip()
+            raise Unclear(error.cause, f"{advice} To judge one die alone, name it with --column.") from error
 
 
-def read_roll_logs(
-    source: Rolls, labels: Labels = None, column: str | None = None, by: str | None = None, sums: bool = False
-) -> Logs:
-    """Every die in a log. `column` picks one, the column `by` names them, and `sums` allows totals."""
-    asked = Asked(_known(labels), *(None if name is None else str(name) for name in (column, by)))
-    opened = open_log(source, asked)
-    layout, collector = opened.layout, Collector(opened.path, opened.layout)
-    dice = _wanted(collector.read(opened.rows), layout.wanted)
+def read_log(source: Rolls, asked: Asked) -> Log:
+    table = open_log(source)
+    if table.has_names and asked.by is not None:
+        raise InputError(f"This log is read as {table.form}, so --by has no column to name. Leave it out.")
+    layout = find_layout(table, asked)
+    table, collector = layout.table, Collector(layout, asked)
+    dice, notes = _wanted(collector.read(), layout.wanted), []
     for die in dice:
-        die.seen.may_be_sums = sums
-        if not die.seen.listed:
-            die.seen.counts = np.bincount(np.frombuffer(die.order, np.int16)).tolist()
-    empty = [f"{quoted(die.name)} has no rolls." for die in dice if not sum(die.seen.counts)]
-    if not (dice := [die for die in dice if sum(die.seen.counts)]):
-        raise bad_line(
-            opened.path, layout.above[-1].line if layout.above else 1, "there are no rolls. Add some."
-        )
-    stated = _stated(dice, layout) if labels is None else [None] * len(dice)
-    logs = {die.name: _log(die, labels, size) for die, size in zip(dice, stated, strict=True)}
-    rolls = sum(sum(log.counts.values()) for log in logs.values())
-    whose = f" of {len(logs)} dice" if len(logs) > 1 else f" of {quoted(dice[0].name)}" * bool(dice[0].name)
-    read_as = f"Read as {opened.form or layout}: {rolls:,} roll{'s' * (rolls != 1)}{whose}."
-    notes = (*layout.notes, *passed_over(collector.passed), *_unused(layout), *opened.notes, *empty)
-    return Logs(logs, read_as, notes)
+        if not die.listed:
+            gaps, *die.counts = np.bincount(np.frombuffer(die.order, np.int16) - GAP).tolist()
+            if gaps and layout.columns:
+                die.notes.append(f"Rows with an empty cell in place of the roll were left out: {gaps:,}.")
+        if not sum(die.counts):
+            notes.append(f"{quoted(die.name)} has no rolls.")
+    if not (dice := [die for die in dice if sum(die.counts)]):
+        raise bad_line(table.path, table.line, "there are no rolls. Add some.")
+    _settle_names(dice, layout)
+    rolls = sum(sum(die.counts) for die in dice)
+    whose = f" of {len(dice)} dice" if len(dice) > 1 else f" of {quoted(dice[0].name)}" * bool(dice[0].name)
+    read_as = f"Read as {table.form or layout}: {rolls:,} roll{'s' * (rolls != 1)}{whose}."
+    # Above a lone column, a header that we do not know cannot be told from a title, or from a rare face.
+    above = [table.header] if table.header and table.width == 1 and dice[0].header else []
+    if layout.unused:
+        notes.append(f"Not used: {', '.join(column.title for column in layout.unused[:8])}.")
+    few = [c for c in layout.unused if c.is_full and c.is_text and 1 < c.distinct <= len(c.cells) / 5]
+    advice = (
+        f"To judge the rolls apart by {few[0].title}, give --by {few[0].at + 1}."
+        if few and not asked.by
+        else ""
+    )
+    return Log(
+        dice, read_as, (*table.notes, *passed_over([*above, *collector.passed]), *notes), advice, table.labels
+    )
 
 
 def read_roll_log(
     source: Rolls, labels: Labels = None, column: str | None = None, sums: bool = False
 ) -> RollLog:
-    """A log of one die. Its notes open with how it was read."""
-    logs = read_roll_logs(source, labels, column, sums=sums)
-    if len(logs.dice) > 1:
-        names = ", ".join(map(quoted, list(logs.dice)[:8]))
-        raise InputError(
-            f"The log holds {len(logs.dice)} dice ({names}), but one is needed. Name it with --column; "
-            "for odds, first save it with `fairdice audit LOG --column NAME --out die.json`."
-        )
-    [log] = logs.dice.values()
-    return replace(log, notes=(logs.read_as, *logs.notes, *log.notes))
+    """A log of one die, for commands other than `audit`. Its notes open with how it was read.
+
+    With `sums`, its faces are the numbers that it shows, whether they are one die's or totals.
+    """
+    try:
+        log = read_log(source, replace(Asked.about(labels, column), has_totals=sums))
+        if len(log.dice) > 1:
+            names = ", ".join(quoted(die.name) for die in log.dice[:8])
+            cause = f"The log holds {len(log.dice)} dice ({names}), but one is needed."
+            raise Unclear(cause, "Name it with --column.")
+        found = _as_they_come(log) if sums else log.rolls_of(log.dice[0], labels)
+    except Unclear as error:
+        if sums:
+            advice = "`fairdice audit LOG --out die.json` has flags to settle it, and saves the counts."
+        elif "column" in str(error).removeprefix(error.cause):
+            advice = "Name the column of rolls, or the die, with --column."
+        else:
+            advice = ""
+        raise InputError(f"{error.cause} {advice}".rstrip()) from error
+    return replace(found, notes=(log.read_as, *log.notes, *found.notes))
 
 
 def read_rolls_of(die: Die, source: Rolls, column: str | None = None) -> RollLog:
@@ -87,71 +139,44 @@ def checked_for(die: Die, log: RollLog) -> RollLog:
     return replace(log, notes=(*log.notes, *die.notes))
 
 
-def _known(labels: Labels) -> Known:
-    if isinstance(labels, int | None):
-        return Known(labels, labels)
-    return Known(len(set(labels)), max((whole(label) or 0 for label in labels), default=0))
+def _as_they_come(log: Log) -> RollLog:
+    """A d10's 0 is still its 10, and a slip is still refused."""
+    [die] = log.dice
+    try:
+        found = log.rolls_of(die)
+    except Unclear as error:
+        if ", line " in error.cause or die.header:
+            raise
+        found = _matched(die, sorted(die.results, key=rising))
+    counts = {label: count for label, count in found.counts.items() if count}
+    notes = (note for note in found.notes if not note.startswith("The die was taken to be a d"))
+    return RollLog(counts, None, (*notes, f"Its faces are taken to be the {len(counts)} that it showed."))
 
 
-def _wanted(dice: list[Gathered], name: str | None) -> list[Gathered]:
+def _wanted(dice: list[Seen], name: str | None) -> list[Seen]:
     if name is None:
         return dice
     if found := [die for die in dice if column_name(die.name) == column_name(name)]:
         return found
-    raise unknown_name("column or die", name, [die.name for die in dice[:20]])
+    raise unknown_name("column or die", name, [die.name for die in dice[:20] if die.name] or ["1"])
 
 
-def _stated(dice: Sequence[Gathered], layout: Layout) -> list[tuple[int, int] | None]:
-    """The number of dice and of faces that each die's name gives, or that the other dice suggest."""
-    titles = [column.name for column in layout.columns] + [" ".join(row.cells) for row in layout.above]
-    alone = stated_dice(" ".join(titles[:1])) or stated_dice(
-        " ".join(row for row in titles[1:] if not layout.header)
-    )
-    sizes = [stated_dice(die.name) or (alone if len(dice) == 1 else None) for die in dice]
-    numbers = [die.seen.numbers or {0: 0} for die in dice]
-    tops = [max(each) for each in numbers]
-    # Dice called d1, d2, d3 are only numbered.
-    if len(dice) > 1 and any(size and size[1] == 1 for size in sizes):
-        sizes = [None] * len(dice)
-    return [
-        _if_it_fits(*size, each) if size else _like_the_others(each, tops)
-        for size, each in zip(sizes, numbers, strict=True)
-    ]
+def _settle_names(dice: Sequence[Seen], layout: Layout) -> None:
+    """A title names a lone die. `d1`, `d2` only number the dice, and `2d6` may head each die's own rolls."""
+    if len(dice) == 1 and not dice[0].roll:
+        above = [*layout.table.titles, layout.table.header if layout.face else None]
+        dice[0].roll = stated_roll(" ".join(cell for row in above if row for cell in row.cells))
+    are_numbered = any(faces_of(die.roll) in (0, 1) for die in dice)
+    for die in dice:
+        plain = None if layout.formula else DICE.fullmatch(die.roll)
+        if are_numbered and not layout.formula:
+            die.roll = ""
+        elif plain and not plain[3] and plain[2] != "f" and "1" in die.results:
+            die.roll = f"d{plain[2]}"
 
 
-def _if_it_fits(dice: int, faces: int, rolls: Collection[int]) -> tuple[int, int] | None:
-    """A name may mislead. A roll or two beyond the faces are slips, and are reported later."""
-    if not 2 <= faces <= dice * faces <= MAX_LABELS or not any(rolls):
-        return None
-    if max(rolls) <= faces or (dice == 1 and sum(roll > faces for roll in rolls) < 2):
-        return 1, faces
-    return (dice, faces) if dice <= min(rolls) and max(rolls) <= dice * faces else None
-
-
-def _like_the_others(rolls: Collection[int], tops: Sequence[int]) -> tuple[int, int] | None:
-    """Beside a d20, a die whose highest roll is 19 is a d20 too."""
-    usual = next((faces for faces in USUAL_SIZES if faces >= max(rolls)), 0)
-    return (1, usual) if usual > max(rolls) and usual in tops and min(rolls) == 1 else None
-
-
-def _log(die: Gathered, labels: Labels, stated: tuple[int, int] | None) -> RollLog:
-    roll = ""
-    if stated and stated[0] > 1:
-        roll, labels = "{}d{}".format(*stated), [str(n) for n in range(stated[0], stated[0] * stated[1] + 1)]
-    elif stated:
-        labels = stated[1]
-        die.seen.notes.append(f"The die was taken to be a d{labels}. If it is not, give --faces.")
-    counts, places = match_labels(die.seen, labels)
-    order = None if die.seen.listed else np.array(places, dtype=np.int16)[np.frombuffer(die.order, np.int16)]
-    return RollLog(counts, order, tuple(die.seen.notes), roll)
-
-
-def _unused(layout: Layout) -> list[str]:
-    if not layout.unused:
-        return []
-    few = [column for column in layout.unused if 1 < column.distinct <= len(column.cells) / 5]
-    words = [column for column in few if column.is_text] or [column for column in few if column.is_index]
-    advice = (
-        f" To judge the rolls apart by {words[0].title}, audit with --by {words[0].at + 1}." if words else ""
-    )
-    return [f"Not used: {', '.join(column.title for column in layout.unused[:8])}.{advice}"]
+def _matched(die: Seen, labels: Sequence[str], advice: str = "") -> RollLog:
+    counts, places = match_labels(die, labels, advice)
+    codes = np.frombuffer(die.order, np.int16)
+    order = None if die.listed else np.array(places, np.int16)[codes[codes != GAP]]
+    return RollLog(counts, order, tuple(die.notes))

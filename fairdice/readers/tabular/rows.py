@@ -70,7 +70,8 @@ def tidy(line: int, raw: list[str]) -> Row | None:
     cells = [unicodedata.normalize("NFKC", cell).strip() for cell in raw]
     while cells and not cells[-1]:
         cells.pop()
-    if not cells or _COMMENT.match(cells[0]) or all(_RULE.fullmatch(cell) for cell in cells if cell):
+    is_comment = cells and _COMMENT.match(",".join(cells[:2]))
+    if is_comment or all(_RULE.fullmatch(cell) for cell in cells if cell):
         return None
     return Row(line, tuple(cells))
 

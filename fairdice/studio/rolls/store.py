@@ -6,6 +6,7 @@ import uuid
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from urllib.parse import quote
 
 from fairdice.errors import InputError, checked_count
 from fairdice.files import write_atomically
@@ -14,7 +15,7 @@ FORMAT, VERSION = "fairdice-tapped-rolls", 1
 MAX_FACES = 200
 
 _KEY = re.compile(r"[0-9a-f]{12}")
-_ENDS_A_CELL = r'[\s,;"]'
+_ENDS_A_CELL = re.compile(r'[^\S ]|[,;"%]')
 
 
 @dataclass(frozen=True)
@@ -33,21 +34,31 @@ class Tapped:
         return self.labels or [str(face) for face in range(1, self.faces + 1)]
 
     def with_faces(self, faces: object, labels: list[str]) -> "Tapped":
-        """The rolls keep their places."""
+        """The rolls keep their labels if the die still has them all, and otherwise their places."""
         count = checked_count("The number of faces", faces, 2, MAX_FACES)
-        if count < (top := max(self.rolls, default=0)):
-            raise InputError(f"This die has rolled {self.shown[top - 1]}. For a d{count}, start another.")
+        if labels and len(labels) != count:
+            raise InputError(
+                f"This die has {len(labels)} labels. Change them, to change its number of faces."
+            )
         if labels and (not all(labels) or len({label.casefold() for label in labels}) != count):
             raise InputError(
                 "Give each label once, with none left empty. Faces that look alike count as one."
             )
-        return replace(self, faces=count, labels=labels)
+        new = replace(self, faces=count, labels=labels)
+        places, shown = {label: face for face, label in enumerate(new.shown, 1)}, self.shown
+        if all(shown[roll - 1] in places for roll in self.rolls):
+            return replace(new, rolls=[places[shown[roll - 1]] for roll in self.rolls])
+        if count < (top := max(self.rolls)):
+            raise InputError(f"This die has rolled {shown[top - 1]}. For a d{count}, start another.")
+        return new
 
     def with_typed(self, text: str) -> "Tapped":
         """With one more roll or several, as their labels."""
         words = text.replace(",", " ").split()
         places = {label.casefold(): face for face, label in enumerate(self.shown, 1)}
         places = {label.lstrip("0") or "0": face for label, face in places.items()} | places
+        if not self.labels and self.faces in (10, 100):
+            places["0"] = self.faces  # as the die shows it
         rolls = []
         for word in [text.strip()] if text.strip().casefold() in places else words:
             if not (face := places.get(word.casefold()) or places.get(word.lstrip("0") or "0")):
@@ -57,9 +68,10 @@ class Tapped:
         return replace(self, rolls=self.rolls + rolls)
 
     def as_log(self) -> str:
-        """For `audit`, which takes any die as 1 to N. No label can start a cell of a spreadsheet."""
-        key = [f"# {face} is {re.sub(_ENDS_A_CELL, ' ', label)}" for face, label in enumerate(self.labels, 1)]
-        return "".join(f"{line}\n" for line in (*key, "roll", *self.rolls))
+        """With the number of faces and the labels. No label can start a cell of a spreadsheet."""
+        escaped = (_ENDS_A_CELL.sub(lambda mark: quote(mark[0]), label) for label in self.labels)
+        key = [f"# {face} is {label}" for face, label in enumerate(escaped, 1)]
+        return "".join(f"{line}\n" for line in (*key, f"d{self.faces} roll", *self.rolls))
 
 
 class Store:

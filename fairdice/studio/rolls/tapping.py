@@ -9,12 +9,13 @@ from typing import Any
 from nicegui import background_tasks, ui
 
 import fairdice as fd
-from fairdice.studio.calls import Call, labels_text, safe_name
+from fairdice.studio.calls import labels_text, safe_name
 from fairdice.studio.rolls.result import Result
 from fairdice.studio.rolls.store import Store, Tapped
 from fairdice.studio.tab import Tab
 from fairdice.studio.widgets import Notice, box, card, hint, whole
 from fairdice.studio.work import in_thread, reporting
+from fairdice.tasks.audit.request import AuditRequest
 from fairdice.tasks.options.lettering import parse_labels
 
 _LAST_SHOWN = 12
@@ -104,8 +105,7 @@ class Tapping:
 
     def _set_faces(self) -> None:
         if (faces := whole(self._faces.value)) is not None:
-            self._change(lambda old: old.with_faces(faces, old.labels if faces == old.faces else []))
-            self._quietly(self._labels, labels_text(self._tapped.labels))
+            self._change(lambda old: old.with_faces(faces, old.labels))
 
     def _set_labels(self) -> None:
         def with_labels(old: Tapped) -> Tapped:
@@ -151,11 +151,9 @@ class Tapping:
             if not tapped.rolls:
                 self._result.clear()
             else:
-                options: dict[str, Any] = {"faces": tapped.faces, "sequential": True}
                 with reporting(self._notice):
-                    audit = await in_thread(lambda: fd.audit(tapped.rolls, **options))
-                    names = {str(face): label for face, label in enumerate(tapped.labels, 1)}
-                    self._result.show(audit, Call("audit", [_file_name(tapped)], options), names)
+                    audit = await in_thread(lambda: fd.audit(tapped.as_log(), faces=tapped.faces))
+                    self._result.show(audit, AuditRequest(_file_name(tapped), faces=tapped.faces))
 
     def _download(self) -> None:
         ui.download.content(self._tapped.as_log(), _file_name(self._tapped))

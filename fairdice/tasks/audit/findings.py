@@ -1,47 +1,51 @@
 """What the rolls of each die show."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from fairdice.readers.logs.rolls import RollLog
-from fairdice.stats.cost import Cost, cost
-from fairdice.stats.dependence import Dependence, dependence
+from fairdice.readers.logs.dice import Doubt
+from fairdice.stats.cost import Cost
+from fairdice.stats.dependence import Dependence
 from fairdice.stats.goodness import alike_p_value
-from fairdice.stats.intervals import Estimate
-from fairdice.stats.judgement import Judgement, judge
-from fairdice.stats.sequential import judge_sequentially
+from fairdice.stats.judgement import Judgement
+from fairdice.stats.verdict import Grade, verdict
 from fairdice.tasks.audit.targets import Target
-
-_SEQUENTIAL = (
-    "The verdict, its p and the intervals of bias hold however often you look as the log grows. "
-    "The other figures hold for one look."
-)
 
 
 @dataclass(frozen=True)
-class AuditResult:
+class Findings:
     counts: Mapping[str, int]
-    target: Mapping[str, float]
+    target: Target
     max_bias: float
-    judgement: Judgement
+    is_fixed: bool  # the test holds for one look only
+    dice: int  # how many were judged together
+    judgement: Judgement  # if the die is as it was taken to be
+    p_value: float  # Pearson's
     dependence: Dependence | None
+    cost: Cost | None  # None if the faces are words
+    doubt: Doubt | None
     notes: Sequence[str]
-    cost: Cost | None = None  # None if the faces are words
-    dice: int = 1  # how many were judged together
-    expect: str = ""  # the dice notation that the rolls were held to
-    # Only where the target is a shape's simulated probabilities:
-    shape: str = ""
-    shape_bias: Estimate | None = None  # its own worst bias
-    conditions: str = ""
-    caution: str = ""
 
-    @property
+    @cached_property
     def rolls(self) -> int:
         return sum(self.counts.values())
 
+    @cached_property
+    def shares(self) -> Mapping[str, float]:
+        return self.target.grouped(self.target.shares)
+
     @property
-    def adjusted_p_value(self) -> float:
-        return min(1.0, self.dice * self.judgement.p_value)
+    def grade(self) -> Grade:
+        forbidden = self.doubt.forbids if self.doubt else ()
+        is_refuted = self.judgement.verdict == "biased" and "biased" not in forbidden
+        doubts = [self.doubt.question] if self.doubt and "fair" in forbidden else []
+        return verdict(
+            replace(self.judgement.bias.worst, low=0), self.max_bias, doubts=doubts, refuted=is_refuted
+        ).grade
+
+    def among_all(self, p_value: float) -> float:
+        return min(1.0, self.dice * p_value)
 
 
 @dataclass(frozen=True)
@@ -52,44 +56,13 @@ class Comparison:
     p_value: float  # allowing for the number of such comparisons
 
 
-def examine(
-    log: RollLog, target: Target, max_bias: float, dice: int, notes: Sequence[str], sequential: bool = False
-) -> AuditResult:
-    seen = {label: log.counts[label] for label in target.shares}
-    counts, shares, rolls = target.grouped(seen), target.grouped(target.shares), sum(seen.values())
-    # A simulated target has noise of its own, which leaves the rolls less weight.
-    weight = 1 if target.tosses is None else target.tosses / (target.tosses + rolls)
-    weighed = {label: round(count * weight) for label, count in counts.items()}
-    return AuditResult(
-        counts,
-        shares,
-        max_bias,
-        (judge_sequentially if sequential else judge)(weighed, shares, max_bias, dice),
-        None if log.order is None else dependence(log.order),
-        (*notes, *log.notes, *[_SEQUENTIAL] * sequential),
-        _cost(seen, target.shares),
-        dice,
-        target.expect,
-        target.shape,
-        target.shape_bias,
-        target.conditions,
-        target.caution,
-    )
-
-
-def compare(dice: Mapping[str, AuditResult]) -> list[Comparison]:
+def compare(dice: Mapping[str, Findings]) -> list[Comparison]:
     kinds: dict[tuple[str, ...], list[str]] = {}
     for name, found in dice.items():
-        kinds.setdefault(tuple(found.counts), []).append(name)
+        kinds.setdefault((found.target.expect, *found.counts), []).append(name)
     groups = [names for names in kinds.values() if len(names) > 1]
     tables = ([list(dice[name].counts.values()) for name in names] for names in groups)
     return [
         Comparison(tuple(names), min(1.0, len(groups) * alike_p_value(table)))
         for names, table in zip(groups, tables, strict=True)
     ]
-
-
-def _cost(counts: Mapping[str, int], shares: Mapping[str, float]) -> Cost | None:
-    if not all(label.removeprefix("-").isdecimal() for label in shares):
-        return None
-    return cost({int(k): n for k, n in counts.items()}, {int(k): share for k, share in shares.items()})

@@ -5,93 +5,125 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from fairdice.report.document import Block, Document
+from fairdice.report.result import Result
 from fairdice.stats.cost import Cost
 from fairdice.stats.intervals import wilson
-from fairdice.tasks.audit.findings import AuditResult, Comparison
-from fairdice.tasks.audit.text import audit_text, several_text
-from fairdice.tasks.odds.handover import icepool_die
-from fairdice.tasks.options.simulation import Simulation
+from fairdice.stats.verdict import Grade
+from fairdice.tasks.audit import words
+from fairdice.tasks.audit.findings import Comparison, Findings
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from pandas import DataFrame
 
 FORMAT, VERSION = "fairdice-audit", 1
 
 
-@dataclass(frozen=True)
-class Audit:
-    """What a log of rolls shows. `print` it, or read `verdict`, `p_value` and `counts`."""
+class _Audited(Result):
+    """What an audit of one die and an audit of several have in common."""
 
-    findings: AuditResult
-    simulation: Simulation | None
-    read_as: str = ""
+    read_as: str
 
     @property
-    def verdict(self) -> str:
-        return self.findings.judgement.verdict
+    def by_name(self) -> Mapping[str, Findings]:
+        raise NotImplementedError
+
+    @property
+    def verdict(self) -> Grade:
+        """With several dice, the worst."""
+        return min((die.grade for die in self.by_name.values()), key=["biased", "undecided", "fair"].index)
+
+    grade = verdict
 
     @property
     def p_value(self) -> float:
-        return self.findings.judgement.p_value
+        """Pearson's, which holds for one look. With several dice, the least, allowing for their number."""
+        return min(die.among_all(die.p_value) for die in self.by_name.values())
 
     @property
     def counts(self) -> Mapping[str, int]:
-        return self.findings.counts
+        total: Counter[str] = Counter()
+        for die in self.by_name.values():
+            total.update(die.counts)
+        return dict(total)
 
     @property
     def rolls(self) -> int:
-        return self.findings.rolls
+        return sum(die.rolls for die in self.by_name.values())
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each face's bias with its interval, on `ax` or on new axes, and return them."""
+        from matplotlib import pyplot
+
+        from fairdice.tasks.audit.plot import draw
+
+        return draw(ax or pyplot.subplots()[1], self.by_name)
+
+    def to_frame(self) -> "DataFrame":
+        from pandas import DataFrame
+
+        named = ((name, face) for name, die in self.by_name.items() for face in _faces(die))
+        return DataFrame({"die": name} | face if len(self.by_name) > 1 else face for name, face in named)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **{"format": FORMAT, "version": VERSION, "headline": self.headline, "grade": self.verdict},
+            **{name: getattr(self, name) for name in ("read_as", "rolls", "counts", "p_value", "verdict")},
+        }
+
+    def _document(self, headline: str, evidence: Sequence[Block]) -> Document:
+        title = f"An audit of {self.rolls:,} rolls"
+        return Document(title, headline, [self.read_as, *evidence], self.verdict)
+
+
+@dataclass(frozen=True)
+class Audit(_Audited):
+    """What a log of rolls shows. `print` it, or read `verdict`, `p_value` and `counts`."""
+
+    findings: Findings
+    read_as: str
+
+    @property
+    def by_name(self) -> Mapping[str, Findings]:
+        return {"": self.findings}
+
+    @property
+    def p_value(self) -> float:
+        """Pearson's, which holds for one look."""
+        return self.findings.p_value
+
+    def document(self, full: bool = False) -> Document:
+        return self._document(words.headline(self.findings), words.evidence(self.findings, full))
 
     def to_json(self) -> dict[str, Any]:
         found, judgement = self.findings, self.findings.judgement
         return {
-            "format": FORMAT,
-            "version": VERSION,
-            "read_as": self.read_as,
-            "rolls": self.rolls,
-            "counts": dict(self.counts),
-            "p_value": self.p_value,
-            "adjusted_p_value": found.adjusted_p_value,
-            "verdict": self.verdict,
+            **super().to_json(),
+            "adjusted_p_value": found.among_all(found.p_value),
+            "sequential_p_value": None if found.is_fixed else judgement.p_value,
             "max_bias": found.max_bias,
             "worst_bias": judgement.bias.worst.value,
             "worst_bias_interval": [judgement.bias.worst.low, judgement.bias.worst.high],
             "more_rolls": judgement.more_rolls,
             "dependence_p_value": found.dependence.p_value if found.dependence else None,
-            "expect": found.expect or None,
+            "expect": found.target.expect or None,
             **_cost(found.cost),
-            "faces": self._faces(),
+            "faces": _faces(found),
             "notes": list(found.notes),
-            **(self.simulation.to_json() if self.simulation else {}),
+            **(found.target.simulation.to_json() if found.target.simulation else {}),
         }
-
-    def to_frame(self) -> "DataFrame":
-        from pandas import DataFrame
-
-        return DataFrame(self._faces())
 
     def to_icepool(self) -> Any:
         """The die as it rolled, as an `icepool.Die`. Its counts are taken as exact."""
+        from fairdice.tasks.odds.handover import icepool_die
+
         is_numbered = all(label.removeprefix("-").isdecimal() for label in self.counts)
         return icepool_die({int(k) if is_numbered else k: count for k, count in self.counts.items()})
 
-    def _faces(self) -> list[dict[str, Any]]:
-        judgement, rolls, faces = self.findings.judgement, self.rolls, []
-        for label, count in self.counts.items():
-            share, bias = wilson(count, rolls), judgement.bias.outcomes[label]
-            faces.append(
-                {"label": label, "count": count, "p": share.value, "low": share.low, "high": share.high}
-                | {"target": self.findings.target[label], "bias": bias.value}
-                | {"bias_low": bias.low, "bias_high": bias.high, "off": label in judgement.off}
-            )
-        return faces
-
-    def __str__(self) -> str:
-        return f"{self.read_as}\n{audit_text(self.findings)}"
-
 
 @dataclass(frozen=True)
-class Audits:
+class Audits(_Audited):
     """What a log of several dice shows. `print` it, or read each die's Audit in `dice`."""
 
     dice: Mapping[str, Audit]
@@ -100,52 +132,32 @@ class Audits:
     notes: Sequence[str]
 
     @property
-    def findings(self) -> dict[str, AuditResult]:
+    def by_name(self) -> Mapping[str, Findings]:
         return {name: die.findings for name, die in self.dice.items()}
 
-    @property
-    def verdict(self) -> str:
-        """The worst of the dice's."""
-        return min((die.verdict for die in self.dice.values()), key=["biased", "undecided", "fair"].index)
-
-    @property
-    def p_value(self) -> float:
-        """The least of the dice's, allowing for their number."""
-        return min(die.findings.adjusted_p_value for die in self.dice.values())
-
-    @property
-    def counts(self) -> Mapping[str, int]:
-        """Of all the dice together."""
-        total: Counter[str] = Counter()
-        for die in self.dice.values():
-            total.update(die.counts)
-        return dict(total)
-
-    @property
-    def rolls(self) -> int:
-        return sum(die.rolls for die in self.dice.values())
+    def document(self, full: bool = False) -> Document:
+        evidence = words.several_evidence(self.by_name, self.comparisons, self.notes, full)
+        return self._document(words.several_headline(self.by_name), evidence)
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "format": FORMAT,
-            "version": VERSION,
-            "read_as": self.read_as,
-            "rolls": self.rolls,
-            "counts": dict(self.counts),
-            "p_value": self.p_value,
-            "verdict": self.verdict,
+            **super().to_json(),
             "dice": {name: die.to_json() for name, die in self.dice.items()},
             "comparisons": [{"dice": list(c.names), "p_value": c.p_value} for c in self.comparisons],
             "notes": list(self.notes),
         }
 
-    def to_frame(self) -> "DataFrame":
-        from pandas import DataFrame
 
-        return DataFrame({"die": name} | face for name, die in self.dice.items() for face in die._faces())
-
-    def __str__(self) -> str:
-        return f"{self.read_as}\n{several_text(self.findings, self.comparisons, self.notes)}"
+def _faces(found: Findings) -> list[dict[str, Any]]:
+    faces = []
+    for label, count in found.counts.items():
+        share, bias = wilson(count, found.rolls), found.judgement.bias.outcomes[label]
+        faces.append(
+            {"label": label, "count": count, "p": share.value, "low": share.low, "high": share.high}
+            | {"target": found.shares[label], "bias": bias.value}
+            | {"bias_low": bias.low, "bias_high": bias.high, "off": label in found.judgement.off}
+        )
+    return faces
 
 
 def _cost(cost: Cost | None) -> dict[str, Any]:

@@ -1,17 +1,28 @@
-"""The chances that rolls are held to: equal ones, those of dice notation, or a shape's simulated ones."""
+"""The chances that rolls are held to: equal ones, a formula's, those of listed faces, or a shape's."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from typing import TypeVar
+from pathlib import PurePath
+from typing import Any, TypeVar
 
-from fairdice.errors import InputError
-from fairdice.readers.logs.labels import MAX_LABELS
+from fairdice.errors import InputError, checked_count
+from fairdice.readers.logs.formulas import formula_odds
+from fairdice.readers.logs.labels import Seen, canonical
+from fairdice.readers.logs.rolls import RollLog, checked_for
+from fairdice.sets.labelled import LabelledSet
 from fairdice.shapes.catalogue import describe
-from fairdice.shapes.die import Die
+from fairdice.shapes.die import ROLL_AGAIN, Die
 from fairdice.shapes.labels import rising
-from fairdice.stats.intervals import Estimate, measure_bias
+from fairdice.stats.intervals import measure_bias
 from fairdice.stats.tally import pool
+from fairdice.tasks.audit.request import AuditRequest
+from fairdice.tasks.options.lettering import parse_labels
+from fairdice.tasks.options.limits import MAX_TOSSES
+from fairdice.tasks.options.shared import Filling, Tossing
 from fairdice.tasks.options.simulation import Simulation
 
 # Simulated tosses by engine: the fewest and the most. Between them, a hundred for each real roll.
@@ -19,8 +30,9 @@ _TOSSES = {"fast": (200_000, 20_000_000), "bullet": (5_000, 20_000)}
 # With more results than this, each tail is tested as one result that has at least this chance.
 _MAX_SEPARATE, _TAIL = 20, 0.005
 _MIN_CHANCE = 1e-12  # of a result that is tested by itself
+_FOR_SHAPES = (*(name for name in Tossing.options() if name != "progress"), *Filling.options())
 _UNNAMED = (
-    "This verdict holds only if the die is numbered as we counted its mesh's faces. "
+    "This holds only if the die is numbered as we counted its mesh's faces. "
     "`fairdice toss MESH --plot FILE.png` shows them; name them with --labels."
 )
 
@@ -30,13 +42,13 @@ Amount = TypeVar("Amount", int, float)
 @dataclass(frozen=True)
 class Target:
     shares: Mapping[str, float]
+    what: str  # was rolled, such as "a d6"
     groups: Mapping[str, str] = field(default_factory=dict)  # rare label → the row that it joins
-    expect: str = ""
+    expect: str = ""  # the formula, if it is one
     caution: str = ""  # belongs beside the verdict
+    notes: Sequence[str] = ()
     tosses: float | None = None  # behind simulated shares
-    shape: str = ""
-    shape_bias: Estimate | None = None
-    conditions: str = ""
+    simulation: Simulation | None = None
 
     def grouped(self, amounts: Mapping[str, Amount]) -> dict[str, Amount]:
         rows: dict[str, Amount] = {}
@@ -46,52 +58,150 @@ class Target:
         return rows
 
 
-def equal_target(labels: Collection[str]) -> Target:
-    return Target(dict.fromkeys(labels, 1 / len(labels)))
+@dataclass(frozen=True)
+class Claim:
+    """What the user says that a die is: one with known chances, or a shape that is yet to be tossed."""
+
+    labels: Sequence[str]
+    name: str = ""
+    target: Target | None = None
+    shapes: Sequence[Die] = ()  # one solid, in each way that its labels may be meant
 
 
-def notation_target(text: str) -> Target:
-    from fairdice.exact.evaluate import evaluate
-    from fairdice.exact.notation import parse
+def claims(request: AuditRequest) -> list[Claim]:
+    """One for all the dice of the log, or one for each; none if the log is to say."""
+    sources: Any = request.die if isinstance(request.die, list | tuple) else [request.die] * bool(request.die)
+    dice = _as_set(sources[0]) if len(sources) == 1 else None
+    if request.expect is not None:
+        request.refuse("die", "faces", "labels", because="--expect says what was rolled")
+    if sources and not dice:
+        return [_shape(source, request) for source in sources]
+    request.refuse(*_FOR_SHAPES, "unit", "pick", "tosses", because="no shape is tossed without --die DIE")
+    if dice:
+        request.refuse("faces", "labels", because="the set says what its dice show")
+        return [_listed(list(map(str, player.totals)), player.name) for player in dice.players]
+    if request.expect is not None:
+        return [Claim(list(formula_odds(request.expect)), target=_formula(request.expect))]
+    if request.labels is None:
+        return []
+    labels = parse_labels(request.labels)
+    if request.faces not in (None, len(labels)):
+        raise InputError(f"--faces is {request.faces}, but there are {len(labels)} --labels. Leave it out.")
+    return [_listed(labels)]
 
-    expression = parse(text)
-    if expression.files or expression.comparison:
-        raise InputError("--expect takes a roll of ideal dice, such as 2d6, with no comparison and no file.")
-    [roll] = evaluate(expression).sides
-    if not 2 <= len(roll) <= MAX_LABELS:
+
+def own_claim(claimed: Sequence[Claim], seen: Seen, dice: Sequence[Seen]) -> Claim | None:
+    """The claim whose labels the die shows. Among several, that of its name, or else of its place."""
+    if len(claimed) < 2:
+        return next(iter(claimed), None)
+    counts = dict(zip(seen.results, seen.counts, strict=True))
+    shown = [sum(counts.get(label, 0) for label in set(map(canonical, each.labels))) for each in claimed]
+    best = [claim for claim, rolls in zip(claimed, shown, strict=True) if rolls == max(shown)]
+    placed = [claim for claim, die in zip(claimed, dice, strict=False) if die is seen and claim in best]
+    named = [claim for claim in best if claim.name and claim.name.casefold() == seen.name.casefold()]
+    if len(best) > 1 and not named and not (placed and len(claimed) == len(dice)):
         raise InputError(
-            f"--expect has {len(roll):,} different results, but must have from 2 to {MAX_LABELS:,}."
+            f"The log's {len(dice)} dice cannot be paired with the {len(claimed)} of --die. "
+            "Give one for each, in the log's order."
         )
-    shares = {str(value): ways / roll.total for value, ways in roll.items()}
-    labels = list(shares)
+    return (named or placed or best)[0]
+
+
+def target_of(claim: Claim | None, log: RollLog, request: AuditRequest) -> Target:
+    if claim:
+        return claim.target or _tossed(claim.shapes, log, request)
+    if log.roll:
+        return _formula(log.roll)
+    size = len(log.counts)
+    is_plain = list(log.counts) == [str(face + 1) for face in range(size)]
+    return Target(dict.fromkeys(log.counts, 1 / size), f"a d{size}" if is_plain else f"{size} faces")
+
+
+def _listed(labels: Sequence[str], name: str = "") -> Claim:
+    spelt = {canonical(label): label for label in reversed(labels)}
+    faces = Counter(spelt[canonical(label)] for label in labels if label != ROLL_AGAIN)
+    if len(faces) < 2 or "" in faces:
+        raise InputError(f"{name or '--labels'} must have two different faces or more, and none empty.")
+    shares = {label: count / faces.total() for label, count in faces.items()}
+    return Claim(labels, name, Target(shares, f"die {name} of the set" if name else f"{len(labels)} faces"))
+
+
+def _formula(text: str) -> Target:
+    shares = formula_odds(text)
     groups: dict[str, str] = {}
-    if len(labels) > _MAX_SEPARATE:
-        for end, word in ((labels, "less"), (labels[::-1], "more")):
-            last = next(at for at, tail in enumerate(accumulate(shares[k] for k in end)) if tail >= _TAIL)
-            groups |= dict.fromkeys(end[: last + 1] if last else (), f"{end[last]} or {word}")
-    target = Target(shares, groups, expression.text)
+    labels = list(shares)
+    for end, word in ((labels, "less"), (labels[::-1], "more")) if len(labels) > _MAX_SEPARATE else ():
+        last = next(at for at, tail in enumerate(accumulate(shares[k] for k in end)) if tail >= _TAIL)
+        groups |= dict.fromkeys(end[: last + 1] if last else (), f"{end[last]} or {word}")
+    target = Target(shares, text.strip(), groups, text.strip())
     if min(rows := target.grouped(shares).values()) < _MIN_CHANCE or len(rows) < 2:
-        raise InputError("--expect has results that are too rare to test. Give a simpler roll.")
+        raise InputError(f"{text[:80]!r} has results that are too rare to test. Give a simpler roll.")
     return target
 
 
-def shape_target(die: Die, simulation: Simulation, rolls: int, tosses: int | None) -> Target:
+def _as_set(source: object) -> LabelledSet | None:
+    from fairdice.readers.sets.source import read_set
+    from fairdice.sets.catalogue import published
+
+    if isinstance(source, LabelledSet | Die):
+        return source if isinstance(source, LabelledSet) else None
+    suffix = PurePath(text := str(source)).suffix.lower()
+    if suffix == ".json":
+        with suppress(InputError):  # it may be a saved die
+            return read_set(text)
+    return read_set(text) if text.lower() in published() or suffix in (".csv", ".txt", ".xlsx") else None
+
+
+def _shape(source: Any, request: AuditRequest) -> Claim:
+    from fairdice.readers.dice.text import is_mesh_file, read_die
+    from fairdice.tasks.toss.naming import named
+
+    Simulation.of(request)  # bad settings are refused before the log is read
+    faces = request.faces if is_mesh_file(source) else None
+    die = read_die(source, faces=faces, **request.given(Filling, "unit", "pick"))
+    shapes = [die]
+    if request.labels is not None:
+        labels = parse_labels(request.labels)
+        # A coin's side is its second result, but people name it last, or first.
+        turns = range(3 if len(labels) == len(die.target) == 3 and die.ends else 1)
+        shapes = [named(die, labels[turn:] + labels[:turn]) for turn in turns]
+    if request.faces not in (None, size := len(shapes[0].target)):
+        raise InputError(f"--faces is {request.faces}, but the die has {size}. Leave --faces out.")
+    return Claim(shapes[0].labels, shapes=shapes)
+
+
+def _tossed(shapes: Sequence[Die], log: RollLog, request: AuditRequest) -> Target:
     from fairdice.runs.job import Batch
 
+    simulation, notes = Simulation.of(request), checked_for(shapes[0], replace(log, notes=())).notes
     fewest, most = _TOSSES[simulation.engine]
+    tosses = min(max(100 * sum(log.counts.values()), fewest), most)
+    tosses = tosses if request.tosses is None else checked_count("--tosses", request.tosses, 1000, MAX_TOSSES)
     with simulation.runner() as runner:
-        [tally] = runner.toss([Batch(simulation.job(die), tosses or min(max(100 * rolls, fewest), most))])
-    # Half a toss more each: what was never simulated may still happen.
-    pooled = pool(die.labels, tally.counts, sorted(die.target, key=rising))
-    simulated = {label: count + 0.5 for label, count in pooled.items()}
-    total = sum(simulated.values())
-    if total < tally.tosses / 100:
+        [tally] = runner.toss([Batch(simulation.job(shapes[0]), tosses)])
+
+    def simulated(die: Die) -> dict[str, float]:
+        """Half a toss more each: what was never simulated may still happen."""
+        pooled = pool(die.labels, tally.counts, sorted(die.target, key=rising))
+        return {label: count + 0.5 for label, count in pooled.items()}
+
+    def misfit(die: Die) -> float:
+        return -sum(log.counts[label] * math.log(count) for label, count in simulated(die).items())
+
+    die = min(shapes, key=misfit)
+    if (total := sum(simulated(die).values())) < tally.tosses / 100:
         raise InputError(f"Only {tally.settled:,} simulated tosses ended on a face. Check the die and table.")
+    own = measure_bias(die.labels, tally.counts, die.target).worst
+    basis = (
+        f"Expected shares are those of {describe(die)}, in {tally.tosses:,} simulated tosses. "
+        f"That shape's own worst bias is {own.value:.1%} ({own.low:.1%} to {own.high:.1%}); "
+        "leave out --die to test for equal shares."
+    )
+    caution = "" if die.is_named else _UNNAMED
+    if len(shapes) > 1:
+        side = next(label for face, label in enumerate(die.labels) if face not in die.ends)
+        caution = f"The side is taken to be {side!r}, as that fits best."
+    shares = {label: count / total for label, count in simulated(die).items()}
     return Target(
-        {label: count / total for label, count in simulated.items()},
-        caution="" if die.is_named else _UNNAMED,
-        tosses=total,
-        shape=f"{describe(die)}, in {tally.tosses:,} simulated tosses",
-        shape_bias=measure_bias(die.labels, tally.counts, die.target).worst,
-        conditions=str(simulation),
+        shares, "this shape", caution=caution, notes=(basis, *notes), tosses=total, simulation=simulation
     )

@@ -1,0 +1,157 @@
+"""An audit as a document."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from fairdice.report.blocks import biases
+from fairdice.report.decimals import estimate_parts, upper_bound
+from fairdice.report.document import Block, Bullets, Facts, Grid, Section
+from fairdice.report.text import cell_text
+from fairdice.stats.judgement import LEVEL
+from fairdice.tasks.audit.findings import Comparison, Findings
+
+_FACE_HEADER = ("Face", "Count", "Share", "Expected", "Bias", "95% for all faces", "")
+_DICE_HEADER = ("Die", "Rolls", "Of", "Mean", "True mean", "Worst bias", "p among all", "Verdict")
+_MAX_IN_FULL = 6  # with more dice than this, only the biased ones get a table of faces
+_MAX_NAMED = 8
+_SUSPECT = 0.01  # Pearson's p, which the sequential test may not yet act on
+
+
+def headline(found: Findings) -> str:
+    judged, doubt, limit = found.judgement.verdict, found.doubt, f"{100 * found.max_bias:g}%"
+    rolls, off = f"{found.rolls:,} roll{'s' * (found.rolls != 1)}", _off(found)
+    what = found.target.what
+    uneven = off or f"the {_noun(found)}s are uneven, though none stands out"
+    if doubt and found.grade == "undecided" and (judged != "undecided" or "fair" in doubt.forbids):
+        shown = {"fair": f"show it even to within {limit}", "biased": f"show that {uneven}"}
+        shows = shown.get(judged, "are too few to tell")
+        said = f"Undecided. {doubt.question} If {doubt.premise}, its {rolls} {shows}. {doubt.advice}"
+    elif judged == "fair":
+        opening = "Fair for its shape" if found.target.simulation else "Fair"
+        said = f"{opening}: in {rolls} of {what}, every {_noun(found)} is within {limit} of its share."
+    elif judged == "biased":
+        said = f"Biased: in {rolls} of {what}, {uneven}. {doubt.question if doubt else ''}"
+    else:
+        is_suspect = found.among_all(found.p_value) <= _SUSPECT
+        shows = (
+            f"it looks as if {off}"
+            if off
+            else "a bias is suspected, but not proved"
+            if is_suspect
+            else "no bias shows"
+        )
+        said = (
+            f"Undecided: in {rolls} of {what}, {shows}. "
+            f"To show a true die fair within {limit} takes about {found.judgement.more_rolls:,} more rolls."
+        )
+    return f"{said.rstrip()} {found.target.caution}".rstrip()
+
+
+def evidence(found: Findings, full: bool) -> list[Block]:
+    table = Grid(_FACE_HEADER, [_face_row(found, label) for label in found.counts])
+    picture = [biases(found.judgement.bias, found.max_bias)] * full
+    conditions = [Facts(found.target.simulation.facts())] if found.target.simulation else []
+    remarks = Bullets([*_cost(found), _dependence(found), *found.notes])
+    return [f"{_test(found)} {_limits(found)}", *picture, table, remarks, *conditions]
+
+
+def several_headline(dice: Mapping[str, Findings]) -> str:
+    parts = []
+    for grade in ("biased", "undecided", "fair"):
+        if names := [name for name, found in dice.items() if found.grade == grade]:
+            parts.append(f"{grade.title()}: {'every die' if len(names) == len(dice) else _names(names)}.")
+    if assumed := [name for name, found in dice.items() if found.doubt and "fair" in found.doubt.forbids]:
+        parts.append(f"The log leaves the faces of {_names(assumed)} open: give --faces, --labels or --die.")
+    return " ".join(parts)
+
+
+def several_evidence(
+    dice: Mapping[str, Findings], comparisons: Sequence[Comparison], notes: Sequence[str], full: bool
+) -> list[Block]:
+    lines = [f"Among {len(dice)} true dice one may look odd by luck, so the verdicts allow for their number."]
+    for alike in comparisons:
+        shows = "These roll differently" if alike.p_value <= LEVEL else "No difference shows between these"
+        lines.append(f"{shows} ({p_text(alike.p_value)}): {_names(alike.names)}.")
+    shown = [name for name, die in dice.items() if full or len(dice) <= _MAX_IN_FULL or die.grade == "biased"]
+    lines += [*notes, "For the faces of another die, give its name to --column." * (len(shown) < len(dice))]
+    sections = (Section(name, [headline(dice[name]), *evidence(dice[name], full)]) for name in shown)
+    return [Grid(_DICE_HEADER, [_die_row(*each) for each in dice.items()]), Bullets(lines), *sections]
+
+
+def p_text(value: float) -> str:
+    return "p < 0.0001" if value < 1e-4 else f"p = {value:.3f}" if value >= 0.01 else f"p = {value:.2g}"
+
+
+def _noun(found: Findings) -> str:
+    return "result" if found.target.expect else "face"
+
+
+def _off(found: Findings) -> str:
+    each = found.judgement.bias.outcomes
+    return " and ".join(
+        f"{cell_text(label)} comes up too {'often' if each[label].value > 0 else 'seldom'}"
+        for label in sorted(found.judgement.off, key=lambda label: -abs(each[label].value))[:2]
+    )
+
+
+def _test(found: Findings) -> str:
+    own = found.among_all(found.judgement.p_value)
+    fit = f"The counts {'prove' if own <= LEVEL else 'do not prove'} a departure from the odds expected"
+    fit += f", allowing for the {found.dice} dice" * (found.dice > 1)
+    if found.is_fixed:
+        return f"{fit} ({p_text(own)}), by a test that holds for one look."
+    single = f"One look, planned beforehand, would give {p_text(found.among_all(found.p_value))}."
+    return f"{fit} ({p_text(own)}), by a test that holds however often you look. {single}"
+
+
+def _limits(found: Findings) -> str:
+    each = found.judgement.bias.outcomes.values()
+    most = math.ceil(100 * (1 + max(bias.high for bias in each))) / 100
+    least = math.floor(100 * (1 + min(bias.low for bias in each))) / 100
+    below = f", or less than {least:g} times" if least > 0 else ""
+    return (
+        f"They rule out a {_noun(found)} that comes up more than {most:g} times as often as it should{below}."
+    )
+
+
+def _cost(found: Findings) -> list[str]:
+    if not (cost := found.cost):
+        return []
+    mean, high = estimate_parts(cost.mean, as_percent=False), estimate_parts(cost.high)
+    return [
+        f"The mean roll is {mean[0]} (95% interval {mean[1]}), against {round(cost.true_mean, 3):zg}.",
+        f"A roll of {cost.high_from} or more comes up {high[0]} of the time ({high[1]}), "
+        f"against {cost.true_high:.1%}.",
+    ]
+
+
+def _dependence(found: Findings) -> str:
+    if not (order := found.dependence):
+        return "Dependence between rolls was not tested: that needs 20 or more that vary, in their order."
+    p_value = found.among_all(order.p_value)
+    figures = f"{p_text(p_value)}; {order.repeats:,} repeats, {order.expected_repeats:,.0f} expected"
+    if p_value > LEVEL:
+        return f"No sign shows that a roll depends on the one before ({figures})."
+    return (
+        f"Rolls depend on the one before ({figures}). "
+        "The verdict assumes that they do not: shake more, and keep the log in order."
+    )
+
+
+def _face_row(found: Findings, label: str) -> list[str]:
+    count, bias = found.counts[label], found.judgement.bias.outcomes[label]
+    off = "" if label not in found.judgement.off else "too often" if bias.value > 0 else "too seldom"
+    shares = f"{count / found.rolls:.2%}", f"{found.shares[label]:.2%}"
+    return [label, f"{count:,}", *shares, f"{bias.value:+.1%}", f"{bias.low:+.1%} to {bias.high:+.1%}", off]
+
+
+def _die_row(name: str, found: Findings) -> list[str]:
+    means = (f"{found.cost.mean.value:z.2f}", f"{found.cost.true_mean:z.2f}") if found.cost else ("", "")
+    fit = p_text(found.among_all(found.judgement.p_value)).removeprefix("p ").removeprefix("= ")
+    worst = f"≤ {upper_bound(found.judgement.bias.worst)}"
+    return [name, f"{found.rolls:,}", found.target.what, *means, worst, fit, found.grade]
+
+
+def _names(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MAX_NAMED} more" * (len(names) > _MAX_NAMED)
+    return ", ".join(map(cell_text, names[:_MAX_NAMED])) + more
