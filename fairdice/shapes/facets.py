@@ -1,6 +1,7 @@
 """The triangles of a convex hull, seen from the centre of mass: where a body rests, and where it falls."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -26,22 +27,30 @@ class Facets:
         opposite = np.where(clockwise[:, None], hull.neighbors[:, ::-1], hull.neighbors)
         return cls(triangles, normals, -hull.equations[:, 3], np.roll(opposite, 1, axis=1))
 
+    def seen_from(self, centre: Floats) -> "Facets":
+        """The same triangles about another centre of mass, given from the present one."""
+        return replace(self, triangles=self.triangles - centre, heights=self.heights - self.normals @ centre)
+
     @property
+    def volume(self) -> float:
+        return float(self.areas @ self.heights / 3)
+
+    @cached_property
     def sides(self) -> Floats:
         return np.roll(self.triangles, -1, axis=1) - self.triangles
 
-    @property
+    @cached_property
     def areas(self) -> Floats:
         return np.linalg.det(self.triangles) / (2 * self.heights)
 
-    @property
+    @cached_property
     def margins(self) -> Floats:
         """How far inside each side (n, 3) the centre of mass stands; negative if it overhangs."""
         sides = self.sides
         twice_area = np.einsum("nsk,nk->ns", np.cross(self.triangles, sides), self.normals)
         return twice_area / np.linalg.norm(sides, axis=2)
 
-    @property
+    @cached_property
     def stable(self) -> Ints:
         """The triangles that the centre of mass stands over."""
         return np.flatnonzero(self.margins.min(axis=1) > -1e-9 * self.heights)

@@ -56,7 +56,7 @@ def is_fair_by_symmetry(die: Die) -> bool:
     labels, target = die.labels, {label: share for label, share in die.target.items() if share}
     groups = [Counter(labels[f] for f in faces if labels[f] != ROLL_AGAIN) for faces in face_classes(die)]
     shares = [{label: Fraction(n, group.total()) for label, n in group.items()} for group in groups if group]
-    return bool(shares) and all(share == target for share in shares)
+    return bool(shares) and not die.doubt and all(share == target for share in shares)
 
 
 def _to_corners(die: Die) -> Floats:

@@ -8,6 +8,7 @@ from fairdice.shapes.polytope import Ints
 
 # Cracks are closed by merging points this close, as shares of the mesh's size, tried in turn.
 _CRACKS = (1e-6, 1e-5, 1e-4)
+NOT_CLOSED = "The mesh is not closed."  # starts the note on holes
 _MAX_MISSING = 0.3  # of the surface
 
 
@@ -149,4 +150,4 @@ def _holes_note(vertices: Floats, triangles: Ints, patches: Ints) -> str:
             "The file may be cut short: export it again, as a closed solid."
         )
     filled = "1 hole was" if holes == 1 else f"{holes:,} holes were"
-    return f"The mesh is not closed. To find its mass, {filled} filled flat ({missing:.2%} of the surface)."
+    return f"{NOT_CLOSED} To find its mass, {filled} filled flat ({missing:.2%} of the surface)."

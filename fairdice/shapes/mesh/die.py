@@ -10,21 +10,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fairdice.errors import InputError, checked_count
-from fairdice.shapes.basins import find_basins
-from fairdice.shapes.die import NO_FACE, Die, Flat
+from fairdice.shapes.builders.coin import coin
+from fairdice.shapes.die import Die, Flat, Mass
 from fairdice.shapes.facets import Facets
 from fairdice.shapes.family import Family
-from fairdice.shapes.hull import Floats, Hull
+from fairdice.shapes.hull import Floats, Hull, farthest
+from fairdice.shapes.labels import numbered_faces
 from fairdice.shapes.limits import MAX_FACES
 from fairdice.shapes.mass import cone_moments
 from fairdice.shapes.mesh.bodies import MAX_BODIES
 from fairdice.shapes.mesh.corners import convex_hull, hull_corners
-from fairdice.shapes.mesh.cylinder import Cylinder, as_cylinder, find_cylinder
-from fairdice.shapes.mesh.faces import count_faces, recorded_faces
+from fairdice.shapes.mesh.faces import assumption, counted_faces, flats_of, moved_record, recorded_faces
 from fairdice.shapes.mesh.parts import WARNING, Part, Solid, chosen_solid
-from fairdice.shapes.mesh.rests import ROUND_SIDES
+from fairdice.shapes.mesh.round_side import RoundSide, coin_size, round_side
 from fairdice.shapes.mesh.supports import seems_supported
-from fairdice.shapes.polytope import Ints, unit_vectors
+from fairdice.shapes.polytope import Ints, plane_axes, unit_vectors
 from fairdice.shapes.surface import compacted, solid_mesh
 from fairdice.units import MAX_LENGTH_MM, MIN_LENGTH_MM
 
@@ -33,6 +33,9 @@ USUAL_SIZES_MM = (4, 200)
 UNNAMED = "Numbers on the mesh are not read, so its labels are only our own count of its faces."
 
 _UNIT_HINT = "If the file is in another unit, name it with --unit."
+_OPEN = "Its mesh has holes, so its mass is a guess."
+_PLAINLY_ROUND = 48  # a side of fewer facets might be meant as so many faces
+_UPRIGHT = 1e-4  # rad
 
 
 def mesh_die(
@@ -89,25 +92,36 @@ def solid_die(solid: Solid, parameters: dict[str, Any]) -> Die:
     wanted = parameters["faces"]
     record = wanted if isinstance(wanted, Mapping) else None
     count = len(record["kinds"]) if record else checked_choices(wanted, None)[0]
-    hull = convex_hull(solid.vertices)
-    cylinder = find_cylinder(hull.points[hull.vertices]) if not record or record["round"] else None
-    if cylinder and (count or 3) >= 3:
-        die = _coin(solid.moved(cylinder.centre), parameters, cylinder, (count or 3) - 2, record)
-    else:
-        size = np.ptp(solid.vertices, axis=0).max()
-        # Text formats often keep only six digits, so a mesh is the rougher the farther out it was saved.
-        roughness = np.clip(2e-6 * np.abs(parameters["vertices"]).max(), 2e-5 * size, 1e-3 * size)
-        die = _faceless(solid, parameters, hull_corners(hull, roughness))
-        facets = Facets.of(die.hull.corners, die.mass.centre)
-        _check_solid(facets, die.mass.volume, die.mass.inertia)
-        basins = find_basins(facets, 3 * roughness)
-        by_record = record is not None and not record["round"]
-        faces, owners = (
-            recorded_faces(record, basins) if record and by_record else count_faces(facets, basins, count)
+    size = np.ptp(solid.vertices, axis=0).max()
+    # Text formats often keep only six digits, so a mesh is the rougher the farther out it was saved.
+    roughness = np.clip(2e-6 * np.abs(parameters["vertices"]).max(), 2e-5 * size, 1e-3 * size)
+    corners = hull_corners(convex_hull(solid.vertices), roughness)
+    mass = cone_moments(solid.vertices[solid.triangles]).mass()
+    facets = _checked_facets(corners, mass)
+    middle = mass.centre + cone_moments(facets.triangles).mass().centre
+    side = round_side(facets)
+    if side and count and count >= side.facets and not (record and record["round"]):
+        side = None  # each facet is a face
+    die = None
+    if side and (profile := side.profile(corners - middle)) is not None:
+        if (count or 3) >= 3:
+            die = _coin(solid.moved(middle), parameters, corners - middle, side, profile, (count or 3) - 2)
+        corners = side.revolved(profile) + middle
+        facets = facets if die else Facets.of(corners, mass.centre)
+    if die is None:
+        uniform = facets.seen_from(middle - mass.centre)
+        counted = recorded_faces(record, facets, side) if record else counted_faces(uniform, side, count)
+        flats = flats_of(facets, counted, side, 3 * roughness)
+        die = replace(
+            _faceless(solid, parameters, corners),
+            faces=numbered_faces(_refined(counted.normals, flats), counted.kinds),
+            flats=tuple(replace(flat, outline=flat.outline + mass.centre) for flat in flats),
+            assumed=counted.assumed,
         )
-        flats = (Flat(b.normal, b.outline + die.mass.centre, f) for b, f in zip(basins, owners, strict=True))
-        die = replace(die, faces=faces, flats=tuple(flats))
-    return replace(die, notes=(*solid.notes, *_notes(die, solid, hull.volume)))
+    if side and not count and not die.assumed and (side.facets < _PLAINLY_ROUND or len(die.faces) == 1):
+        die = replace(die, assumed=assumption(len(die.faces), len(die.faces) - 1 + side.facets))
+    notes = (*solid.notes, *die.notes, *_notes(die, solid, facets.volume))
+    return replace(die, notes=notes, doubt=_OPEN * solid.is_open)
 
 
 def check_triangle_count(count: int) -> None:
@@ -123,21 +137,44 @@ def _faceless(solid: Solid, parameters: dict[str, Any], corners: Floats) -> Die:
     return Die("mesh", parameters, Hull(corners), mass, (), (), build_mesh, parts=solid.parts)
 
 
+def _refined(normals: Floats, flats: list[Flat]) -> Floats:
+    """A record's normals are rounded, and the mesh's own are finer."""
+    own = np.array([flat.normal for flat in flats])
+    nearest = own[farthest(own, normals)]
+    return np.where(np.linalg.norm(nearest - normals, axis=1, keepdims=True) < 1e-3, nearest, normals)
+
+
 def _coin(
-    solid: Solid,
-    parameters: dict[str, Any],
-    cylinder: Cylinder,
-    sectors: int,
-    record: Mapping[str, Any] | None,
-) -> Die:
-    die = as_cylinder(_faceless(solid, parameters, np.empty((0, 3))), cylinder, sectors)
+    solid: Solid, parameters: dict[str, Any], corners: Floats, side: RoundSide, profile: Floats, sectors: int
+) -> Die | None:
+    """With the hull and the faces of the true cylinder that it stands for, if any. That lies along z."""
+    is_upright = np.abs(side.axis[:2]).max() < _UPRIGHT
+    turn = np.eye(3) if is_upright else np.vstack([plane_axes(side.axis), side.axis])
+    if (size := coin_size(corners @ turn.T, profile)) is None:
+        return None
+    record = parameters["faces"] if isinstance(parameters["faces"], Mapping) else None
+    record = record and moved_record(record, turn)
+    parameters = parameters | {
+        "vertices": parameters["vertices"] @ turn.T,
+        "faces": record or parameters["faces"],
+    }
+    true = coin(size[0], size[1], sectors, size[2])
+    die = replace(
+        _faceless(solid.turned(turn), parameters, corners),
+        hull=true.hull,
+        faces=true.faces,
+        flats=true.flats,
+        sectors=true.sectors,
+        notes=() if is_upright else ("It was stood on an end, so its directions are not the file's.",),
+    )
     if record is None:
         return die
     # It may have been turned over, or about its axis.
-    normals = np.array(record["normals"], dtype=float)
+    normals = record["normals"]
     normals = unit_vectors(np.where(np.abs(normals[:, 2:]) > 0.5, normals * [0, 0, 1], normals * [1, 1, 0]))
     if not np.isfinite(normals).all():
         raise ValueError("The record of faces is damaged.")
+    die = replace(die, assumed=str(record.get("assumed", "")))
     if np.abs(normals - die.normals).max() < 1e-3:
         return die
     faces = tuple(replace(face, normal=normal) for face, normal in zip(die.faces, normals, strict=True))
@@ -172,12 +209,14 @@ def _new_origin(points: Floats) -> Floats:
     return middle if np.linalg.norm(middle) > 0.3 * np.ptp(points, axis=0).min() else np.zeros(3)
 
 
-def _check_solid(facets: Facets, volume: float, inertia: Floats) -> None:
-    sound = facets.heights.min() > 0 and np.linalg.eigvalsh(inertia).min() > 0
-    if not (sound and 0 < volume < 2 * facets.areas @ facets.heights / 3):
+def _checked_facets(corners: Floats, mass: Mass) -> Facets:
+    facets = Facets.of(corners, mass.centre)
+    sound = facets.heights.min() > 0 and np.linalg.eigvalsh(mass.inertia).min() > 0
+    if not (sound and 0 < mass.volume < 2 * facets.volume):
         raise InputError("its surface passes through itself, so it has no clear inside. Repair it first.")
     if np.linalg.norm(facets.triangles, axis=2).max() < 1.002 * facets.heights.min():
         raise InputError("it is a ball, with no face to rest on. Give the die flat faces.")
+    return facets
 
 
 def _notes(die: Die, solid: Solid, hull_volume: float) -> Iterator[str]:
@@ -189,18 +228,8 @@ def _notes(die: Die, solid: Solid, hull_volume: float) -> Iterator[str]:
             f"{WARNING} fins or supports seem to be attached, and they are taken as part of the die. "
             "To judge the finished die, export it without them."
         )
-    sides = [face for face, each in enumerate(die.faces) if each.kind == "side"]
-    if len(sides) == 1 and not counted:
-        yield (
-            f"Its ring of {ROUND_SIDES} or more facets is counted as one round side. "
-            "If that bears several results, give the number of faces with --faces."
-        )
-    if strays := sum(flat.face == NO_FACE for flat in die.flats):
-        remedy = (
-            "" if counted else f" If it has more than {len(die.faces)} faces, give their number with --faces."
-        )
-        found = f"It can also balance on bevels or curves ({strays:,} found)"
-        yield f"{found}; a stop there is on no face.{remedy}"
+    if die.assumed and not counted:
+        yield "If it has another number of faces, give that with --faces."
     if not die.is_named:
         yield UNNAMED
 

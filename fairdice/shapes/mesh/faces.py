@@ -1,60 +1,142 @@
-"""Which of a mesh's resting places a person would count as faces."""
+"""Which of a mesh's resting places are its faces: those that hold it far more firmly than the others.
+
+They are counted on the hull as if it were solid, so a hollow or a weight never changes their number.
+"""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from fairdice.errors import InputError
-from fairdice.shapes.basins import Basin
-from fairdice.shapes.die import NO_FACE, Die, Face, Kind
+from fairdice.shapes.die import NO_FACE, Die, Flat, Kind
 from fairdice.shapes.facets import Facets
 from fairdice.shapes.hull import Floats, farthest
-from fairdice.shapes.labels import numbered_faces
-from fairdice.shapes.mesh.rests import SAME_FACE, is_round_about, owners_of
-from fairdice.shapes.polytope import plane_axes, unit_vectors
+from fairdice.shapes.limits import MAX_FACES
+from fairdice.shapes.mesh.rests import WIDEST_FACE, Landscape
+from fairdice.shapes.mesh.round_side import RoundSide
+from fairdice.shapes.polytope import Ints, plane_axes, unit_vectors
+from fairdice.shapes.surface import on_sphere
 
-Group = list[Basin]  # the resting places of one face, the main one first
-Counted = tuple[tuple[Face, ...], list[int]]  # the faces, and each basin's face or NO_FACE
 
-# Creases split one face if its pieces lie within this angle, and any other face is this many times as far.
-_CREASE, _CLEAR = np.radians(8), 3
-_WIDEST_CREASE, _JUST_CLEAR = np.radians(40), 1.2  # the same, when the user has counted fewer faces
-# A die almost never stops on a place that is this many times smaller and shallower than its usual face...
-_SMALLER, _SHALLOWER = 2, 6
-_SPECK = 100  # ...but a thin tile's distinct rim is a face, unless it is so much smaller
-# A coarse ball's facets lie this near its radius, and each flat cut into it is so much larger and deeper.
-_ON_BALL, _CUT_LARGER, _CUT_DEEPER = 0.93, 1.5, 2.5
+@dataclass(frozen=True)
+class _Reading:
+    """One way to count."""
+
+    crease: float  # pieces are one face if its rim is so many times as high as the ridges between them
+    gap: float  # a rest that is held so many times less firmly than the last face is none...
+    shoulder: float  # ...unless it is an end or a rim, which falls short of the die's width by this share
+
+
+# A cuboctahedron's triangles are 11 times slighter than its squares, and a d13 barrel's tips 40 times.
+_USUAL = _Reading(crease=9, gap=25, shoulder=0.1)
+# The count is a judgement if either of these gives another.
+_FEWEST = _Reading(crease=2, gap=1.5, shoulder=0.06)
+_MOST = _Reading(crease=2000, gap=1000, shoulder=0.25)
+_EVERY_CREASE = 1e6
+
+_SQUARE = np.cos(np.radians(75))  # an end or a rim is at least this far from every other face
+_BENT = np.cos(np.radians(1))  # triangles this near a face are part of it
 _UPRIGHT = 0.02  # rad: a side of a prism leans less than this from its axis
+_MAX_STRAYS = 3000  # any shallower rests are facets of a fine curve
+_ACROSS = on_sphere(np.linspace(0, np.pi, 24, endpoint=False))[:, :2]
 
 
-def count_faces(facets: Facets, basins: list[Basin], count: int | None = None) -> Counted:
-    """`basins` has the deepest first. `count` is the user's own, and overrules ours."""
-    largest, surface = max(basins, key=lambda basin: basin.area), facets.areas.sum()
-    axis, ring = largest.normal, []
-    if is_round_about(axis, facets, surface - 2 * largest.area) and count != len(basins):
-        ring = [basin for basin in basins if abs(basin.normal @ axis) < _UPRIGHT]
-    on_ring = set(ring)
-    owners = owners_of([basin for basin in basins if basin not in on_ring], surface)
-    split: dict[Basin, Group] = {}
-    for basin, main in owners.items():
-        if main is not None:
-            split.setdefault(main, []).append(basin)
-    groups = _without_ball(_firm(_uncreased(list(split.values()))), facets)
-    if count is not None and not (ring and count > len(groups)):
-        strays = [[basin] for basin, main in owners.items() if main is None]
-        groups, ring = _as_counted(count, groups, list(split.values()), strays), []
-    groups.sort(key=lambda group: (-_normal(group)[::-1]).round(3).tolist())  # from the top down
-    normals = np.array([_normal(group) for group in groups])
-    face_of = {basin: face for face, group in enumerate(groups) for basin in group}
-    if not ring:
-        return numbered_faces(normals, _kinds(normals)), [face_of.get(basin, NO_FACE) for basin in basins]
-    sectors = _sectors(ring[0].normal, axis, count - len(groups) if count else 1)
-    nearest = farthest(sectors, np.array([basin.normal for basin in ring]))
-    face_of.update(zip(ring, (len(groups) + nearest).tolist(), strict=True))
-    kinds: list[Kind] = ["end" if abs(normal @ axis) > 0.99 else "face" for normal in normals]
-    kinds += ["side"] * len(sectors)
-    return numbered_faces(np.vstack([normals, sectors]), kinds), [face_of.get(b, NO_FACE) for b in basins]
+@dataclass(frozen=True, eq=False)
+class Counted:
+    normals: Floats
+    kinds: list[Kind] | None
+    owners: Ints  # for each triangle of the hull, its face or NO_FACE
+    assumed: str = ""
+
+
+def counted_faces(uniform: Facets, side: RoundSide | None, count: int | None) -> Counted:
+    """`count` is the user's own, and overrules ours."""
+    landscape = Landscape(uniform)
+    usual, fewest, most = (_Pools(landscape, side, reading) for reading in (_USUAL, _FEWEST, _MOST))
+    pools, chosen, assumed = usual, usual.faces, ""
+    if count is None:
+        others = {len(fewest.faces), len(most.faces)} - {len(chosen)}
+        assumed = assumption(len(chosen), min(others, key=lambda n: abs(n - len(chosen)), default=None))
+    elif usual.ring is None or count < len(chosen):
+        pieces = _Pools(landscape, side, _Reading(_EVERY_CREASE, np.inf, 0))
+        enough = [each for each in (usual, fewest, most, pieces) if len(each.holds) >= count]
+        if not enough:
+            raise InputError(
+                f"--faces is {count}, but it can rest in only {len(pieces.holds)} ways. Count them again."
+            )
+        pools = min(enough, key=lambda each: len(each.faces) != count)
+        chosen = list(dict.fromkeys([*pools.faces, *pools.holds]))[:count]
+    if len(chosen) > MAX_FACES:
+        raise InputError(
+            f"it can rest on more than {MAX_FACES:,} facets, and none stands out as a face. "
+            "Give the die flat faces."
+        )
+    flat = {pool: pools.normal(pool) for pool in chosen if pool != pools.ring}
+    normals, owners = np.empty((len(flat), 3)), np.full(len(uniform.normals), NO_FACE)
+    for face, pool in enumerate(sorted(flat, key=lambda pool: (-flat[pool][::-1]).round(3).tolist())):
+        normals[face] = flat[pool]  # from the top down
+        owners[(pools.of_triangle == pool) & (uniform.normals @ flat[pool] > WIDEST_FACE)] = face
+    if side is None or pools.ring not in chosen:
+        return Counted(normals, _kinds(normals), owners, assumed)
+    kinds: list[Kind] = ["end" if abs(normal @ side.axis) > 0.99 else "face" for normal in normals]
+    sectors = count - len(flat) if count else 1
+    kinds += ["side"] * sectors
+    around = on_sphere(2 * np.pi / sectors * np.arange(sectors))[:, :2] @ plane_axes(side.axis)
+    normals = np.vstack([normals, around if sectors > 1 else uniform.normals[pools.ring]])
+    return Counted(normals, kinds, _with_round_side(owners, uniform, side, normals, kinds), assumed)
+
+
+def assumption(count: int, other: int | None) -> str:
+    return f"It is taken to have {count} face{'s' * (count > 1)}, and not {other:,}." if other else ""
+
+
+class _Pools:
+    """The places where the hull rests under one reading, and those of them that are faces."""
+
+    def __init__(self, landscape: Landscape, side: RoundSide | None, reading: _Reading) -> None:
+        self._facets = facets = landscape.facets
+        self._reading, self.of_triangle, self.ring = reading, landscape.pools(reading.crease), None
+        if side and len(round_rests := facets.stable[side.holds(facets.normals[facets.stable])]):
+            self.ring = int(round_rests[facets.heights[round_rests].argmin()])
+            self.of_triangle[np.isin(landscape.final_rests, round_rests)] = self.ring
+        self.holds = landscape.holds(self.of_triangle)
+        self.faces = self._firmest(list(self.holds), at_least=1 if self.ring is not None else 2)
+        if self.ring is not None and self.ring not in self.faces:
+            self.faces.append(self.ring)
+        # However seldom a long prism stands on an end, or a tile on its rim, those are faces.
+        while ends := list(takewhile(self._spans, self._firmest(self._square_to_faces(), at_least=1))):
+            self.faces += ends
+
+    def normal(self, pool: int) -> Floats:
+        return _mean_normal(self._facets, self._patch(pool))
+
+    def _firmest(self, ranked: list[int], at_least: int) -> list[int]:
+        """Those before the first gap. Bevels and facets outnumber faces, so then a smaller gap will do."""
+        holds, before = np.array([self.holds[pool] for pool in ranked]), np.arange(1, len(ranked))
+        gaps = holds[:-1] / holds[1:] * np.clip(before[::-1] / before, 1, 3) ** (self._reading.gap > 3)
+        return ranked[: before[(gaps > self._reading.gap) & (before >= at_least)].min(initial=len(ranked))]
+
+    def _square_to_faces(self) -> list[int]:
+        normals, pools = self._facets.normals, np.array(list(self.holds))
+        nearest = normals[self.faces][farthest(normals[self.faces], normals[pools])]
+        return pools[(nearest * normals[pools]).sum(axis=1) < _SQUARE].tolist()
+
+    def _spans(self, pool: int) -> bool:
+        facets = self._facets
+        ways = (_ACROSS @ plane_axes(facets.normals[pool])).T
+        whole, own = (
+            np.ptp(t @ ways, axis=(0, 1)) for t in (facets.triangles, facets.triangles[self._patch(pool)])
+        )
+        return bool((whole - own).min() / 2 < self._reading.shoulder * np.cbrt(facets.volume))
+
+    def _patch(self, pool: int) -> Ints:
+        stable = self._facets.stable
+        return _level_with(
+            self._facets, np.flatnonzero(self.of_triangle == pool), stable[self.of_triangle[stable] == pool]
+        )
 
 
 def face_record(die: Die) -> dict[str, Any]:
@@ -66,129 +148,94 @@ def face_record(die: Die) -> dict[str, Any]:
         "round": bool(die.sectors),
         "rests": np.array([flat.normal for flat in flats]).round(4),
         "rest_faces": [flat.face for flat in flats],
+        "assumed": die.assumed,
     }
 
 
-def recorded_faces(record: Mapping[str, Any], basins: list[Basin]) -> Counted:
-    normals, own = np.array(record["normals"], dtype=float), np.array([basin.normal for basin in basins])
-    rests = unit_vectors(np.array(record.get("rests", normals), dtype=float))
+def moved_record(record: Mapping[str, Any], matrix: Floats) -> dict[str, Any]:
+    """The record of a die whose every point was multiplied by `matrix` (3, 3)."""
+    keys = record.keys() & {"normals", "rests"}
+    return {**record, **{key: unit_vectors(np.array(record[key]) @ np.linalg.inv(matrix)) for key in keys}}
+
+
+def recorded_faces(record: Mapping[str, Any], facets: Facets, side: RoundSide | None) -> Counted:
+    normals, kinds = np.array(record["normals"], dtype=float), list(record["kinds"])
+    rests = np.array(record.get("rests", normals), dtype=float)
     rest_faces = np.array(record.get("rest_faces", range(len(normals))), dtype=int)
-    kinds = list(record["kinds"])
     fits = len(kinds) == len(normals) and 0 <= rest_faces.min() <= rest_faces.max() < len(kinds)
     lengths = np.linalg.norm(np.vstack([normals, rests]), axis=1)
     if not fits or set(kinds) - {"end", "side", "face"} or not np.allclose(lengths, 1, atol=1e-3):
         raise ValueError("The record of faces is damaged.")
-    if "rests" not in record:  # its normals were rounded, and the mesh's own are finer
-        found = own[farthest(own, rests)]
-        normals = np.where(np.linalg.norm(found - rests, axis=1, keepdims=True) < 1e-3, found, rests)
-    nearest = farthest(rests, own)
-    faces_of = np.where((rests[nearest] * own).sum(axis=1) > SAME_FACE, rest_faces[nearest], NO_FACE)
-    return numbered_faces(normals, kinds), faces_of.tolist()
-
-
-def _area(group: Group) -> float:
-    return sum(basin.area for basin in group)
-
-
-def _normal(group: Group) -> Floats:
-    """Specks beside the main resting place do not tilt it."""
-    pieces = [basin for basin in group if _SMALLER * basin.area > group[0].area]
-    return (
-        unit_vectors(np.sum([b.area * b.normal for b in pieces], axis=0))
-        if len(pieces) > 1
-        else group[0].normal
+    nearest = farthest(unit_vectors(rests), facets.normals)
+    # Where only the middle of each face is given, its pieces may lie farther off.
+    is_near = (rests[nearest] * facets.normals).sum(axis=1) > np.cos(
+        np.radians(5 if "rests" in record else 10)
     )
+    owners = np.where(is_near, rest_faces[nearest], NO_FACE)
+    if side and "side" in kinds:
+        owners = _with_round_side(owners, facets, side, normals, kinds)
+    return Counted(unit_vectors(normals), kinds, owners, str(record.get("assumed", "")))
 
 
-def _uncreased(groups: list[Group], count: int | None = None) -> list[Group]:
-    """With the pieces of each creased face as one; if `count` is given and that is plain, into so many."""
-    if len(groups) < 3:
-        return groups
-    from scipy.cluster.hierarchy import linkage
-    from scipy.spatial.distance import pdist
-
-    normals = np.array([group[0].normal for group in groups])
-    links = linkage(normals, "single")  # the chord between two normals is nearly their angle
-    members = [[index] for index in range(len(groups))]
-    first_of = np.arange(len(groups))
-    for step, (one, other, gap, _) in enumerate(links):
-        if count is not None and step == len(groups) - count:
-            plain = links[step - 1, 2] < min(_WIDEST_CREASE, gap / _JUST_CLEAR)
-            first_of = first_of if plain else np.arange(len(groups))
-            break
-        halves = members[int(one)], members[int(other)]
-        members.append(halves[0] + halves[1])
-        if count is not None:
-            first_of[members[-1]] = min(members[-1])
+def flats_of(facets: Facets, counted: Counted, side: RoundSide | None, flatness: float) -> list[Flat]:
+    """Where it rests, the deepest first and about the centre of mass. Within `flatness` (mm) is one plane."""
+    flats: list[Flat] = []
+    taken, stable = np.zeros(len(facets.normals), dtype=bool), facets.stable
+    owners, is_round = counted.owners, side.holds(facets.normals) if side else taken.copy()
+    for rest in Landscape(facets).deepest_first():
+        face = int(owners[rest])
+        if taken[rest] or (face == NO_FACE and len(flats) >= _MAX_STRAYS):
             continue
-        for half in halves:
-            if 1 < len(half) < 200 and pdist(normals[half]).max() < min(_CREASE, gap / _CLEAR):
-                first_of[half] = min(half)
-    return [
-        [b for i in np.flatnonzero(first_of == first) for b in groups[i]] for first in np.unique(first_of)
-    ]
+        patch = _in_plane_with(facets, rest, flatness)
+        if face != NO_FACE and not is_round[rest] and not taken[owners == face].any():
+            # One flat spans a creased face, so that the die is known to stay on it while it still rocks.
+            whole = _level_with(facets, np.flatnonzero(owners == face), stable[owners[stable] == face])
+            flats.append(_flat(facets, whole, face))
+            taken[whole[facets.normals[whole] @ flats[-1].normal > _BENT]] = True
+        if not taken[rest]:
+            flats.append(_flat(facets, patch, face))
+            taken[patch] = True
+    return flats
 
 
-def _firm(groups: list[Group]) -> list[Group]:
-    areas, depths = np.array([(_area(group), max(b.depth for b in group)) for group in groups]).T
-    normals = np.array([_normal(group) for group in groups])
-    sides = areas[[index for index, kind in enumerate(_kinds(normals, _CREASE) or ()) if kind == "side"]]
-    if len(sides) and _SMALLER**2 * sides.min() > sides.max():
-        return groups  # however short a prism is, its sides are faces
-    # The usual face is the median one, with each weighed by how well it holds the die.
-    order = np.argsort(areas)
-    held = np.cumsum((areas * depths)[order])
-    usual = order[np.searchsorted(held, held[-1] / 2)]
-    deep = np.median(depths[areas >= areas[usual] / 1.01])
-    slight = (_SMALLER * areas < areas[usual]) & (_SHALLOWER * depths < deep)
-    distinct = np.array([group[0].distinct for group in groups]) & (_SPECK * areas > areas[usual])
-    distinct &= np.abs(normals @ normals[usual]) < _CREASE
-    return [groups[index] for index in np.flatnonzero(distinct | ~slight)]
+def _with_round_side(
+    owners: Ints, facets: Facets, side: RoundSide, normals: Floats, kinds: list[Kind]
+) -> Ints:
+    sectors = np.flatnonzero(np.array(kinds) == "side")
+    return np.where(side.holds(facets.normals), sectors[farthest(normals[sectors], facets.normals)], owners)
 
 
-def _without_ball(groups: list[Group], facets: Facets) -> list[Group]:
-    """Only the flats, if these are flats cut into a ball so coarse that it also rests on its facets."""
-    radius = np.linalg.norm(facets.triangles, axis=2).max()
-    on_ball = facets.heights > _ON_BALL * radius
-    normals, weights = facets.normals[on_ball], facets.areas[on_ball]
-    if np.linalg.eigvalsh(normals.T * weights @ normals)[0] <= 0.1 * weights.sum():  # a mere band, or nothing
-        return groups
-    ranked = sorted(groups, key=lambda group: -_area(group))
-    areas, depths, heights = np.array([(_area(g), g[0].depth, g[0].height) for g in ranked]).T
-    for cut in np.flatnonzero(areas[:-1] > _CUT_LARGER * areas[1:]) + 1:
-        is_deeper = depths[:cut].min() > _CUT_DEEPER * depths[cut:].max()
-        # A cut's corners lie between the ball's own, and so inside it. A solid's faces all reach as far.
-        corners = np.linalg.norm(np.vstack([group[0].outline for group in ranked[:cut]]), axis=1)
-        is_inside = np.median(corners) < 0.997 * radius
-        if is_deeper and is_inside and heights[cut:].min() > max(heights[:cut].max(), _ON_BALL * radius):
-            return ranked[:cut]
-    return groups
+def _level_with(facets: Facets, triangles: Ints, rests: Ints) -> Ints:
+    """Those of the triangles that lie as one of the rests does, but for a slight bend."""
+    own, level = facets.normals[triangles], facets.normals[rests]
+    return triangles[(own * level[farthest(level, own)]).sum(axis=1) > _BENT]
 
 
-def _as_counted(count: int, ours: list[Group], split: list[Group], strays: list[Group]) -> list[Group]:
-    for groups in (ours, split):
-        if len(groups) == count:
-            return groups
-    if count < len(ours) and len(merged := _uncreased(ours, count)) == count:
-        return merged
-    pieces = [[basin] for group in (*split, *strays) for basin in group]
-    for groups in (ours, _uncreased(split) + strays, split + strays, pieces):
-        if len(groups) >= count:
-            return sorted(groups, key=lambda group: -_area(group))[:count]
-    raise InputError(f"--faces is {count}, but it can rest in only {len(pieces)} ways. Count them again.")
+def _in_plane_with(facets: Facets, seed: int, flatness: float) -> Ints:
+    normal, floor = facets.normals[seed], facets.heights[seed] - flatness
+    patch, seen = [seed], {seed}
+    for triangle in patch:  # which grows
+        fresh = set(facets.neighbours[triangle].tolist()) - seen
+        patch += [other for other in fresh if (facets.triangles[other] @ normal).min() >= floor]
+        seen |= fresh
+    return np.array(patch)
 
 
-def _kinds(normals: Floats, lean: float = _UPRIGHT) -> list[Kind] | None:
+def _mean_normal(facets: Facets, patch: Ints) -> Floats:
+    return unit_vectors(facets.areas[patch] @ facets.normals[patch])
+
+
+def _flat(facets: Facets, patch: Ints, face: int) -> Flat:
+    from scipy.spatial import ConvexHull
+
+    normal, points = _mean_normal(facets, patch), facets.triangles[patch].reshape(-1, 3)
+    outline = points if len(patch) == 1 else points[ConvexHull(points @ plane_axes(normal).T).vertices]
+    return Flat(normal, outline, face)
+
+
+def _kinds(normals: Floats) -> list[Kind] | None:
     """A prism has two ends, with every other face along its axis. A box has no one axis."""
-    across = np.abs(normals @ normals.T) < lean
-    ends = across.sum(axis=1) == len(normals) - 2
-    if len(normals) < 5 or ends.sum() != 2 or normals[ends][0] @ normals[ends][1] > -np.cos(lean):
+    ends = (np.abs(normals @ normals.T) < _UPRIGHT).sum(axis=1) == len(normals) - 2
+    if len(normals) < 5 or ends.sum() != 2 or normals[ends][0] @ normals[ends][1] > -np.cos(_UPRIGHT):
         return None
     return ["end" if end else "side" for end in ends]
-
-
-def _sectors(first: Floats, axis: Floats, count: int) -> Floats:
-    if count == 1:
-        return first[None]
-    angles = 2 * np.pi / count * np.arange(count)
-    return np.column_stack([np.cos(angles), np.sin(angles)]) @ plane_axes(axis)

@@ -8,7 +8,7 @@ import numpy as np
 from fairdice.errors import InputError
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.mesh.bodies import Body, bodies_of, one_solid, united
-from fairdice.shapes.mesh.closing import closed_surface
+from fairdice.shapes.mesh.closing import NOT_CLOSED, closed_surface
 from fairdice.shapes.mesh.touching import gap_between, touching_groups
 from fairdice.shapes.polytope import Ints
 from fairdice.shapes.surface import compacted
@@ -35,6 +35,16 @@ class Solid:
     parts: dict[str, tuple[Floats, Ints]]  # the named ones, the largest first
     notes: tuple[str, ...]
     origin: Floats  # where its own origin lies in the file
+    dice: int = 1  # in the file
+
+    @property
+    def is_open(self) -> bool:
+        """Whether holes in it were filled."""
+        return any(note.startswith(NOT_CLOSED) for note in self.notes)
+
+    def turned(self, matrix: Floats) -> "Solid":
+        parts = {name: (points @ matrix.T, corners) for name, (points, corners) in self.parts.items()}
+        return replace(self, vertices=self.vertices @ matrix.T, parts=parts)
 
     def moved(self, origin: Floats) -> "Solid":
         parts = {name: (points - origin, corners) for name, (points, corners) in self.parts.items()}
@@ -96,7 +106,8 @@ def chosen_solid(parts: Sequence[Part], pick: int | None) -> Solid:
         assumptions.append(
             f"Its parts are {', '.join(named)}. --density PART=G_PER_CM3 gives each a density."
         )
-    return Solid(*compacted(vertices, triangles), named, (*dict.fromkeys(notes), *assumptions), np.zeros(3))
+    told = (*dict.fromkeys(notes), *assumptions)
+    return Solid(*compacted(vertices, triangles), named, told, np.zeros(3), len(dice))
 
 
 def _plate_note(dice: list[list[Body]], own: list[Body], pick: int | None) -> str:

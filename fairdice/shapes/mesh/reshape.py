@@ -10,9 +10,9 @@ from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.made_of import made_of
 from fairdice.shapes.mesh.die import solid_die
-from fairdice.shapes.mesh.faces import face_record
+from fairdice.shapes.mesh.faces import face_record, moved_record
 from fairdice.shapes.mesh.parts import Part, Solid, joined
-from fairdice.shapes.polytope import Ints, unit_vectors
+from fairdice.shapes.polytope import Ints
 
 Mesh = tuple[Floats, Ints]
 
@@ -21,12 +21,12 @@ def with_solid(
     die: Die, whole: Mesh, parts: Mapping[str, Mesh], name: str, matrix: Floats | None = None
 ) -> Die:
     """A mesh die with the faces of `die`, from a solid in its frame. `matrix` (3, 3) then stretches it."""
-    record, matrix = face_record(die), np.eye(3) if matrix is None else matrix
-    for key in ("normals", "rests"):
-        record[key] = unit_vectors(record[key] @ np.linalg.inv(matrix))
-    moved = {part: (points @ matrix.T, corners) for part, (points, corners) in parts.items()}
-    solid = Solid(whole[0] @ matrix.T, whole[1], moved, (), np.zeros(3))
-    listed = [Part(part, *mesh) for part, mesh in moved.items()]
+    matrix = np.eye(3) if matrix is None else matrix
+    record, solid = (
+        moved_record(face_record(die), matrix),
+        Solid(*whole, dict(parts), (), np.zeros(3)).turned(matrix),
+    )
+    listed = [Part(part, *mesh) for part, mesh in solid.parts.items()]
     vertices, triangles = joined(listed) if listed else (solid.vertices, solid.triangles)
     parameters = {"vertices": vertices, "triangles": triangles, "name": name, "pick": None, "faces": record}
     runs = [(part.name, len(part.triangles)) for part in listed]

@@ -1,80 +1,91 @@
-"""Telling the places where a mesh rests firmly from bevels, curves and a round side."""
+"""Where a convex body rests, and how firmly.
 
-from functools import cache
+The height of its centre of mass, over all the ways that it can lie, is a landscape. Each rest is a pit
+in it. Flooding the landscape shows which pits join early, and so are pieces of one face.
+"""
+
+from functools import cached_property
 
 import numpy as np
 
-from fairdice.errors import InputError
-from fairdice.shapes.basins import Basin
 from fairdice.shapes.facets import Facets
 from fairdice.shapes.hull import Floats
-from fairdice.shapes.limits import MAX_FACES
-from fairdice.shapes.polytope import intersect, plane_axes
+from fairdice.shapes.polytope import Ints, solid_angles
 
-# A rest is slight beside another that is this many times as deep.
-_SLIGHT = 15
-_NEVER_SLIGHT = 0.004  # of the hull's surface, if the other is no larger
-_SPECK = 100  # times smaller than a face
-SAME_FACE = np.cos(np.radians(10))
-# A bevel is this many times smaller than the faces, and cuts this little off their sharp edge or corner.
-_BEVEL_AREA, _BEVEL_REACH = 3, 1.5
-ROUND_SIDES = 30  # a prism with this many sides stands for a cylinder
+WIDEST_FACE = np.cos(np.radians(30))  # between two ways to rest on one creased or curved face
+
+# Dice stop less often where they stand higher, by about this power. It puts a barrel's flat tips some
+# hundred times below its sides, as tosses do.
+_HEIGHT_POWER = 6
 
 
-def owners_of(basins: list[Basin], surface: float) -> dict[Basin, Basin | None]:
-    """For each basin, the main one of its face. `basins` has the deepest first."""
-    owners: dict[Basin, Basin | None] = {}
-    mains: list[Basin] = []
-    sharp_corners = cache(_sharp_corners)
-    for basin in basins:
-        greater = tuple(main for main in mains if _outweighs(main, basin, surface))
-        nearest = max(greater, key=lambda main: main.normal @ basin.normal, default=None)
-        if nearest and nearest.normal @ basin.normal > SAME_FACE:
-            owners[basin] = nearest
-        elif nearest and (_is_curve(basin, greater) or _is_bevel(basin, greater, sharp_corners(greater))):
-            owners[basin] = None
-        else:
-            owners[basin] = basin
-            mains.append(basin)
-        if len(mains) > MAX_FACES:
-            raise InputError(
-                f"it can rest on more than {MAX_FACES:,} facets, and none stands out as a face. "
-                "Give the die flat faces."
-            )
-    return owners
+class Landscape:
+    """A rest, or a pool of them, is named by its lowest triangle."""
 
+    def __init__(self, facets: Facets) -> None:
+        self.facets, self._heights = facets, facets.heights.tolist()
+        self._meetings = self._flood()
 
-def _outweighs(main: Basin, basin: Basin, surface: float) -> bool:
-    # In a ring of like faces, only one has the depth of the whole ring.
-    if basin.area > max(_NEVER_SLIGHT * surface, 0.8 * main.area):
-        return False
-    return main.depth > _SLIGHT * basin.depth
+    @cached_property
+    def final_rests(self) -> Ints:
+        return self.facets.final_rests()
 
+    def deepest_first(self) -> list[int]:
+        """The rests, by how far the centre of mass must rise to reach a lower one."""
+        depths = {high: level - self._heights[high] for _, high, level in self._meetings}
+        if not depths:
+            return self.facets.stable.tolist()
+        # The last pool never spills: it ends where the next deepest does.
+        last, rival = self._meetings[-1][0], max(depths, key=depths.__getitem__)
+        depths = {last: next(m[2] for m in self._meetings if m[1] == rival) - self._heights[last]} | depths
+        return sorted(depths, key=lambda rest: -depths[rest])
 
-def _is_curve(basin: Basin, faces: tuple[Basin, ...]) -> bool:
-    return basin.curved or (basin.beside_curve and _SPECK * basin.area < max(face.area for face in faces))
+    def pools(self, ratio: float) -> Ints:
+        """The pool that each triangle topples into. Its rim is `ratio` times as high as any ridge in it."""
+        normals, first = self.facets.normals, np.arange(len(self._heights))
+        members, joined_at = {rest: [rest] for rest in self.facets.stable.tolist()}, dict[int, float]()
+        for low, high, level in self._meetings:
+            for pool in {low, high} & joined_at.keys():
+                floor, own = self._heights[pool], members[pool]
+                is_apart = level - floor > ratio * (joined_at[pool] - floor)
+                if is_apart and (normals[own] @ normals[pool]).min() > WIDEST_FACE:
+                    first[own] = pool
+            members[low] += members.pop(high)
+            joined_at[low] = level
+        return first[self.final_rests]
 
+    def holds(self, pools: Ints) -> dict[int, float]:
+        """Roughly in proportion to how often the body stops in each pool, the firmest first."""
+        rims: dict[int, float] = {}
+        for low, high, level in self._meetings:
+            if pools[low] != pools[high]:
+                rims.setdefault(int(pools[low]), level)
+                rims.setdefault(int(pools[high]), level)
+        names = np.unique(pools[self.facets.stable])
+        heights = self.facets.heights[names]
+        depths = np.array([rims.get(name, self.facets.heights.max()) for name in names.tolist()]) - heights
+        catches = np.bincount(pools, solid_angles(self.facets.triangles))[names]
+        holds: Floats = catches * np.sqrt(depths.clip(1e-12 * heights)) / heights**_HEIGHT_POWER
+        return {int(names[index]): float(holds[index]) for index in np.argsort(-holds, kind="stable")}
 
-def _is_bevel(basin: Basin, faces: tuple[Basin, ...], sharp_corners: Floats) -> bool:
-    small = _BEVEL_AREA * basin.area < np.median([face.area for face in faces])
-    return bool(small and (sharp_corners @ basin.normal).max() < _BEVEL_REACH * basin.height)
+    def _flood(self) -> list[tuple[int, int, float]]:
+        """Each time that two pools meet: the lower, the higher, and the level."""
+        heights, barriers = self._heights, self.facets.barriers().ravel()
+        stable = set(self.facets.stable.tolist())
+        lowest = list(range(len(heights)))  # union-find, towards each pool's lowest triangle
 
+        def pool(triangle: int) -> int:
+            while lowest[triangle] != triangle:
+                lowest[triangle] = lowest[lowest[triangle]]
+                triangle = lowest[triangle]
+            return triangle
 
-def _sharp_corners(basins: tuple[Basin, ...]) -> Floats:
-    """Of the solid that these planes alone would bound; far out, on any side that they leave open."""
-    heights = np.array([basin.height for basin in basins])
-    return intersect(np.array([basin.normal for basin in basins]), heights, 1000 * heights.max()).corners
-
-
-def is_round_about(axis: Floats, facets: Facets, between_ends: float) -> bool:
-    """Whether the facets parallel to `axis` go all round it in equal, narrow steps."""
-    ring = np.abs(facets.normals @ axis) < 0.02
-    if ring.sum() < ROUND_SIDES or np.ptp(facets.heights[ring]) > 0.25 * facets.heights[ring].max():
-        return False
-    if facets.areas[ring].sum() < 0.15 * between_ends:  # only the equator of a ball
-        return False
-    bearings = np.arctan2(*(plane_axes(axis) @ facets.normals[ring].T))
-    bearings, areas = np.sort(bearings), facets.areas[ring][bearings.argsort()]
-    steps = np.diff(bearings, append=bearings[0] + 2 * np.pi)
-    strips = np.bincount(np.cumsum(np.roll(steps, 1) > 1e-3), areas)
-    return bool(steps.max() < 2.04 * np.pi / ROUND_SIDES and strips.max() < 1.02 * areas.sum() / ROUND_SIDES)
+        meetings, order = [], barriers.argsort(kind="stable")
+        sides = (order // 3, self.facets.neighbours.ravel()[order], barriers[order])
+        for own, other, level in zip(*(column.tolist() for column in sides), strict=True):
+            low, high = sorted((pool(own), pool(other)), key=lambda t: (t not in stable, heights[t]))
+            if low != high:
+                lowest[high] = low
+                if high in stable:
+                    meetings.append((low, high, level))
+        return meetings

@@ -1,0 +1,88 @@
+"""A ring of narrow facets stands for a round side, so the odds do not depend on how many there are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairdice.shapes.facets import Facets
+from fairdice.shapes.hull import Floats, Hull
+from fairdice.shapes.polytope import plane_axes, unit_vectors
+from fairdice.shapes.surface import FINEST_ROUNDING, on_sphere, spiral_points
+
+_WIDEST_STEP = 2.05 * np.pi / 30  # rad between facets: a prism of 30 sides stands for a cylinder
+_LEVEL = 0.02  # rad: the facets of one ring lean alike within this
+_BULGE = 0.35  # rad: and a rest that leans within this of them is on the same side
+_TRUE = 0.002  # of the radius: how far from round it may be, beyond what its facets explain
+_FINE = on_sphere(np.linspace(0, 2 * np.pi, 192, endpoint=False))[:, :2]
+_DIRECTIONS = spiral_points(1500)
+
+
+@dataclass(frozen=True, eq=False)
+class RoundSide:
+    axis: Floats
+    lean: float  # of its normals along the axis: 0 on a cylinder
+    facets: int
+
+    def holds(self, normals: Floats) -> np.ndarray:
+        return np.abs(normals @ self.axis - self.lean) < _BULGE
+
+    def profile(self, corners: Floats) -> Floats | None:
+        """The outline (n, 2), out and along, that turns about the axis into this hull, if there is one."""
+        from scipy.spatial import ConvexHull
+
+        along = corners @ self.axis
+        out = np.linalg.norm(corners - along[:, None] * self.axis, axis=1)
+        # Rounded, so that each circle of corners gives one point.
+        points = np.column_stack([out, along])
+        points = points[np.unique((points / (_TRUE * out.max())).round(), axis=0, return_index=True)[1]]
+        ways = _DIRECTIONS @ self.axis
+        true = (points @ [np.sqrt(1 - ways**2), ways]).max(axis=0)
+        misses = (true - Hull(corners).reach(_DIRECTIONS, np.zeros(3))) / out.max()
+        if misses.max() > _TRUE + 1 - np.cos(np.pi / self.facets):
+            return None
+        outer = ConvexHull(np.vstack([points, points * [-1, 1]])).vertices
+        return points[outer[outer < len(points)]]
+
+    def revolved(self, profile: Floats) -> Floats:
+        """Corners, as fine as those of our own coins."""
+        circle = _FINE @ plane_axes(self.axis)
+        return np.vstack([out * circle + along * self.axis for out, along in profile])
+
+
+def round_side(facets: Facets) -> RoundSide | None:
+    """The ring of facets that goes all round the hull in narrow steps, if there is one."""
+    normals, areas, sides = facets.normals, facets.areas, facets.sides.reshape(-1, 3)
+    bends = np.linalg.norm(normals[facets.neighbours] - normals[:, None], axis=2).ravel()
+    # The gentle creases of a round side run along its axis, and those of a rounded rim run round it.
+    for axis in np.linalg.eigh(sides.T * np.where(bends < _WIDEST_STEP, bends, 0) @ sides).eigenvectors.T:
+        leans = normals @ axis
+        on_ends, order = np.abs(leans) > np.cos(_LEVEL), leans.argsort()
+        if on_ends.any():  # which give the axis more finely
+            axis = unit_vectors((areas * leans)[on_ends] @ normals[on_ends])
+        below = np.cumsum((areas * ~on_ends)[order])
+        lean = float(leans[order[np.searchsorted(below, below[-1] / 2)]])
+        ring = np.abs(leans - lean) < _LEVEL
+        # A ball has such rings too, but each is a small part of it.
+        if areas[ring].sum() < (0.15 if abs(lean) < _BULGE else 0.6) * below[-1]:
+            continue
+        bearings = np.arctan2(*(plane_axes(axis) @ normals[ring].T))
+        step = np.diff(np.sort(bearings), append=bearings.min() + 2 * np.pi).max()
+        widest = np.histogram(bearings, 360, (-np.pi, np.pi), weights=areas[ring])[0].max()
+        # On a prism with rounded edges the steps are narrow too, but some facets are far wider.
+        if step < _WIDEST_STEP and widest / areas[ring].sum() < 1.5 * (step / (2 * np.pi) + 1 / 360):
+            sign = np.sign(axis[2]) or 1.0
+            return RoundSide(sign * axis, sign * lean, round(2 * np.pi / step))
+    return None
+
+
+def coin_size(corners: Floats, profile: Floats) -> tuple[float, float, float] | None:
+    """The radius, length and rounding, if these corners about z are those of a coin. In mm."""
+    out, along = np.linalg.norm(corners[:, :2], axis=1), corners[:, 2]
+    radius, half = float(out.max()), float(np.ptp(along)) / 2
+    rounding = (radius + half - float((out + np.abs(along - along.min() - half)).max())) / (2 - np.sqrt(2))
+    rounding = rounding if rounding > FINEST_ROUNDING * radius else 0.0
+    across, up = on_sphere(np.linspace(-np.pi / 2, np.pi / 2, 49))[:, :2].T
+    true = (radius - rounding) * across + (half - rounding) * np.abs(up) + rounding
+    misses = ((profile - [0, along.min() + half]) @ [across, up]).max(axis=0) - true
+    fits = rounding < 0.9 * min(radius, half) and np.abs(misses).max() < 2 * _TRUE * radius
+    return (radius, 2 * half, rounding) if fits else None
