@@ -2,7 +2,8 @@
 
 It holds a digest of the file's geometry, so a file that was edited since is read as anybody's.
 A 3MF keeps it as one more entry. An STL has no room for text, so it goes into the lowest byte of
-each number of the triangles' normals, which no program needs to that precision.
+each number of the triangles' normals, which no program needs to that precision. A small STL gets
+more triangles, to make room.
 """
 
 import hashlib
@@ -17,13 +18,17 @@ import numpy as np
 
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
+from fairdice.shapes.mesh.corners import convex_hull
+from fairdice.shapes.mesh.faces import face_record, moved_record
 
 VERSION = 1
+AIDS = {"fins", "bumpers"}  # the parts of a 3MF that come off after printing
 
 _ENTRY, _TYPES = "Metadata/fairdice.json", "[Content_Types].xml"
 _JSON_TYPE = b'<Default Extension="json" ContentType="application/json"/></Types>'
 _MAX_BYTES = 10_000_000
 _STL_START, _STL_ROW = 84, 50  # bytes before the triangles, and in each
+_STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
 _LOW_BYTES, _CORNERS = [0, 4, 8], slice(12, 48)  # within a triangle's row
 
 
@@ -32,13 +37,29 @@ class EditedError(Exception):
 
 
 def with_record(content: bytes, file_type: str, dice: Sequence[tuple[Die, Floats]]) -> bytes:
-    """A finished "stl" or "3mf" file, given each die and the (4, 4) matrix that placed it in the file.
-
-    An STL of a few plain triangles has no room, and stays as it is.
-    """
-    record = {"version": VERSION, "digest": _digest(content, file_type), "dice": [_entry(*d) for d in dice]}
-    text = json.dumps(record, separators=(",", ":")).encode()
-    return _stl_with(content, zlib.compress(text, 9)) if file_type == "stl" else _three_mf_with(content, text)
+    """A finished "stl" or "3mf" file, given each die and the (4, 4) matrix that placed it in the file."""
+    entries = [_entry(die, matrix) for die, matrix in dice]
+    if file_type == "3mf":
+        return _three_mf_with(content, _text(content, file_type, entries))
+    volume = (
+        np.linalg.det(np.frombuffer(content, _STL_TRIANGLE, offset=_STL_START)["corners"].astype(float)).sum()
+        / 6
+    )
+    if volume > 1.0002 * sum(
+        die.mass.volume for die, _ in dice
+    ):  # fins are fused on, and must be cut off again
+        for entry, (die, matrix) in zip(entries, dice, strict=True):
+            hull = convex_hull(np.array(die.build_mesh().vertices))
+            entry |= {
+                "hull": hull.points[hull.vertices].round(5).tolist(),
+                "placing": matrix[:3].round(7).tolist(),
+            }
+    while (
+        len(packed := zlib.compress(_text(content, file_type, entries), 9))
+        > _rows(content)[:, _LOW_BYTES].size
+    ):
+        content = _with_more_triangles(content)
+    return _stl_with(content, packed)
 
 
 def recorded_dice(content: bytes, file_type: str) -> list[dict[str, Any]]:
@@ -55,13 +76,16 @@ def recorded_dice(content: bytes, file_type: str) -> list[dict[str, Any]]:
     return dice
 
 
+def _text(content: bytes, file_type: str, entries: list[dict[str, Any]]) -> bytes:
+    record = {"version": VERSION, "digest": _digest(content, file_type), "dice": entries}
+    return json.dumps(record, separators=(",", ":")).encode()
+
+
 def _entry(die: Die, matrix: Floats) -> dict[str, Any]:
-    turn = matrix[:3, :3]
-    return {
-        "centre": (turn @ die.mass.centre + matrix[:3, 3]).round(2).tolist(),
-        "normals": ((die.normals @ turn.T).round(4) + 0.0).tolist(),
-        "kinds": [face.kind for face in die.faces],
-        "round": bool(die.sectors),
+    faces = moved_record(face_record(die), matrix[:3, :3])
+    return faces | {
+        **{key: (faces[key].round(4) + 0.0).tolist() for key in ("normals", "rests")},
+        "centre": (matrix[:3, :3] @ die.mass.centre + matrix[:3, 3]).round(2).tolist(),
         "labels": die.labels,
         "named": die.is_named,
         "weights": die.weights and {label: str(weight) for label, weight in die.weights.items()},
@@ -81,11 +105,22 @@ def _rows(content: bytes) -> np.ndarray:
     return np.frombuffer(content, np.uint8, offset=_STL_START).reshape(-1, _STL_ROW)
 
 
+def _with_more_triangles(content: bytes) -> bytes:
+    """The same surface, with the larger triangles each cut into three."""
+    triangles = np.frombuffer(content, _STL_TRIANGLE, offset=_STL_START)
+    a, b, c = triangles["corners"].transpose(1, 0, 2)
+    areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
+    is_large = areas >= np.quantile(areas, 0.75)
+    thirds = [triangles[is_large] for _ in range(3)]
+    for corner, third in enumerate(thirds):
+        third["corners"][:, corner] = third["corners"].mean(axis=1, dtype=float)
+    triangles = np.concatenate([triangles[~is_large], *thirds])
+    return content[: _STL_START - 4] + len(triangles).to_bytes(4, "little") + triangles.tobytes()
+
+
 def _stl_with(content: bytes, packed: bytes) -> bytes:
     rows = _rows(content).copy()
     room = rows[:, _LOW_BYTES].ravel()
-    if len(packed) > len(room):
-        return content
     room[: len(packed)] = np.frombuffer(packed, np.uint8)
     rows[:, _LOW_BYTES] = room.reshape(-1, 3)
     return content[:_STL_START] + rows.tobytes()

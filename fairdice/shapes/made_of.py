@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fairdice.errors import InputError, unknown_name
-from fairdice.shapes.die import Die, Mass
+from fairdice.shapes.die import NO_FACE, Die, Mass
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.material import BODY, NUMERALS, Material
 
 if TYPE_CHECKING:
     from manifold3d import Manifold
+
+_FOOT_MM = 4  # a narrower flat is only a blunted tip
 
 
 def made_of(blank: Die, material: Material) -> Die:
@@ -63,9 +65,12 @@ def mass_of(blank: Die, cuts: "Manifold | None" = None) -> Mass:
 
 
 def bed_normal(die: Die) -> Floats:
-    """The outward normal of the face that the die is taken to be printed on: its lowest flat one."""
+    """The outward normal of the flat that the die is taken to be printed on: its lowest."""
+    feet = [
+        f.normal for f in die.flats if f.face == NO_FACE and np.ptp(f.outline, axis=0)[:2].min() > _FOOT_MM
+    ]
+    lowest = min([*die.normals, *feet], key=lambda normal: normal[2])
     normals = np.array([face.normal for face in die.faces if face.kind == "end"] or die.normals)
-    lowest = die.normals[die.normals[:, 2].argmin()]
     return lowest if lowest[2] < -0.9999 else normals[normals[:, 2].round(6).argmin()]
 
 
@@ -104,7 +109,7 @@ def _with_known_parts(material: Material, die: Die) -> Material:
     for given, density in material.densities:
         matches = [given] if given in names else [n for n in names if n.casefold() == given.casefold()]
         if len(matches) != 1:
-            if die.shape == "mesh" and not die.parts:
+            if die.is_mesh and not die.parts:
                 raise InputError(
                     f"Unknown part {given[:80]!r}: this mesh has no named parts. "
                     "Export a 3MF with an object for each material."

@@ -8,6 +8,7 @@ import zipfile
 
 import numpy as np
 import pytest
+import trimesh
 
 import fairdice as fd
 
@@ -118,6 +119,13 @@ FAULTY = {
     "miscounted.stl": (binary_stl(19), "should hold 19 triangles"),
     "corner lost.stl": (re.sub("vertex.*\n", "", text_stl(), count=1), "damaged"),
     "from zero.obj": (obj(0), "counts from 1"),
+    "cut in a face.obj": (obj()[:-11], "cut short"),
+    "cut after a face.obj": (obj().rpartition("f ")[0] + "v 1 1 1\n", "cut short"),
+    "in metres.stl": (
+        trimesh.Trimesh(POINTS / 1000, TRIANGLES).export(file_type="stl"),
+        "If it is in metres",
+    ),
+    "volumetric.3mf": (three_mf(unit='mm" xmlns:v="urn:volumetric" requiredextensions="v'), "urn:volumetric"),
     "too far back.obj": (obj(-13), "damaged"),
     "last face lost.ply": (ply("ascii").rpartition(b"\n 6")[0], "cut short"),
     "a face too many.ply": (ply("binary_big_endian").replace(b"face 8", b"face 7"), "damaged"),
@@ -148,6 +156,10 @@ def test_it_is_read_whole(tmp_path, name):
 def test_it_is_refused_with_the_cause(tmp_path, name):
     with pytest.raises(fd.InputError, match=FAULTY[name][1]):
         read(tmp_path / name, FAULTY[name][0])
+
+
+def test_an_obj_that_lost_a_whole_body_is_in_doubt(tmp_path):
+    assert "cut short" in read(tmp_path / "a.obj", obj() + "".join(line("v", p) for p in POINTS / 2)).doubt
 
 
 def test_an_object_that_cura_prints_counts(tmp_path):

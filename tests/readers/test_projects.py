@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 
 import fairdice as fd
 from fairdice.readers.dice.saved import die_to_json
+from fairdice.readers.dice.text import read_dice
 from fairdice.shapes.surface import convex_mesh
+from fairdice.shapes.symmetry import is_fair_by_symmetry
 
 
 def box(edges, z=0):
@@ -34,6 +36,11 @@ def solid(number, mesh, more=""):
     return f'<object id="{number}" {more}>{surface}</object>'
 
 
+def group(number, *members):
+    links = "".join(f'<component objectid="{member}"/>' for member in members)
+    return f'<object id="{number}"><components>{links}</components></object>'
+
+
 def model(objects, items=""):
     return f'<model xmlns:p="urn:p"><resources>{objects}</resources><build>{items}</build></model>'
 
@@ -43,6 +50,10 @@ def project(path, main, **others):
         for name, text in {"3D/3dmodel.model": main, **others}.items():
             archive.writestr(name, text)
     return path
+
+
+def heights(die):
+    return die.hull.reach(die.normals, die.mass.centre)
 
 
 def charmed(path):
@@ -70,7 +81,67 @@ def test_each_slicers_parts_play_their_role(tmp_path, prusa, bambu, volume):
     }
     main = model(f'<object id="9"><components>{links}</components></object>', '<item objectid="9"/>')
     other = project(tmp_path / "b.3mf", main, **files)
-    assert [fd.read_die(path).mass.volume for path in (one, other)] == pytest.approx([volume] * 2)
+    volumes = [{"id": 3, "type": "ModelPart"}, {"id": 4, "type": prusa}]
+    objects = solid(1, CUBE) + solid(2, DENT) + group(3, 1) + group(4, 2) + group(5, 3, 4)
+    listed = {"Metadata/PrusaSlicer3_project.json": json.dumps({"objects": [{"id": 5, "volumes": volumes}]})}
+    third = project(tmp_path / "c.3mf", model(objects, '<item objectid="5"/>'), **listed)
+    assert [fd.read_die(path).mass.volume for path in (one, other, third)] == pytest.approx([volume] * 3)
+
+
+def test_an_inward_component_is_a_hollow(tmp_path):
+    objects = (
+        solid(1, CUBE) + solid(2, trimesh.Trimesh(CHARM.vertices, CHARM.faces[:, ::-1])) + group(3, 1, 2)
+    )
+    die = fd.read_die(project(tmp_path / "a.3mf", model(objects, '<item objectid="3"/>')))
+    assert die.mass.centre == pytest.approx([0, 0, -4 * 108 / (4096 - 108)])
+
+
+OWN = '<config><object id="1"><metadata type="object" key="fill_density" value="{}"/></object></config>'
+SPARSE = {"Metadata/Slic3r_PE.config": "; external_perimeters = 9\n; fill_density = 15%\n; perimeters = 3\n"}
+
+
+@pytest.mark.parametrize(
+    ("files", "infill", "shell"),
+    [
+        (SPARSE, 0.15, 1.2),
+        (SPARSE | {"Metadata/Slic3r_PE_model.config": OWN.format("40%")}, 0.4, 1.2),
+        (SPARSE | {"Metadata/Slic3r_PE_model.config": OWN.format("100%")}, 1, 0.8),
+        ({"Metadata/Slic3r_PE.config": "; fill_density = 15%\n; printer_technology = SLA\n"}, 1, 0.8),
+        (
+            {"Metadata/project_settings.config": '{"sparse_infill_density": "15%", "wall_loops": "2"}'},
+            0.15,
+            0.8,
+        ),
+        (
+            {"Metadata/PrusaSlicer3_project.json": '{"config_containers": [{"fill_density": "5%"}]}'},
+            0.05,
+            0.8,
+        ),
+        ({"Cura/user.inst.cfg": "[values]\ninfill_sparse_density = 30\n"}, 0.3, 0.8),
+    ],
+)
+def test_a_project_is_made_as_it_says_unless_told_otherwise(tmp_path, files, infill, shell):
+    path = project(tmp_path / "a.3mf", model(solid(1, CUBE), '<item objectid="1"/>'), **files)
+    die = fd.read_die(path)
+    assert (die.material.infill, die.material.shell) == (infill, shell)
+    assert is_fair_by_symmetry(die) == (infill == 1)
+    assert is_fair_by_symmetry(fd.read_die(path, infill=1))
+
+
+def test_each_die_of_a_project_has_its_own_infill(tmp_path):
+    objects, items = solid(1, CUBE) + solid(2, box([15] * 3, 40)), '<item objectid="1"/><item objectid="2"/>'
+    files = SPARSE | {"Metadata/Slic3r_PE_model.config": OWN.format("100%")}
+    dice = read_dice(project(tmp_path / "a.3mf", model(objects, items), **files))
+    assert [die.material.infill for die in dice] == [1, 0.15]
+
+
+def test_a_modifiers_infill_leaves_the_mass_in_doubt(tmp_path):
+    said = '<metadata key="volume_type" value="ParameterModifier"/><metadata key="fill_density" value="0%"/>'
+    files = {"Metadata/Slic3r_PE_model.config": PRUSA.format(said)}
+    die = fd.read_die(
+        project(tmp_path / "a.3mf", model(solid(1, CUBE + DENT), '<item objectid="1"/>'), **files)
+    )
+    assert "infill of its own" in die.doubt
 
 
 def test_an_item_may_lie_in_another_model_file(tmp_path):
@@ -123,6 +194,21 @@ def test_our_own_file_comes_back_with_its_labels(tmp_path, text, suffix):
     assert die.is_named
     assert (die.labels, die.ends, die.sectors) == (written.labels, written.ends, written.sectors)
     assert die.normals == pytest.approx(written.normals, abs=1e-4)
+
+
+@pytest.mark.parametrize("text", ["d10", "d12:round=0.5", "barrel:faces=40", "coin:radius=10,length=14"])
+def test_our_own_stl_comes_back_without_its_fins(tmp_path, text):
+    written = fd.export(text, tmp_path / "die.stl", blank=True, fins=True).die
+    die = fd.read_die(tmp_path / "die.stl")
+    assert trimesh.load_mesh(tmp_path / "die.stl").volume > 1.005 * written.mass.volume
+    assert (die.labels, is_fair_by_symmetry(die)) == (written.labels, is_fair_by_symmetry(written))
+    assert die.mass.volume == pytest.approx(written.mass.volume, rel=3e-4)
+    assert heights(die) == pytest.approx(heights(written), abs=3e-4)
+
+
+def test_a_plates_dice_come_back_in_order(tmp_path):
+    fd.plate(["d4", "d12", "d6"], tmp_path / "plate.stl", blank=True)
+    assert [len(die.faces) for die in read_dice(tmp_path / "plate.stl")] == [4, 12, 6]
 
 
 def test_an_edited_file_gets_no_labels(tmp_path):

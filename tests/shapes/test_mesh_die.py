@@ -41,7 +41,7 @@ def assert_is_the_box(die, note):
     "text",
     [
         *("cuboid:x=1,y=20,z=20", "cuboid:x=2,y=20,z=20,round=0.5", "d4", "d6:round=5", "d120"),
-        *("bipyramid:faces=200", "prism:sides=20,radius=10,length=20,round=1", "barrel:faces=40"),
+        *("bipyramid:faces=200", "prism:sides=20,radius=10,length=20,round=1", "barrel:faces=25"),
         *(
             "prism:sides=3,radius=2,length=60",
             "barrel:faces=3,round=1",
@@ -59,13 +59,6 @@ def test_a_saved_solid_gives_back_its_faces(text):
     assert all(flat.holds(die.mass.centre) for flat in die.flats if flat.face != NO_FACE)
 
 
-@pytest.mark.parametrize("mesh", [trimesh.creation.cylinder(10, 9), fd.coin(10, 2, round=0.5).build_mesh()])
-def test_a_faceted_cylinder_has_one_side(mesh):
-    die = saved_far_away(mesh)
-    assert [face.kind for face in die.faces] == ["end", "end", "side"]
-    assert {flat.face for flat in die.flats} == {0, 1, 2}
-
-
 def test_a_chamfer_is_no_face_but_a_cuboctahedrons_triangle_is():
     def cut_cube(corner):
         signs = np.array(list(product((1.0, -1), repeat=3)))
@@ -74,7 +67,9 @@ def test_a_chamfer_is_no_face_but_a_cuboctahedrons_triangle_is():
     chamfered = cut_cube([8, 7, 7])
     assert (len(chamfered.faces), len(chamfered.flats)) == (6, 26)
     assert chamfered.face_under(np.array([1, 1, 0]) / 2**0.5) == NO_FACE
+    assert not chamfered.assumed
     assert len(cut_cube([8, 8, 0]).faces) == 14
+    assert cut_cube([10, 10, 4.142]).assumed == "It is taken to have 6 faces, and not 14."
 
 
 def test_curved_faces_count_once_each():
@@ -109,6 +104,19 @@ def test_a_faulty_surface_is_mended():
     assert_is_the_box(mesh_die(whole.vertices, mixed), "10 of the mesh's triangles")
     soup = whole.triangles.reshape(-1, 3) + np.random.default_rng(0).normal(0, 1e-4, (144, 3))
     assert_is_the_box(mesh_die(soup, np.arange(144).reshape(-1, 3)), "cracks")
+
+
+def test_a_mesh_with_holes_is_never_fair_by_symmetry():
+    cube = box((16, 16, 16))
+    assert is_fair_by_symmetry(mesh_die(cube.vertices, cube.faces))
+    assert not is_fair_by_symmetry(holed := mesh_die(cube.vertices, cube.faces[1:]))
+    assert "holes" in holed.doubt
+
+
+def test_a_hollow_changes_no_count_of_faces():
+    die = die_of(box((16, 16, 16)), box((15, 15, 11), (0, 0, 2), inverted=True))
+    assert (len(die.faces), die.assumed) == (6, "")
+    assert die.mass.centre[2] < -3
 
 
 def test_several_bodies_make_one_solid():

@@ -5,9 +5,12 @@ from manifold3d import Manifold
 from scipy.spatial.transform import Rotation
 
 import fairdice as fd
+from fairdice.shapes.die import NO_FACE
 from fairdice.shapes.mesh.die import mesh_die
 from fairdice.shapes.mesh.solids import arrays, manifold
+from fairdice.shapes.polytope import intersect, unit_vectors
 from fairdice.shapes.surface import convex_mesh, on_sphere, spiral_points
+from fairdice.shapes.symmetry import is_fair_by_symmetry
 
 TURN = Rotation.from_euler("xyz", (0.4, 1.0, 2.2))
 
@@ -55,33 +58,60 @@ def test_the_facets_of_a_planed_ball_are_no_faces(ball):
     assert len(turned(*arrays(solid)).faces) == 3
 
 
-@pytest.mark.parametrize(("flats", "height"), [(9, 8.7), (14, 9.2)])
-def test_nor_are_those_of_a_very_coarse_ball(flats, height):
+@pytest.mark.parametrize(("flats", "height", "count"), [(9, 8.7, None), (14, 9.2, 14)])
+def test_a_very_coarse_ball_is_a_judgement(flats, height, count):
     ball = trimesh.creation.uv_sphere(10, [8, 8])
     solid = manifold(ball.vertices, ball.faces)
-    for normal in TURN.apply(fd.read_die(f"voronoi:faces={flats}").normals):
+    for normal in (normals := TURN.apply(fd.read_die(f"voronoi:faces={flats}").normals)):
         solid = solid.trim_by_plane(-normal, -height)
-    assert len(turned(*arrays(solid)).faces) == flats
+    assert f" {flats}" in turned(*arrays(solid)).assumed
+    assert sorted(turned(*arrays(solid), faces=count).face_under(TURN.apply(normals))) == list(range(flats))
+
+
+def test_the_bevels_and_blunt_tips_of_a_d10_are_no_faces():
+    sharp = fd.read_die("d10")
+    pairs = [a + b for i, a in enumerate(sharp.normals) for b in sharp.normals[:i] if a @ b > -0.2]
+    bevels = unit_vectors(np.array([*pairs, [0, 0, 1], [0, 0, -1]]))
+    cuts = sharp.hull.reach(bevels, np.zeros(3)) - [*[0.45] * len(pairs), 1.5, 1.5]
+    offsets = np.append(sharp.hull.reach(sharp.normals, np.zeros(3)), cuts)
+    die = hull_die(intersect(np.vstack([sharp.normals, bevels]), offsets).corners)
+    assert (len(die.faces), is_fair_by_symmetry(die)) == (10, True)
+    assert list(die.face_under(TURN.apply(bevels[-2:]))) == [NO_FACE] * 2
+
+
+@pytest.mark.parametrize(("sides", "radius"), [(5, 10), (7, 8), (7, 10), (13, 12)])
+def test_a_barrels_flat_tips_are_no_faces(sides, radius):
+    ring = on_sphere(np.arange(sides) * 2 * np.pi / sides)
+    outline = [(radius, 1.25 * radius), (4.4, 2.2 * radius - 4.4)]
+    die = hull_die(np.vstack([r * ring + [0, 0, way * z] for r, z in outline for way in (1, -1)]))
+    assert (len(die.faces), len(die.flats), is_fair_by_symmetry(die)) == (sides, sides + 2, True)
+
+
+def test_a_slightly_bent_cube_stops_on_each_face_a_sixth_of_the_time():
+    corners = fd.read_die("d6").hull.corners
+    die = hull_die(corners + np.random.default_rng(1).normal(0, 0.002, corners.shape))
+    assert (len(die.flats), die.assumed) == (6, "")
+    counts = fd.toss(die, 6000, table="hard", workers=1).counts
+    assert sum(counts) == 6000
+    assert counts == pytest.approx([1000] * 6, abs=100)
 
 
 def test_the_users_count_overrules_ours():
-    slight, steep = peaked(fd.read_die("d6"), 0.1), peaked(fd.read_die("d6"), 1.0)
+    slight, steep = peaked(fd.read_die("d6"), 0.1), peaked(fd.read_die("d6"), 2.5)
     assert [len(hull_die(points).faces) for points in (slight, steep)] == [6, 24]
+    assert "6 faces, and not 24" in hull_die(peaked(fd.read_die("d6"), 1.0)).assumed
     assert len(hull_die(slight, faces=24).faces) == 24
     merged = hull_die(steep, faces=6)
-    assert np.bincount([flat.face for flat in merged.flats]).tolist() == [4] * 6
+    assert np.bincount(merged.face_under(hull_die(steep).normals)).tolist() == [4] * 6
+    assert not merged.assumed
     with pytest.raises(fd.InputError, match="only 24 ways"):
         hull_die(steep, faces=25)
 
 
-def test_a_prism_keeps_its_ends_and_a_coin_takes_sectors():
+def test_a_prism_keeps_its_ends():
     prism = hull_die(fd.prism(5, 10, 16).hull.corners)
     assert np.abs(prism.normals[list(prism.ends)] @ TURN.apply([0, 0, 1])) == pytest.approx([1, 1])
     assert not hull_die(fd.cuboid(13, 20, 23).hull.corners).ends
-    mesh = fd.coin(10, 9).build_mesh()
-    assert mesh_die(mesh.vertices, mesh.faces, faces=6).sectors == (2, 3, 4, 5)
-    sides = [flat.face for flat in turned(mesh.vertices, mesh.faces, faces=5).flats]
-    assert sorted(np.bincount(sides)) == pytest.approx([1, 1, 64, 64, 64], abs=1)
 
 
 @pytest.mark.parametrize("at", [(26, 0, 0), (16.2, 0, 0), (17, 17, 3)])

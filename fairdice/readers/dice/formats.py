@@ -138,12 +138,19 @@ def read_obj(data: bytes) -> list[Part]:
             vertices += 1
         else:
             words = [word.partition("/")[0] for word in words]
+            if len(words) < 3 and rest is found[-1][1]:
+                raise InputError("it is cut short, in the middle of a face. Export the mesh again.")
             if "0" in words:
                 raise InputError("a face names vertex 0, but OBJ counts from 1. Export the mesh again.")
             if "-" in rest:  # counted back from the latest vertex, where trimesh counts from the last of all
                 words = [word if int(word) > 0 else str(range(1, vertices + 1)[int(word)]) for word in words]
         lines.append(f"{kind} {' '.join(words)}")
     return _scene(re.sub(r"(?<=\d),(?=\d)", ".", "\n".join(lines)).encode(), "obj")
+
+
+def spare_vertices(obj: bytes, parts: list[Part]) -> int:
+    """How many an OBJ lists that no face uses. Its faces come last, so these show that some are lost."""
+    return len(re.findall(r"(?m)^[ \t]*v[ \t]", loosely_decoded(obj))) - sum(len(p.vertices) for p in parts)
 
 
 def read_glb(data: bytes) -> list[Part]:

@@ -1,6 +1,5 @@
 """Mesh files: STL, OBJ, 3MF, PLY and GLB."""
 
-import re
 import struct
 import zipfile
 import zlib
@@ -13,19 +12,16 @@ import numpy as np
 
 from fairdice.errors import InputError, unknown_name
 from fairdice.files import PathLike
-from fairdice.printing.record import EditedError, recorded_dice
+from fairdice.printing.record import AIDS, EditedError, recorded_dice
 from fairdice.readers.dice import formats, three_mf
 from fairdice.readers.text import read_bytes
 from fairdice.shapes.die import Die
+from fairdice.shapes.hull import Floats
 from fairdice.shapes.made_of import made_of, part_names
 from fairdice.shapes.mass import cone_moments
 from fairdice.shapes.material import Material
-from fairdice.shapes.mesh.die import (
-    blamed_on,
-    checked_choices,
-    mesh_solid,
-    solid_die,
-)
+from fairdice.shapes.mesh.die import blamed_on, checked_choices, mesh_solid, solid_die
+from fairdice.shapes.mesh.faces import RECORD_KEYS
 from fairdice.shapes.mesh.parts import Part, Solid, joined, less_negatives
 from fairdice.units import MM_PER_UNIT
 
@@ -38,7 +34,7 @@ _READERS = {
     ".ply": formats.read_ply,
     ".glb": formats.read_glb,
 }
-_TAKEN_OFF = {"fins", "bumpers"}  # parts of our own 3MF
+_CLEAR = 1.00001  # a cut stays this far out from the die, beyond an STL's rounding error
 _LARGEST_IN_METRES = 0.5  # glTF prescribes metres, but many programs write millimetres all the same
 _UNIT_NAMES = {"millimeter": "mm", "millimetre": "mm", "centimeter": "cm", "centimetre": "cm"}
 _UNIT_NAMES |= {"meter": "m", "metre": "m", "inch": "in", "inche": "in"}
@@ -54,60 +50,137 @@ def read_mesh(
     path: PathLike, unit: str | None = None, faces: int | None = None, pick: int | None = None
 ) -> Die:
     """The die in a mesh file: in millimetres, unless `unit` or the file says otherwise."""
-    scale = None if unit is None else mm_per_unit(unit)
     faces, pick = checked_choices(faces, pick)
-    data, suffix, notes = read_bytes(path, MAX_MESH_BYTES), Path(path).suffix.lower(), list[str]()
+    file = _MeshFile(path, unit)
     with blamed_on(path):
-        try:
-            with np.errstate(all="ignore"):
-                parts, own_unit = _parsed(data, suffix, notes)
-        except InputError:
-            raise
-        except _DAMAGE as error:
-            kind = suffix[1:].upper()
-            raise InputError(f"it is cut short, damaged or not {kind}. Export the mesh again.") from error
-        if scale is None:
-            scale = _own_scale(own_unit)
-        if unit is None and scale != 1:
-            notes.append(f"The file's unit is the {own_unit}, and it was converted to millimetres.")
-        entries = _entries(data, suffix, notes)
-        if entries and (aids := sorted({part.name for part in parts} & _TAKEN_OFF)):
-            parts = [part for part in parts if part.name not in aids]
-            notes.append(f"Its {' and '.join(aids)} come off after printing, and were left out.")
-        vertices, triangles = joined(parts)
-        runs = [(part.name, len(part.triangles)) for part in parts if part.name]
-        given = {"vertices": vertices * scale, "triangles": triangles, "name": str(path), "parts": runs}
+        return file.die(*file.solid(pick), faces)
+
+
+def read_meshes(path: PathLike, unit: str | None = None, faces: int | None = None) -> list[Die]:
+    """Every die in it: the largest first or, in a file of our own, as they were written."""
+    faces, file = checked_choices(faces, None)[0], _MeshFile(path, unit)
+    with blamed_on(path):
+        solids = [first := file.solid(1), *map(file.solid, range(2, first[1].dice + 1))]
+        solids.sort(key=lambda pair: file.entry_of(pair[1]) or 0)
+        return [file.die(parameters, solid, faces) for parameters, solid in solids]
+
+
+class _MeshFile:
+    def __init__(self, path: PathLike, unit: str | None) -> None:
+        scale = None if unit is None else mm_per_unit(unit)
+        data, suffix = read_bytes(path, MAX_MESH_BYTES), Path(path).suffix.lower()
+        self._name, self._is_unit_given, self._notes = str(path), unit is not None, list[str]()
+        self._project: three_mf.Project | None = None
+        with blamed_on(path):
+            try:
+                with np.errstate(all="ignore"):
+                    self._parts, own_unit = self._parsed(data, suffix)
+            except InputError:
+                raise
+            except _DAMAGE as error:
+                kind = suffix[1:].upper()
+                raise InputError(f"it is cut short, damaged or not {kind}. Export the mesh again.") from error
+            self._scale = scale or _own_scale(own_unit)
+        if unit is None and self._scale != 1:
+            self._notes.append(f"The file's unit is the {own_unit}, and it was converted to millimetres.")
+        self._spare = formats.spare_vertices(data, self._parts) if suffix == ".obj" else 0
+        self._entries = self._recorded(data, suffix)
+        if self._entries and (aids := sorted({part.name for part in self._parts} & AIDS)):
+            self._parts = [part for part in self._parts if part.name not in aids]
+            self._notes.append(f"Its {' and '.join(aids)} come off after printing, and were left out.")
+
+    def solid(self, pick: int | None) -> tuple[dict[str, Any], Solid]:
+        vertices, triangles = joined(self._parts)
+        runs = [(part.name, len(part.triangles)) for part in self._parts if part.name]
+        given = {
+            "vertices": vertices * self._scale,
+            "triangles": triangles,
+            "name": self._name,
+            "parts": runs,
+        }
         parameters, solid = mesh_solid({**given, "pick": pick})
-        die = _our_own(entries, solid, scale, parameters | {"faces": faces}) if entries else None
-        die = die or solid_die(solid, parameters | {"faces": faces, "named": False})
-    told = [note for note in notes if die.material.is_uniform or "--infill" not in note]
-    return replace(die, notes=(*told, *die.notes))
+        if solid.is_open and self._spare:
+            raise InputError("its last faces are missing, so it is cut short. Export the mesh again.")
+        if (size := np.ptp(solid.vertices, axis=0).max()) < _LARGEST_IN_METRES and not self._is_unit_given:
+            raise InputError(
+                f"it is {size:.3g} mm across, too small for a die. If it is in metres, give --unit m."
+            )
+        return parameters, solid
 
+    def die(self, parameters: dict[str, Any], solid: Solid, faces: int | None) -> Die:
+        notes, entry, parameters = list(self._notes), self.entry_of(solid), parameters | {"faces": faces}
+        if entry is not None and (own := _our_own(self._entries[entry], solid, self._scale, parameters)):
+            return replace(own, notes=(*notes, *own.notes))
+        die = solid_die(solid, parameters | {"named": False})
+        if self._spare > 3:  # enough for another body
+            die = replace(die, doubt=f"No face uses {self._spare:,} of its vertices, so it may be cut short.")
+        if project := self._project:
+            middles = [joined(item)[0].mean(axis=0) if item else np.full(3, np.inf) for item in project.items]
+            die = made_of(die, project.materials[self._nearest(middles, solid)])
+            if die.material.is_sparse:
+                notes.append(f"The project sets {die.material.infill:.0%} infill, which --infill overrules.")
+            if project.is_uneven:
+                die = replace(die, doubt="Part of it has an infill of its own, which is not allowed for.")
+        return replace(die, notes=(*notes, *die.notes))
 
-def _entries(data: bytes, suffix: str, notes: list[str]) -> list[dict[str, Any]]:
-    """What fairdice wrote into the file about each die, if it did."""
-    try:
-        if suffix == ".stl":
-            return recorded_dice(formats.binary_stl(data), "stl")
-        return recorded_dice(data, "3mf") if suffix == ".3mf" else []
-    except _DAMAGE:
-        return []
-    except EditedError:
-        notes.append("The file was changed after fairdice wrote it, so the labels in it are not trusted.")
-        return []
+    def entry_of(self, solid: Solid) -> int | None:
+        """Which of the recorded dice lies where it does."""
+        try:
+            return self._nearest([entry["centre"] for entry in self._entries], solid)
+        except _DAMAGE:
+            return None
+
+    @np.errstate(all="ignore")
+    def _nearest(self, places: list[Any], solid: Solid) -> int:
+        centre = cone_moments(solid.vertices[solid.triangles]).mass().centre + solid.origin
+        return int(np.linalg.norm(np.array(places) - centre / self._scale, axis=1).argmin())
+
+    def _parsed(self, data: bytes, suffix: str) -> tuple[list[Part], str]:
+        """The solid parts where the file puts them, and its unit. Only a 3MF's parts have names."""
+        if not data.strip():
+            raise InputError("the file is empty. Export the mesh again.")
+        if suffix != ".3mf":
+            parts = _READERS[suffix](data)
+            is_small = suffix == ".glb" and all(
+                np.ptp(p.vertices, axis=0).max() < _LARGEST_IN_METRES for p in parts
+            )
+            return parts, "meter" if is_small else "millimeter"
+        self._project = project = three_mf.read_three_mf(data)
+        if negatives := sum(part.negative for item in project.items for part in item):
+            self._notes.append(f"The project's negative parts were cut out of it: {negatives}.")
+        if project.left_out:
+            self._notes.append(
+                f"Modifiers, supports and blockers in the project were left out: {project.left_out}."
+            )
+        parts = [part for item in project.items for part in less_negatives(item)]
+        names = ["".join(filter(str.isprintable, part.name)).strip() for part in parts]
+        return [replace(p, name=names[i][:80] or f"part{i + 1}") for i, p in enumerate(parts)], project.unit
+
+    def _recorded(self, data: bytes, suffix: str) -> list[dict[str, Any]]:
+        """What fairdice wrote into the file about each die, if it did."""
+        try:
+            if suffix == ".stl":
+                return recorded_dice(formats.binary_stl(data), "stl")
+            return recorded_dice(data, "3mf") if suffix == ".3mf" else []
+        except _DAMAGE:
+            return []
+        except EditedError:
+            self._notes.append(
+                "The file was changed after fairdice wrote it, so the labels in it are not trusted."
+            )
+            return []
 
 
 @np.errstate(all="ignore")
-def _our_own(
-    entries: list[dict[str, Any]], solid: Solid, scale: float, parameters: dict[str, Any]
-) -> Die | None:
-    """The die with the faces, labels and material of the entry that lies where it does."""
+def _our_own(entry: dict[str, Any], solid: Solid, scale: float, parameters: dict[str, Any]) -> Die | None:
+    """The die with the faces, labels and material that were recorded."""
     try:
-        centre = (cone_moments(solid.vertices[solid.triangles]).mass().centre + solid.origin) / scale
-        entry = min(entries, key=lambda entry: np.linalg.norm(entry["centre"] - centre))
+        if "hull" in entry:
+            placing = np.array(entry["placing"], dtype=float) * scale
+            parameters, solid = _trimmed(solid, parameters, entry["hull"] @ placing[:, :3].T + placing[:, 3])
         if parameters["faces"] not in (None, len(entry["labels"])):
-            return None
-        record = {key: entry[key] for key in ("normals", "kinds", "round")}
+            return solid_die(solid, parameters | {"named": False})
+        record = {key: entry[key] for key in entry.keys() & RECORD_KEYS}
         die = solid_die(solid, parameters | {"faces": record, "named": bool(entry["named"])})
         if {flat.face for flat in die.flats} | set(die.sectors) < set(range(len(die.faces))):
             return None  # fins keep it off some of its faces
@@ -118,6 +191,22 @@ def _our_own(
         return made_of(die, replace(material, densities=densities))
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
         return None  # a damaged record is no record
+
+
+def _trimmed(solid: Solid, parameters: dict[str, Any], corners: Floats) -> tuple[dict[str, Any], Solid]:
+    """Without what lies outside the hull of these corners."""
+    from manifold3d import Manifold
+
+    from fairdice.shapes.mesh.solids import arrays, manifold
+
+    middle = corners.mean(axis=0)
+    hull = Manifold.hull_points(middle + _CLEAR * (corners - middle))
+    vertices, triangles = arrays(manifold(solid.vertices + solid.origin, solid.triangles) ^ hull)
+    parameters, trimmed = mesh_solid(
+        parameters | {"vertices": vertices, "triangles": triangles, "pick": None}
+    )
+    note = "Its fins or bumpers come off after printing, and were left out."
+    return parameters, replace(trimmed, notes=(*solid.notes, note))
 
 
 def mm_per_unit(unit: str) -> float:
@@ -134,30 +223,3 @@ def _own_scale(unit: str) -> float:
         return three_mf.MM_PER_UNIT.get(unit.lower()) or mm_per_unit(unit)
     except InputError:
         raise InputError(f"its unit {unit[:40]!r} is unknown. Name the unit with --unit.") from None
-
-
-def _parsed(data: bytes, suffix: str, notes: list[str]) -> tuple[list[Part], str]:
-    """The solid parts where the file puts them, and its unit. Only a 3MF's parts have names."""
-    if not data.strip():
-        raise InputError("the file is empty. Export the mesh again.")
-    if suffix == ".3mf":
-        project = three_mf.read_three_mf(data)
-        notes += _project_notes(project)
-        parts = [part for item in project.items for part in less_negatives(item)]
-        names = ["".join(filter(str.isprintable, part.name)).strip() for part in parts]
-        return [replace(p, name=names[i][:80] or f"part{i + 1}") for i, p in enumerate(parts)], project.unit
-    parts = _READERS[suffix](data)
-    sizes = [np.ptp(part.vertices, axis=0).max() for part in parts if len(part.vertices)]
-    return parts, "meter" if suffix == ".glb" and max(sizes, default=1) < _LARGEST_IN_METRES else "millimeter"
-
-
-def _project_notes(project: three_mf.Project) -> list[str]:
-    notes = []
-    if negatives := sum(part.negative for item in project.items for part in item):
-        notes.append(f"The project's negative parts were cut out of it: {negatives}.")
-    if project.left_out:
-        notes.append(f"Modifiers, supports and blockers in the project were left out: {project.left_out}.")
-    sparse = sorted(text for text in project.infills if re.fullmatch(r"\d\d?(\.\d+)?%", text))
-    if sparse:
-        notes.append(f"The project sets {sparse[0]} infill. That counts only if --infill gives it.")
-    return notes

@@ -4,10 +4,11 @@ import os
 import re
 from dataclasses import replace
 from pathlib import PurePath
+from typing import Any
 
 from fairdice.errors import InputError, checked_count, unknown_name
 from fairdice.files import PathLike
-from fairdice.readers.dice.mesh import MESH_SUFFIXES, mm_per_unit, read_mesh
+from fairdice.readers.dice.mesh import MESH_SUFFIXES, mm_per_unit, read_mesh, read_meshes
 from fairdice.readers.dice.saved import DESIGN_SAID, load_die
 from fairdice.shapes.catalogue import LENGTHS, TYPED_SHAPES, build, describe, parameter_names
 from fairdice.shapes.die import Die
@@ -67,6 +68,15 @@ def read_die(
         raise InputError("--pick chooses among the dice in a mesh file, but this is one die. Leave it out.")
     material = die.material.changed(infill, shell, density)
     return die if material == die.material else _remade(die, material)
+
+
+def read_dice(source: Die | PathLike, unit: str | None = None, **reading: Any) -> list[Die]:
+    """As `read_die`, but every die of a mesh file. Those on a plate of our own keep their order."""
+    if isinstance(source, Die) or not is_mesh_file(source) or reading.get("pick"):
+        return [read_die(source, unit, **reading)]
+    return [
+        read_die(die, **reading) for die in read_meshes(_checked_text(source), unit, reading.get("faces"))
+    ]
 
 
 def _remade(die: Die, material: Material) -> Die:

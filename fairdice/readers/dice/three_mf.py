@@ -2,11 +2,14 @@
 
 PrusaSlicer keeps an object's parts in one mesh, and lists their triangles and roles in a file of its own.
 Bambu Studio and OrcaSlicer keep each part as a component, often in another model file, and list roles too.
+PrusaSlicer 3 does the same, and lists the roles as JSON.
 Cura marks an object that is not printed in its metadata.
 """
 
 import io
+import json
 import posixpath
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -17,8 +20,10 @@ import numpy as np
 
 from fairdice.errors import InputError
 from fairdice.shapes.hull import Floats
+from fairdice.shapes.material import SOLID, Material
 from fairdice.shapes.mesh.die import check_triangle_count
 from fairdice.shapes.mesh.parts import Part
+from fairdice.shapes.slicing import LINE_MM
 from fairdice.shapes.surface import compacted
 
 MAX_UNPACKED_BYTES = 60_000_000
@@ -28,9 +33,17 @@ MM_PER_UNIT = {"micron": 0.001, "millimeter": 1, "centimeter": 10, "inch": 25.4,
 _MAX_NESTING = 50
 _USUAL_MODEL = "3d/3dmodel.model"
 _SLICER_FILES = ("metadata/slic3r_pe_model.config", "metadata/model_settings.config")
+_PRUSA_3 = "metadata/prusaslicer3_project.json"
+_PROJECT_SETTINGS = re.compile(
+    rf"metadata/(slic3r_pe|project_settings)\.config|{_PRUSA_3}|cura/.*\.inst\.cfg"
+)
+# Each slicer's name for a setting.
+_INFILL = ("fill_density", "sparse_infill_density", "infill_sparse_density")
+_WALLS = ("perimeters", "wall_loops", "wall_line_count")
 _SOLID = {"ModelPart", "normal_part", "model", "surface"}
 _NEGATIVE = {"NegativeVolume", "negative_part"}
-_CURA_ROLES = {f"cura:{role}_mesh" for role in ("anti_overhang", "support", "infill", "cutting")}
+_CURA_ROLES = {f"{role}_mesh" for role in ("anti_overhang", "support", "infill", "cutting")}
+_HARMLESS = ("production", "material", "slice", "trianglesets")  # extensions that add no shape
 # The extensions that make a shape of something other than triangles.
 _NOT_TRIANGLES = {"beam": "a beam lattice", "booleanshape": "a Boolean shape", "displacementmesh": "a relief"}
 
@@ -43,7 +56,8 @@ class Project:
     items: list[list[Part]]  # what is printed of each item on the bed
     unit: str
     left_out: int  # modifiers, blockers and the like
-    infills: set[str]  # as the slicer's settings for the objects give them
+    materials: list[Material]  # of each item, by the slicer's settings
+    is_uneven: bool  # whether a part or a modifier has an infill of its own
 
 
 @dataclass
@@ -52,7 +66,7 @@ class _Object:
     vertices: list[str] = field(default_factory=list)
     triangles: list[str] = field(default_factory=list)
     children: list[Attributes] = field(default_factory=list)
-    cura_roles: list[str] = field(default_factory=list)  # "True" or "False" for each that is stated
+    settings: dict[str, list[str]] = field(default_factory=dict)  # Cura's, each as pieces of text
     made_of: str = ""  # if not of triangles alone
 
 
@@ -85,9 +99,32 @@ class _Package:
             list(self._parts(root, item, np.eye(4), own[1:], own[0], 0))
             for item, own in zip(printed, owners, strict=True)
         ]
-        keys = ("fill_density", "sparse_infill_density")
-        infills = {own[0][key] for own in owners for key in keys if key in own[0]}
-        return Project(items, model.unit, self._left_out, infills)
+        shared, materials = self._project_settings(), []
+        for item, own in zip(printed, owners, strict=True):
+            cura = model.objects.get(item["objectid"], _Object({})).settings
+            only_part = own[1] if len(own) == 2 else {}
+            materials.append(_material(only_part, own[0], {k: "".join(v) for k, v in cura.items()}, shared))
+        is_uneven = any(
+            _material(part, own[0], shared).infill != material.infill
+            for own, material in zip(owners, materials, strict=True)
+            for part in own[1:]
+        )
+        return Project(items, model.unit, self._left_out, materials, is_uneven)
+
+    def _project_settings(self) -> Attributes:
+        """The infill and walls of any object that has none of its own, whether written as INI or as JSON."""
+        text = ""
+        for file in filter(_PROJECT_SETTINGS.fullmatch, self._entries):
+            content = self._read(file).decode(errors="replace")
+            text += json.dumps(json.loads(content).get("config_containers")) if file == _PRUSA_3 else content
+        if re.search(r"printer_technology\W+SLA", text):
+            return {}
+        return dict(
+            re.findall(
+                rf"\b({'|'.join(_INFILL + _WALLS)})\"? *[=:]\W*(?:is_percent\W+\w+\W+)?(?:value\W+)?([\d.]+)",
+                text,
+            )
+        )
 
     def _parts(
         self,
@@ -110,7 +147,7 @@ class _Package:
         own |= said if "subtype" in said else {}
         if found.made_of:
             raise InputError(f"it holds {found.made_of}, which is not read. Export it as a plain mesh.")
-        if "true" in "".join(found.cura_roles).lower():
+        if any("true" in "".join(found.settings.get(role, ())).lower() for role in _CURA_ROLES):
             own["subtype"] = "modifier_part"
         in_step = [part.get("id") for part in listed] == [child["objectid"] for child in found.children]
         for index, child in enumerate(found.children):
@@ -160,8 +197,8 @@ class _Package:
                 current.triangles += given["v1"], given["v2"], given["v3"]
             elif tag == "vertex" and current.attributes:  # outside an object, it is of a ready-made slice
                 current.vertices += given["x"], given["y"], given["z"]
-            elif tag == "metadata" and given.get("name") in _CURA_ROLES:
-                return current.cura_roles.append
+            elif tag == "metadata" and given.get("name", "").startswith("cura:"):
+                return current.settings.setdefault(given["name"].removeprefix("cura:"), []).append
             elif tag in _NOT_TRIANGLES:
                 current.made_of = _NOT_TRIANGLES[tag]
             elif tag in ("build", "slicestack"):
@@ -173,6 +210,7 @@ class _Package:
                 (model.items if tag == "item" else current.children).append(link)
             elif tag == "model":
                 model.unit = given.get("unit", model.unit)
+                _check_extensions(given)
             return None
 
         self._parse(file, start)
@@ -199,16 +237,26 @@ class _Package:
             if file in self._entries:
                 prusa, objects = objects, {}
                 self._parse(file, start)
+        if _PRUSA_3 in self._entries:
+            for each in json.loads(self._read(_PRUSA_3)).get("objects", ()):
+                roles = [
+                    {**volume.get("volume_settings", {}), "id": str(volume["id"]), "subtype": volume["type"]}
+                    for volume in each.get("volumes", ())
+                ]
+                objects[str(each["id"])] = [each.get("object_settings", {}), *roles]
         # A file made for both kinds of slicer describes an object twice: take the one that has its parts.
         return prusa | {key: own for key, own in objects.items() if len(own) > 1 or key not in prusa}
 
-    def _parse(self, file: str, start: Callable[[str, Attributes], OnText]) -> None:
+    def _read(self, file: str) -> bytes:
         self._unpacked += self._entries[file].file_size
         if self._unpacked > MAX_UNPACKED_BYTES:
             raise InputError(
                 f"it unpacks to {self._unpacked / 1e6:.1f} MB, over the limit of "
                 f"{MAX_UNPACKED_BYTES / 1e6:g} MB. Simplify it, or export STL."
             )
+        return self._archive.read(self._entries[file])
+
+    def _parse(self, file: str, start: Callable[[str, Attributes], OnText]) -> None:
         parser = expat.ParserCreate()
 
         def element(tag: str, given: Attributes) -> None:
@@ -217,9 +265,29 @@ class _Package:
         parser.StartElementHandler = element
         parser.EntityDeclHandler = _refuse_entity
         try:
-            parser.Parse(self._archive.read(self._entries[file]).lstrip(), True)
+            parser.Parse(self._read(file).lstrip(), True)
         except expat.ExpatError as error:
             raise InputError(f"its {file[:80]} is not sound XML ({error}). Export it again.") from error
+
+
+def _check_extensions(model: Attributes) -> None:
+    for prefix in model.get("requiredextensions", "").split():
+        name = model.get(f"xmlns:{prefix}", prefix)
+        if not any(f"/{word}/" in name for word in _HARMLESS):
+            raise InputError(f"it needs the extension {name[:100]}, which is not read. Export it as STL.")
+
+
+def _setting(names: tuple[str, ...], *sources: Attributes) -> float | None:
+    """The number in the first source that has one of these names."""
+    values = (str(source[name]) for source in sources for name in names if name in source)
+    return float(found[0]) if (found := re.search(r"\d+(\.\d+)?", next(values, ""))) else None
+
+
+def _material(*sources: Attributes) -> Material:
+    infill, walls = _setting(_INFILL, *sources), _setting(_WALLS, *sources)
+    if infill is None or infill >= 100:
+        return SOLID
+    return SOLID.changed(infill / 100, round(walls * LINE_MM, 3) if walls else None)
 
 
 def _refuse_entity(*_: object) -> None:

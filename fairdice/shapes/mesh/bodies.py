@@ -1,6 +1,6 @@
 """One solid from the bodies of a closed mesh, whether inside out, overlapping or hollow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -67,6 +67,18 @@ def check_body_count(count: int) -> None:
         raise InputError(f"it has {count:,} bodies, over the limit of {MAX_BODIES:,}. Merge them first.")
 
 
+def with_hollows_housed(bodies: list[Body]) -> list[Body]:
+    """A part that is only an inward surface, within an outward body, is a hollow in that body's part."""
+    outward = [body for body in bodies if not body.inward]
+    solid_parts = {body.part for body in outward}
+
+    def housed(body: Body) -> Body:
+        hosts = (host for host in outward if body.part not in solid_parts and _is_within(body, [host]))
+        return replace(body, part=next(hosts, body).part)
+
+    return list(map(housed, bodies))
+
+
 def one_solid(bodies: list[Body]) -> tuple[Floats, Ints, list[str]]:
     """The vertices and outward triangles of these bodies (the largest first), and what was assumed."""
     notes = ["The mesh was inside out, and was turned."] if bodies[0].inward else []
@@ -114,13 +126,16 @@ def _cavities(bodies: list[Body]) -> list[bool]:
     """Whether each body faces against its part's largest and lies within the part, and so is no solid."""
     inward = {body.part: body.inward for body in reversed(bodies)}
 
-    def within(body: Body) -> bool:
-        walls = [b for b in bodies if b.part == body.part and b.inward == inward[b.part]]
-        extremes = body.points[[*body.points.argmin(axis=0), *body.points.argmax(axis=0)]]
-        probes = extremes + 1e-4 * (body.points.mean(axis=0) - extremes)  # off any wall that they share
-        return bool(np.any([holds(wall, probes) for wall in walls], axis=0).all())
+    def walls(part: str) -> list[Body]:
+        return [body for body in bodies if body.part == part and body.inward == inward[part]]
 
-    return [body.inward != inward[body.part] and within(body) for body in bodies]
+    return [body.inward != inward[body.part] and _is_within(body, walls(body.part)) for body in bodies]
+
+
+def _is_within(body: Body, walls: list[Body]) -> bool:
+    extremes = body.points[[*body.points.argmin(axis=0), *body.points.argmax(axis=0)]]
+    probes = extremes + 1e-4 * (body.points.mean(axis=0) - extremes)  # off any wall that they share
+    return bool(np.any([holds(wall, probes) for wall in walls], axis=0).all())
 
 
 def holds(body: Body, points: Floats) -> np.ndarray:

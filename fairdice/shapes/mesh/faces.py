@@ -28,20 +28,22 @@ class _Reading:
     crease: float  # pieces are one face if its rim is so many times as high as the ridges between them
     gap: float  # a rest that is held so many times less firmly than the last face is none...
     shoulder: float  # ...unless it is an end or a rim, which falls short of the die's width by this share
+    crowd: float = 3  # the gap counts up to so many times where the slighter rests outnumber the faces
 
 
-# A cuboctahedron's triangles are 11 times slighter than its squares, and a d13 barrel's tips 40 times.
-_USUAL = _Reading(crease=9, gap=25, shoulder=0.1)
+# A cuboctahedron's triangles are 11 times slighter than its squares, and a barrel's flat tips hundreds.
+_USUAL = _Reading(crease=9, gap=25, shoulder=0.125)
 # The count is a judgement if either of these gives another.
-_FEWEST = _Reading(crease=2, gap=1.5, shoulder=0.06)
+_FEWEST = _Reading(crease=2, gap=1.5, shoulder=0.08, crowd=1)
 _MOST = _Reading(crease=2000, gap=1000, shoulder=0.25)
 _EVERY_CREASE = 1e6
+
+RECORD_KEYS = {"normals", "kinds", "round", "rests", "rest_faces", "assumed"}
 
 _SQUARE = np.cos(np.radians(75))  # an end or a rim is at least this far from every other face
 _BENT = np.cos(np.radians(1))  # triangles this near a face are part of it
 _UPRIGHT = 0.02  # rad: a side of a prism leans less than this from its axis
 _MAX_STRAYS = 3000  # any shallower rests are facets of a fine curve
-_ACROSS = on_sphere(np.linspace(0, np.pi, 24, endpoint=False))[:, :2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,9 +116,9 @@ class _Pools:
         return _mean_normal(self._facets, self._patch(pool))
 
     def _firmest(self, ranked: list[int], at_least: int) -> list[int]:
-        """Those before the first gap. Bevels and facets outnumber faces, so then a smaller gap will do."""
+        """Those before the first gap."""
         holds, before = np.array([self.holds[pool] for pool in ranked]), np.arange(1, len(ranked))
-        gaps = holds[:-1] / holds[1:] * np.clip(before[::-1] / before, 1, 3) ** (self._reading.gap > 3)
+        gaps = holds[:-1] / holds[1:] * np.clip(before[::-1] / before, 1, self._reading.crowd)
         return ranked[: before[(gaps > self._reading.gap) & (before >= at_least)].min(initial=len(ranked))]
 
     def _square_to_faces(self) -> list[int]:
@@ -125,12 +127,13 @@ class _Pools:
         return pools[(nearest * normals[pools]).sum(axis=1) < _SQUARE].tolist()
 
     def _spans(self, pool: int) -> bool:
-        facets = self._facets
-        ways = (_ACROSS @ plane_axes(facets.normals[pool])).T
+        facets, patch = self._facets, self._patch(pool)
+        sides = facets.sides[patch].reshape(-1, 3)
+        ways = unit_vectors(sides[np.linalg.norm(sides, axis=1).argsort()[-12:]]).T  # its longest
         whole, own = (
-            np.ptp(t @ ways, axis=(0, 1)) for t in (facets.triangles, facets.triangles[self._patch(pool)])
+            np.ptp(each @ ways, axis=(0, 1)) for each in (facets.triangles, facets.triangles[patch])
         )
-        return bool((whole - own).min() / 2 < self._reading.shoulder * np.cbrt(facets.volume))
+        return bool(((whole - own) / 2 < self._reading.shoulder * whole.clip(np.cbrt(facets.volume))).any())
 
     def _patch(self, pool: int) -> Ints:
         stable = self._facets.stable

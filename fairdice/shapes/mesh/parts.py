@@ -7,7 +7,7 @@ import numpy as np
 
 from fairdice.errors import InputError
 from fairdice.shapes.hull import Floats
-from fairdice.shapes.mesh.bodies import Body, bodies_of, one_solid, united
+from fairdice.shapes.mesh.bodies import Body, bodies_of, one_solid, united, with_hollows_housed
 from fairdice.shapes.mesh.closing import NOT_CLOSED, closed_surface
 from fairdice.shapes.mesh.touching import gap_between, touching_groups
 from fairdice.shapes.polytope import Ints
@@ -90,7 +90,7 @@ def chosen_solid(parts: Sequence[Part], pick: int | None) -> Solid:
     if pick is not None and pick > len(dice):
         held = "one die" if len(dice) == 1 else f"{len(dice)} dice"
         raise InputError(f"--pick is {pick}, but it holds only {held}.")
-    own = dice[(pick or 1) - 1]
+    own = with_hollows_housed(dice[(pick or 1) - 1])
     if len(dice) > 1:
         notes.append(_plate_note(dice, own, pick))
     if specks := len(groups) - len(dice):

@@ -14,8 +14,8 @@ from fairdice.shapes.polytope import Ints, solid_angles
 
 WIDEST_FACE = np.cos(np.radians(30))  # between two ways to rest on one creased or curved face
 
-# Dice stop less often where they stand higher, by about this power. It puts a barrel's flat tips some
-# hundred times below its sides, as tosses do.
+# Dice stop less often where they stand higher, by about this power. It puts a d7 barrel's flat tips
+# some thousand times below its sides, as tosses do.
 _HEIGHT_POWER = 6
 
 
