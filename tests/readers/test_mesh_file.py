@@ -106,7 +106,8 @@ def test_a_3mf_file_that_unpacks_or_nests_too_far_is_refused(read, monkeypatch):
 def test_our_engraved_dice_read_back(tmp_path, text, suffix):
     engraved = engrave(fd.read_die(text))
     die = fd.read_die(write_solid(engraved, tmp_path / f"die.{suffix}"))
-    assert sorted(die.face_under(engraved.die.normals)) == list(range(len(die.faces)))
+    assert die.labels == engraved.die.labels
+    assert list(die.face_under(die.normals)) == list(range(len(die.faces)))
     filled = suffix == "3mf"  # its second part fills the numerals in
     assert die.mass.volume == pytest.approx(
         (fd.read_die(text) if filled else engraved.die).mass.volume, rel=1e-3

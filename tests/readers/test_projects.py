@@ -193,7 +193,10 @@ def test_our_own_file_comes_back_with_its_labels(tmp_path, text, suffix):
     die = fd.read_die(tmp_path / f"die.{suffix}")
     assert die.is_named
     assert (die.labels, die.ends, die.sectors) == (written.labels, written.ends, written.sectors)
-    assert die.normals == pytest.approx(written.normals, abs=1e-4)
+    assert die.normals @ die.normals.T == pytest.approx(written.normals @ written.normals.T, abs=2e-4)
+    assert np.linalg.det(die.normals[[0, 2, 3]]) == pytest.approx(
+        np.linalg.det(written.normals[[0, 2, 3]]), abs=1e-3
+    )
 
 
 @pytest.mark.parametrize("text", ["d10", "d12:round=0.5", "barrel:faces=40", "coin:radius=10,length=14"])

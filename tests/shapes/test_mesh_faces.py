@@ -70,8 +70,9 @@ def test_a_very_coarse_ball_is_a_judgement(flats, height, count):
 
 def test_the_bevels_and_blunt_tips_of_a_d10_are_no_faces():
     sharp = fd.read_die("d10")
-    pairs = [a + b for i, a in enumerate(sharp.normals) for b in sharp.normals[:i] if a @ b > -0.2]
-    bevels = unit_vectors(np.array([*pairs, [0, 0, 1], [0, 0, -1]]))
+    pairs = [a + b for i, a in enumerate(sharp.normals) for b in sharp.normals[:i] if a @ b > 0.5]
+    tips = sorted(sharp.hull.corners, key=np.linalg.norm)[-2:]
+    bevels = unit_vectors(np.array([*pairs, *tips]))
     cuts = sharp.hull.reach(bevels, np.zeros(3)) - [*[0.45] * len(pairs), 1.5, 1.5]
     offsets = np.append(sharp.hull.reach(sharp.normals, np.zeros(3)), cuts)
     die = hull_die(intersect(np.vstack([sharp.normals, bevels]), offsets).corners)
@@ -91,7 +92,8 @@ def test_a_slightly_bent_cube_stops_on_each_face_a_sixth_of_the_time():
     corners = fd.read_die("d6").hull.corners
     die = hull_die(corners + np.random.default_rng(1).normal(0, 0.002, corners.shape))
     assert (len(die.flats), die.assumed) == (6, "")
-    counts = fd.toss(die, 6000, table="hard", workers=1).counts
+    faces = fd.toss(die, 6000, table="hard", workers=1).to_json()["faces"]
+    counts = [face["count"] for face in faces]
     assert sum(counts) == 6000
     assert counts == pytest.approx([1000] * 6, abs=100)
 

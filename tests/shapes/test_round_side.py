@@ -69,7 +69,7 @@ def test_an_oval_side_is_one_face_but_is_not_made_round():
 @pytest.mark.parametrize("facets", [32, 128])
 def test_a_rod_with_slanted_ends_has_one_round_side(facets):
     points = lathed(facets, (5, -10), (5, 10))
-    points[:, 2] += 0.8 * points[:, 1] * np.sign(points[:, 2])
+    points[:, 2] += 1.3 * points[:, 1] * np.sign(points[:, 2])
     die = saved(points)
     assert [face.kind for face in die.faces] == ["side"]
     assert NO_FACE not in {flat.face for flat in die.flats}

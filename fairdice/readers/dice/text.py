@@ -8,7 +8,14 @@ from typing import Any
 
 from fairdice.errors import InputError, checked_count, unknown_name
 from fairdice.files import PathLike
-from fairdice.readers.dice.mesh import MESH_SUFFIXES, mm_per_unit, read_mesh, read_meshes
+from fairdice.readers.dice.mesh import (
+    ANOTHERS_SKIN,
+    MESH_SUFFIXES,
+    PROJECT_SETS,
+    mm_per_unit,
+    read_mesh,
+    read_meshes,
+)
 from fairdice.readers.dice.saved import DESIGN_SAID, load_die
 from fairdice.shapes.catalogue import LENGTHS, TYPED_SHAPES, build, describe, parameter_names
 from fairdice.shapes.die import Die
@@ -81,7 +88,11 @@ def read_dice(source: Die | PathLike, unit: str | None = None, **reading: Any) -
 
 def _remade(die: Die, material: Material) -> Die:
     """A saved engraving keeps its style, and is evened for the new material."""
-    die = replace(die, notes=tuple(note for note in die.notes if not note.startswith(DESIGN_SAID)))
+    die = replace(
+        die, notes=tuple(note for note in die.notes if not note.startswith((DESIGN_SAID, PROJECT_SETS)))
+    )
+    if die.doubt == ANOTHERS_SKIN and not material.is_sparse:
+        die = replace(die, doubt="")
     if die.lettering is None:
         return made_of(die, material)
     from fairdice.printing.engrave import engrave, unengraved

@@ -15,7 +15,7 @@ from fairdice.shapes.die import NO_FACE, Die, Flat, Kind
 from fairdice.shapes.facets import Facets
 from fairdice.shapes.hull import Floats, farthest
 from fairdice.shapes.limits import MAX_FACES
-from fairdice.shapes.mesh.rests import WIDEST_FACE, Landscape
+from fairdice.shapes.mesh.rests import Landscape
 from fairdice.shapes.mesh.round_side import RoundSide
 from fairdice.shapes.polytope import Ints, plane_axes, unit_vectors
 from fairdice.shapes.surface import on_sphere
@@ -29,18 +29,20 @@ class _Reading:
     gap: float  # a rest that is held so many times less firmly than the last face is none...
     shoulder: float  # ...unless it is an end or a rim, which falls short of the die's width by this share
     crowd: float = 3  # the gap counts up to so many times where the slighter rests outnumber the faces
+    spread: float = 30  # degrees between the pieces of one face
 
 
 # A cuboctahedron's triangles are 11 times slighter than its squares, and a barrel's flat tips hundreds.
 _USUAL = _Reading(crease=9, gap=25, shoulder=0.125)
 # The count is a judgement if either of these gives another.
-_FEWEST = _Reading(crease=2, gap=1.5, shoulder=0.08, crowd=1)
+_FEWEST = _Reading(crease=2, gap=1.5, shoulder=0.08, crowd=1, spread=50)
 _MOST = _Reading(crease=2000, gap=1000, shoulder=0.25)
 _EVERY_CREASE = 1e6
 
 RECORD_KEYS = {"normals", "kinds", "round", "rests", "rest_faces", "assumed"}
 
 _SQUARE = np.cos(np.radians(75))  # an end or a rim is at least this far from every other face
+_WIDEST = np.cos(np.radians(30))  # from the middle of a curved face to its edge
 _BENT = np.cos(np.radians(1))  # triangles this near a face are part of it
 _UPRIGHT = 0.02  # rad: a side of a prism leans less than this from its axis
 _MAX_STRAYS = 3000  # any shallower rests are facets of a fine curve
@@ -80,7 +82,7 @@ def counted_faces(uniform: Facets, side: RoundSide | None, count: int | None) ->
     normals, owners = np.empty((len(flat), 3)), np.full(len(uniform.normals), NO_FACE)
     for face, pool in enumerate(sorted(flat, key=lambda pool: (-flat[pool][::-1]).round(3).tolist())):
         normals[face] = flat[pool]  # from the top down
-        owners[(pools.of_triangle == pool) & (uniform.normals @ flat[pool] > WIDEST_FACE)] = face
+        owners[(pools.of_triangle == pool) & (uniform.normals @ flat[pool] > _WIDEST)] = face
     if side is None or pools.ring not in chosen:
         return Counted(normals, _kinds(normals), owners, assumed)
     kinds: list[Kind] = ["end" if abs(normal @ side.axis) > 0.99 else "face" for normal in normals]
@@ -100,7 +102,11 @@ class _Pools:
 
     def __init__(self, landscape: Landscape, side: RoundSide | None, reading: _Reading) -> None:
         self._facets = facets = landscape.facets
-        self._reading, self.of_triangle, self.ring = reading, landscape.pools(reading.crease), None
+        self._reading, self.of_triangle, self.ring = (
+            reading,
+            landscape.pools(reading.crease, reading.spread),
+            None,
+        )
         if side and len(round_rests := facets.stable[side.holds(facets.normals[facets.stable])]):
             self.ring = int(round_rests[facets.heights[round_rests].argmin()])
             self.of_triangle[np.isin(landscape.final_rests, round_rests)] = self.ring

@@ -12,8 +12,6 @@ from fairdice.shapes.facets import Facets
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import Ints, solid_angles
 
-WIDEST_FACE = np.cos(np.radians(30))  # between two ways to rest on one creased or curved face
-
 # Dice stop less often where they stand higher, by about this power. It puts a d7 barrel's flat tips
 # some thousand times below its sides, as tosses do.
 _HEIGHT_POWER = 6
@@ -40,15 +38,18 @@ class Landscape:
         depths = {last: next(m[2] for m in self._meetings if m[1] == rival) - self._heights[last]} | depths
         return sorted(depths, key=lambda rest: -depths[rest])
 
-    def pools(self, ratio: float) -> Ints:
-        """The pool that each triangle topples into. Its rim is `ratio` times as high as any ridge in it."""
+    def pools(self, ratio: float, spread: float) -> Ints:
+        """The pool that each triangle topples into.
+
+        Its rim is `ratio` times as high as any ridge in it, and its rests lie within `spread` degrees.
+        """
         normals, first = self.facets.normals, np.arange(len(self._heights))
         members, joined_at = {rest: [rest] for rest in self.facets.stable.tolist()}, dict[int, float]()
         for low, high, level in self._meetings:
             for pool in {low, high} & joined_at.keys():
                 floor, own = self._heights[pool], members[pool]
                 is_apart = level - floor > ratio * (joined_at[pool] - floor)
-                if is_apart and (normals[own] @ normals[pool]).min() > WIDEST_FACE:
+                if is_apart and (normals[own] @ normals[pool]).min() > np.cos(np.radians(spread)):
                     first[own] = pool
             members[low] += members.pop(high)
             joined_at[low] = level
