@@ -11,6 +11,7 @@ from fairdice.shapes.polytope import Ints
 
 @dataclass(frozen=True, eq=False)
 class Facets:
+    corners: Floats  # from the centre of mass
     triangles: Floats  # (n, 3, 3), from the centre of mass, anticlockwise from outside
     normals: Floats
     heights: Floats  # of the centre of mass, with this triangle on the table
@@ -25,11 +26,14 @@ class Facets:
         clockwise = np.linalg.det(triangles) < 0
         triangles[clockwise] = triangles[clockwise, ::-1]
         opposite = np.where(clockwise[:, None], hull.neighbors[:, ::-1], hull.neighbors)
-        return cls(triangles, normals, -hull.equations[:, 3], np.roll(opposite, 1, axis=1))
+        return cls(hull.points, triangles, normals, -hull.equations[:, 3], np.roll(opposite, 1, axis=1))
 
     def seen_from(self, centre: Floats) -> "Facets":
         """The same triangles about another centre of mass, given from the present one."""
-        return replace(self, triangles=self.triangles - centre, heights=self.heights - self.normals @ centre)
+        heights = self.heights - self.normals @ centre
+        return replace(
+            self, corners=self.corners - centre, triangles=self.triangles - centre, heights=heights
+        )
 
     @property
     def volume(self) -> float:

@@ -108,10 +108,7 @@ def test_our_engraved_dice_read_back(tmp_path, text, suffix):
     die = fd.read_die(write_solid(engraved, tmp_path / f"die.{suffix}"))
     assert die.labels == engraved.die.labels
     assert list(die.face_under(die.normals)) == list(range(len(die.faces)))
-    filled = suffix == "3mf"  # its second part fills the numerals in
-    assert die.mass.volume == pytest.approx(
-        (fd.read_die(text) if filled else engraved.die).mass.volume, rel=1e-3
-    )
+    assert die.mass.volume == pytest.approx(engraved.die.mass.volume, rel=1e-3)
 
 
 def test_a_box_saved_turned_and_far_away_tosses_like_the_cuboid(read):

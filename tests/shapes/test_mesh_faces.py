@@ -71,7 +71,7 @@ def test_a_very_coarse_ball_is_a_judgement(flats, height, count):
 def test_the_bevels_and_blunt_tips_of_a_d10_are_no_faces():
     sharp = fd.read_die("d10")
     pairs = [a + b for i, a in enumerate(sharp.normals) for b in sharp.normals[:i] if a @ b > 0.5]
-    tips = sorted(sharp.hull.corners, key=np.linalg.norm)[-2:]
+    tips = sorted(sharp.hull.corners, key=np.linalg.norm)[:2]
     bevels = unit_vectors(np.array([*pairs, *tips]))
     cuts = sharp.hull.reach(bevels, np.zeros(3)) - [*[0.45] * len(pairs), 1.5, 1.5]
     offsets = np.append(sharp.hull.reach(sharp.normals, np.zeros(3)), cuts)
@@ -108,6 +108,13 @@ def test_the_users_count_overrules_ours():
     assert not merged.assumed
     with pytest.raises(fd.InputError, match="only 24 ways"):
         hull_die(steep, faces=25)
+
+
+@pytest.mark.parametrize("text", ["d8", "d12", "d20"])
+def test_a_squashed_die_keeps_the_faces_that_it_seldom_stops_on(text):
+    die = fd.read_die(text)
+    points = die.hull.corners - 0.3 * np.outer(die.hull.corners @ die.normals[0], die.normals[0])
+    assert len(hull_die(points).faces) == len(die.faces)
 
 
 def test_a_prism_keeps_its_ends():

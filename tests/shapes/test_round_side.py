@@ -4,7 +4,6 @@ from scipy.spatial.transform import Rotation
 
 import fairdice as fd
 from fairdice.shapes.catalogue import build
-from fairdice.shapes.die import NO_FACE
 from fairdice.shapes.mesh.die import mesh_die
 from fairdice.shapes.surface import convex_mesh, on_sphere, spiral_points
 
@@ -71,8 +70,16 @@ def test_a_rod_with_slanted_ends_has_one_round_side(facets):
     points = lathed(facets, (5, -10), (5, 10))
     points[:, 2] += 1.3 * points[:, 1] * np.sign(points[:, 2])
     die = saved(points)
-    assert [face.kind for face in die.faces] == ["side"]
-    assert NO_FACE not in {flat.face for flat in die.flats}
+    assert [face.kind for face in die.faces].count("side") == 1
+    assert {flat.face for flat in die.flats if abs(flat.normal @ TURN.apply([0, 0, 1])) < 0.1} == {
+        len(die.faces) - 1
+    }
+
+
+def test_a_prism_with_curved_faces_has_no_round_side():
+    ring = lathed(200, (1, 0))
+    ring *= 8 / np.linalg.norm(ring, 4, axis=1)[:, None]
+    assert len(saved(np.vstack([ring, ring + np.array([0, 0, 16])])).faces) == 6
 
 
 def test_the_user_may_ask_for_sectors_or_for_every_facet():

@@ -102,8 +102,8 @@ def solid_die(solid: Solid, parameters: dict[str, Any]) -> Die:
     side = round_side(facets)
     if side and count and count >= side.facets and not (record and record["round"]):
         side = None  # each facet is a face
-    die = None
-    if side and (profile := side.profile(corners - middle)) is not None:
+    die, profile = None, side.profile(corners - middle) if side else None
+    if side and profile is not None:
         if (count or 3) >= 3:
             die = _coin(solid.moved(middle), parameters, corners - middle, side, profile, (count or 3) - 2)
         corners = side.revolved(profile) + middle
@@ -118,7 +118,8 @@ def solid_die(solid: Solid, parameters: dict[str, Any]) -> Die:
             flats=tuple(replace(flat, outline=flat.outline + mass.centre) for flat in flats),
             assumed=counted.assumed,
         )
-    if side and not count and not die.assumed and (side.facets < _PLAINLY_ROUND or len(die.faces) == 1):
+    is_plain = not side or (profile is not None and side.facets >= _PLAINLY_ROUND and len(die.faces) > 1)
+    if side and not (is_plain or count or die.assumed):
         die = replace(die, assumed=assumption(len(die.faces), len(die.faces) - 1 + side.facets))
     notes = (*solid.notes, *die.notes, *_notes(die, solid, facets.volume))
     return replace(die, notes=notes, doubt=_OPEN * solid.is_open)

@@ -28,15 +28,16 @@ class _Reading:
     crease: float  # pieces are one face if its rim is so many times as high as the ridges between them
     gap: float  # a rest that is held so many times less firmly than the last face is none...
     shoulder: float  # ...unless it is an end or a rim, which falls short of the die's width by this share
-    crowd: float = 3  # the gap counts up to so many times where the slighter rests outnumber the faces
+    large: float = 0.6  # or it is aslant, and has this share of a face's area
+    crowd: float = 3  # the gap counts up to so many times where slighter rests outnumber four or more faces
     spread: float = 30  # degrees between the pieces of one face
 
 
-# A cuboctahedron's triangles are 11 times slighter than its squares, and a barrel's flat tips hundreds.
-_USUAL = _Reading(crease=9, gap=25, shoulder=0.125)
+# The gap is 29 to a cuboctahedron's triangles, and 50 to the widest usual bevels of a d10 or a d20.
+_USUAL = _Reading(crease=9, gap=35, shoulder=0.125)
 # The count is a judgement if either of these gives another.
-_FEWEST = _Reading(crease=2, gap=1.5, shoulder=0.08, crowd=1, spread=50)
-_MOST = _Reading(crease=2000, gap=1000, shoulder=0.25)
+_FEWEST = _Reading(crease=2, gap=2, shoulder=0.08, large=np.inf, crowd=1, spread=50)
+_MOST = _Reading(crease=2000, gap=8000, shoulder=0.25)
 _EVERY_CREASE = 1e6
 
 RECORD_KEYS = {"normals", "kinds", "round", "rests", "rest_faces", "assumed"}
@@ -46,6 +47,7 @@ _WIDEST = np.cos(np.radians(30))  # from the middle of a curved face to its edge
 _BENT = np.cos(np.radians(1))  # triangles this near a face are part of it
 _UPRIGHT = 0.02  # rad: a side of a prism leans less than this from its axis
 _MAX_STRAYS = 3000  # any shallower rests are facets of a fine curve
+_ACROSS = on_sphere(np.radians(np.arange(180)))[:, :2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +64,8 @@ def counted_faces(uniform: Facets, side: RoundSide | None, count: int | None) ->
     usual, fewest, most = (_Pools(landscape, side, reading) for reading in (_USUAL, _FEWEST, _MOST))
     pools, chosen, assumed = usual, usual.faces, ""
     if count is None:
-        others = {len(fewest.faces), len(most.faces)} - {len(chosen)}
-        assumed = assumption(len(chosen), min(others, key=lambda n: abs(n - len(chosen)), default=None))
+        others = (len(each.faces) for each in (fewest, most) if len(each.faces) != len(chosen))
+        assumed = assumption(len(chosen), next(others, None))
     elif usual.ring is None or count < len(chosen):
         pieces = _Pools(landscape, side, _Reading(_EVERY_CREASE, np.inf, 0))
         enough = [each for each in (usual, fewest, most, pieces) if len(each.holds) >= count]
@@ -114,6 +116,9 @@ class _Pools:
         self.faces = self._firmest(list(self.holds), at_least=1 if self.ring is not None else 2)
         if self.ring is not None and self.ring not in self.faces:
             self.faces.append(self.ring)
+        areas = np.bincount(self.of_triangle, facets.areas)
+        square, least = self._square_to_faces(), reading.large * areas[self.faces].min()
+        self.faces += [p for p in self.holds if areas[p] > least and p not in self.faces and p not in square]
         # However seldom a long prism stands on an end, or a tile on its rim, those are faces.
         while ends := list(takewhile(self._spans, self._firmest(self._square_to_faces(), at_least=1))):
             self.faces += ends
@@ -124,7 +129,7 @@ class _Pools:
     def _firmest(self, ranked: list[int], at_least: int) -> list[int]:
         """Those before the first gap."""
         holds, before = np.array([self.holds[pool] for pool in ranked]), np.arange(1, len(ranked))
-        gaps = holds[:-1] / holds[1:] * np.clip(before[::-1] / before, 1, self._reading.crowd)
+        gaps = holds[:-1] / holds[1:] * np.clip(before[::-1] / before, 1, self._reading.crowd) ** (before > 3)
         return ranked[: before[(gaps > self._reading.gap) & (before >= at_least)].min(initial=len(ranked))]
 
     def _square_to_faces(self) -> list[int]:
@@ -133,12 +138,10 @@ class _Pools:
         return pools[(nearest * normals[pools]).sum(axis=1) < _SQUARE].tolist()
 
     def _spans(self, pool: int) -> bool:
-        facets, patch = self._facets, self._patch(pool)
-        sides = facets.sides[patch].reshape(-1, 3)
-        ways = unit_vectors(sides[np.linalg.norm(sides, axis=1).argsort()[-12:]]).T  # its longest
-        whole, own = (
-            np.ptp(each @ ways, axis=(0, 1)) for each in (facets.triangles, facets.triangles[patch])
-        )
+        facets = self._facets
+        ways = (_ACROSS @ plane_axes(facets.normals[pool])).T
+        patch = facets.triangles[self._patch(pool)].reshape(-1, 3)
+        whole, own = np.ptp(facets.corners @ ways, axis=0), np.ptp(patch @ ways, axis=0)
         return bool(((whole - own) / 2 < self._reading.shoulder * whole.clip(np.cbrt(facets.volume))).any())
 
     def _patch(self, pool: int) -> Ints:

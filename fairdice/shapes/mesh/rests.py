@@ -12,9 +12,9 @@ from fairdice.shapes.facets import Facets
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import Ints, solid_angles
 
-# Dice stop less often where they stand higher, by about this power. It puts a d7 barrel's flat tips
-# some thousand times below its sides, as tosses do.
-_HEIGHT_POWER = 6
+# Dice stop less often where they stand higher. A lower power would count a barrel's flat tips as faces,
+# and a higher one would drop a cuboctahedron's triangles.
+_HEIGHT_POWER = 7
 
 
 class Landscape:
@@ -56,7 +56,7 @@ class Landscape:
         return first[self.final_rests]
 
     def holds(self, pools: Ints) -> dict[int, float]:
-        """Roughly in proportion to how often the body stops in each pool, the firmest first."""
+        """How firmly each pool holds the body, the firmest first: wide, deep and low ones hold it best."""
         rims: dict[int, float] = {}
         for low, high, level in self._meetings:
             if pools[low] != pools[high]:
@@ -66,7 +66,7 @@ class Landscape:
         heights = self.facets.heights[names]
         depths = np.array([rims.get(name, self.facets.heights.max()) for name in names.tolist()]) - heights
         catches = np.bincount(pools, solid_angles(self.facets.triangles))[names]
-        holds: Floats = catches * np.sqrt(depths.clip(1e-12 * heights)) / heights**_HEIGHT_POWER
+        holds: Floats = catches * depths.clip(1e-12 * heights) / heights**_HEIGHT_POWER
         return {int(names[index]): float(holds[index]) for index in np.argsort(-holds, kind="stable")}
 
     def _flood(self) -> list[tuple[int, int, float]]:

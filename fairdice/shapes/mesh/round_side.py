@@ -12,6 +12,7 @@ from fairdice.shapes.surface import FINEST_ROUNDING, on_sphere, spiral_points
 _WIDEST_STEP = 2.05 * np.pi / 30  # rad between facets: a prism of 30 sides stands for a cylinder
 _LEVEL = 0.02  # rad: the facets of one ring lean alike within this
 _BULGE = 0.35  # rad: and a rest that leans within this of them is on the same side
+_OVAL = 0.05  # of the radius
 _TRUE = 0.002  # of the radius: how far from round it may be, beyond what its facets explain
 _FINE = on_sphere(np.linspace(0, 2 * np.pi, 192, endpoint=False))[:, :2]
 _DIRECTIONS = spiral_points(1500)
@@ -63,13 +64,21 @@ def round_side(facets: Facets) -> RoundSide | None:
         lean = float(leans[order[np.searchsorted(below, below[-1] / 2)]])
         ring = np.abs(leans - lean) < _LEVEL
         # A ball has such rings too, but each is a small part of it.
-        if areas[ring].sum() < (0.15 if abs(lean) < _BULGE else 0.6) * below[-1]:
+        if (
+            abs(lean) > np.cos(_BULGE)
+            or areas[ring].sum() <= (0.15 if abs(lean) < _BULGE else 0.6) * below[-1]
+        ):
             continue
         bearings = np.arctan2(*(plane_axes(axis) @ normals[ring].T))
         step = np.diff(np.sort(bearings), append=bearings.min() + 2 * np.pi).max()
-        widest = np.histogram(bearings, 360, (-np.pi, np.pi), weights=areas[ring])[0].max()
         # On a prism with rounded edges the steps are narrow too, but some facets are far wider.
-        if step < _WIDEST_STEP and widest / areas[ring].sum() < 1.5 * (step / (2 * np.pi) + 1 / 360):
+        triangles, round_it = facets.triangles[ring], unit_vectors(np.cross(axis, normals[ring]))
+        widest = np.ptp(np.einsum("nck,nk->nc", triangles, round_it), axis=1).max()
+        radius = np.linalg.norm(np.cross(triangles, axis), axis=2).max()
+        # And on one with curved faces, the facets are not all about as far from one line.
+        terms = np.column_stack([np.cos(bearings), np.sin(bearings), np.ones(len(bearings))])
+        oval = np.ptp(facets.heights[ring] - terms @ np.linalg.lstsq(terms, facets.heights[ring])[0])
+        if step < _WIDEST_STEP and widest < 1.25 * (step + _LEVEL) * radius and oval < _OVAL * radius:
             sign = np.sign(axis[2]) or 1.0
             return RoundSide(sign * axis, sign * lean, round(2 * np.pi / step))
     return None
