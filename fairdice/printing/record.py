@@ -88,7 +88,7 @@ def _entry(die: Die, matrix: Floats) -> dict[str, Any]:
         "centre": (matrix[:3, :3] @ die.mass.centre + matrix[:3, 3]).round(2).tolist(),
         "labels": die.labels,
         "named": die.is_named,
-        "weights": die.weights and {label: str(weight) for label, weight in die.weights.items()},
+        "weights": {label: str(weight) for label, weight in (die.weights or {}).items()} or None,
         "material": die.material.to_json(),
     }
 

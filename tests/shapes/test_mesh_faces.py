@@ -71,7 +71,7 @@ def test_a_very_coarse_ball_is_a_judgement(flats, height, count):
 def test_the_bevels_and_blunt_tips_of_a_d10_are_no_faces():
     sharp = fd.read_die("d10")
     pairs = [a + b for i, a in enumerate(sharp.normals) for b in sharp.normals[:i] if a @ b > 0.5]
-    tips = sorted(sharp.hull.corners, key=np.linalg.norm)[:2]
+    tips = sorted(sharp.hull.corners, key=lambda corner: (sharp.normals @ corner > 7.99).sum())[-2:]
     bevels = unit_vectors(np.array([*pairs, *tips]))
     cuts = sharp.hull.reach(bevels, np.zeros(3)) - [*[0.45] * len(pairs), 1.5, 1.5]
     offsets = np.append(sharp.hull.reach(sharp.normals, np.zeros(3)), cuts)

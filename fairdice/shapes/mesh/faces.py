@@ -90,7 +90,7 @@ def counted_faces(uniform: Facets, side: RoundSide | None, count: int | None) ->
     kinds: list[Kind] = ["end" if abs(normal @ side.axis) > 0.99 else "face" for normal in normals]
     sectors = count - len(flat) if count else 1
     kinds += ["side"] * sectors
-    around = on_sphere(2 * np.pi / sectors * np.arange(sectors))[:, :2] @ plane_axes(side.axis)
+    around = on_sphere(np.linspace(0, 2 * np.pi, sectors, endpoint=False))[:, :2] @ plane_axes(side.axis)
     normals = np.vstack([normals, around if sectors > 1 else uniform.normals[pools.ring]])
     return Counted(normals, kinds, _with_round_side(owners, uniform, side, normals, kinds), assumed)
 
