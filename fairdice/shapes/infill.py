@@ -12,6 +12,7 @@ from manifold3d import CrossSection, JoinType, Manifold, OpType
 
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.mass import NOTHING, Moments
+from fairdice.shapes.material import Material
 from fairdice.shapes.mesh.solids import arrays, moments
 from fairdice.shapes.polytope import plane_axes
 from fairdice.shapes.slicing import LAYER_MM, LINE_MM, layers_in
@@ -27,13 +28,13 @@ _MAX_LAYERS = 400  # a taller print is worked out in thicker layers
 
 
 def core_moments(
-    solid: Manifold, parts: Sequence[tuple[Manifold, float]], up: Floats, shell: float
+    solid: Manifold, parts: Sequence[tuple[Manifold, float]], up: Floats, material: Material
 ) -> Moments:
-    """Of the core of `solid`, printed with `up` upward and a skin of `shell` mm.
+    """Of the core of `solid`, printed with `up` upward.
 
     If it is divided into `parts`, each has walls of its own and a density relative to the first's.
     """
-    turn = np.vstack([plane_axes(up), up])
+    turn, shell = np.vstack([plane_axes(up), up]), material.shell
 
     def stood(piece: Manifold) -> Manifold:
         piece = piece.transform(np.column_stack([turn, np.zeros(3)]))
@@ -41,7 +42,7 @@ def core_moments(
 
     upright = stood(solid)
     hull = upright.hull()
-    core = _convex_core(arrays(hull)[0], shell)
+    core = _convex_core(arrays(hull)[0], material)
     if core is None:
         return NOTHING
     found = moments(core)
@@ -51,12 +52,12 @@ def core_moments(
     return Moments(found.volume, found.first @ turn, turn.T @ found.second @ turn)
 
 
-def _convex_core(corners: Floats, shell: float) -> Manifold | None:
+def _convex_core(corners: Floats, material: Material) -> Manifold | None:
     from scipy.optimize import linprog
     from scipy.spatial import ConvexHull, HalfspaceIntersection
 
     planes = np.unique(ConvexHull(corners).equations.round(9), axis=0)
-    planes[:, 3] += _skin(planes[:, :3], shell)
+    planes[:, 3] += _skin(planes[:, :3], material)
     inside = corners.mean(axis=0)
     if (planes[:, :3] @ inside + planes[:, 3]).max() > -_FINEST_MM:
         rows = np.column_stack([planes[:, :3], np.ones(len(planes))])
@@ -68,11 +69,12 @@ def _convex_core(corners: Floats, shell: float) -> Manifold | None:
     )
 
 
-def _skin(normals: Floats, shell: float) -> Floats:
+def _skin(normals: Floats, material: Material) -> Floats:
     """Its thickness in mm, square to each face."""
-    layer = shell / layers_in(shell)
+    shell, (below, above) = material.shell, material.covers or (material.shell, material.shell)
+    layer, cover = shell / layers_in(shell), np.where(normals[:, 2] < 0, below, above)
     sideways, upward = np.hypot(normals[:, 0], normals[:, 1]), np.abs(normals[:, 2])
-    strip = (shell - layer) * upward  # which the solid layers add beside the walls, on a slope
+    strip = (cover - layer) * upward  # which the solid layers add beside the walls, on a slope
     strip = np.where(strip > _NARROWEST * sideways, strip + _WIDENED * sideways, 0)
     is_bare = layer * upward > shell * sideways  # each step is wider than the walls
     return np.where(is_bare, layer * upward + _ANCHOR_MM * sideways, shell * sideways) + strip

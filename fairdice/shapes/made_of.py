@@ -60,7 +60,7 @@ def mass_of(blank: Die, cuts: "Manifold | None" = None) -> Mass:
             else:
                 printed.append((piece, material.density(name) / material.density(largest)))
         parts = [(main, 1.0), *printed] if printed else []
-        total -= core_moments(whole, parts, -bed_normal(blank), material.shell) * (1 - material.infill)
+        total -= core_moments(whole, parts, -bed_normal(blank), material) * (1 - material.infill)
     return replace(total.mass(), volume=float(volume), fill=float(total.volume / volume))
 
 

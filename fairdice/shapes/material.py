@@ -22,6 +22,7 @@ class Material:
     infill: float = 1.0  # the share of the inside that is filled
     shell: float = DEFAULT_SHELL_MM  # mm: the solid walls, and the solid layers above and below
     densities: tuple[tuple[str, float], ...] = ()  # part, g/cm³
+    covers: tuple[float, float] | None = None  # mm: the solid layers below and above, if unlike the shell
 
     @property
     def is_sparse(self) -> bool:
@@ -49,25 +50,32 @@ class Material:
         if infill is not None:
             new = replace(new, infill=_checked_infill(infill))
         if shell is not None:
-            new = replace(new, shell=checked_number("--shell", shell, *_SHELLS_MM, "mm"))
+            new = replace(new, shell=checked_number("--shell", shell, *_SHELLS_MM, "mm"), covers=None)
             if infill is None and not self.is_sparse:
                 raise InputError(
                     "--shell is the skin round a sparse inside. Give --infill too, such as 0.15."
                 )
         if density is not None:
             new = replace(new, densities=tuple((dict(self.densities) | _checked_densities(density)).items()))
-        return new if new.is_sparse else replace(new, shell=DEFAULT_SHELL_MM)
+        return new if new.is_sparse else replace(new, shell=DEFAULT_SHELL_MM, covers=None)
 
     def to_json(self) -> dict[str, Any]:
         return {
             "infill": self.infill,
             "shell": self.shell if self.is_sparse else None,
             "density": dict(self.densities),
+            **({"covers": list(self.covers)} if self.covers else {}),
         }
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> "Material":
-        return cls().changed(record.get("infill", 1), record.get("shell"), record.get("density"))
+        material = cls().changed(record.get("infill", 1), record.get("shell"), record.get("density"))
+        if not record.get("covers"):
+            return material
+        below, above = (
+            checked_number("A solid cover", mm, 0, _SHELLS_MM[1], "mm") for mm in record["covers"]
+        )
+        return replace(material, covers=(below, above))
 
 
 SOLID = Material()

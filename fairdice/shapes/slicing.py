@@ -17,17 +17,17 @@ def slicer_settings(material: Material) -> dict[str, str]:
     settings = {"fill_density": f"{material.infill * 100:.4g}%", "fill_pattern": "rectilinear"}
     if not material.is_sparse:
         return settings
-    walls, layers = max(1, round(material.shell / LINE_MM)), layers_in(material.shell)
-    layer = material.shell / layers
+    walls, layer = max(1, round(material.shell / LINE_MM)), material.shell / layers_in(material.shell)
+    below, above = (max(1, round(cover / layer)) for cover in material.covers or (material.shell,) * 2)
     # A line has round edges, so it is wider than the strip that it fills.
     width = f"{material.shell / walls + layer * (1 - math.pi / 4):.3f}"
     return settings | {
         "layer_height": f"{layer:.4g}",
         "perimeters": str(walls),
-        "top_solid_layers": str(layers),
+        "top_solid_layers": str(above),
         # The first layer's height is the printer's to set. If it is thick, one layer fewer makes the shell.
-        "bottom_solid_layers": str(max(1, layers - 1)),
-        "bottom_solid_min_thickness": f"{material.shell - layer / 2:.4g}",
+        "bottom_solid_layers": str(max(1, below - 1)),
+        "bottom_solid_min_thickness": f"{(below - 0.5) * layer:.4g}",
         **dict.fromkeys(("extrusion_width", "perimeter_extrusion_width"), width),
         "external_perimeter_extrusion_width": width,
         "solid_infill_extrusion_width": f"{LINE_MM + layer * (1 - math.pi / 4):.3f}",

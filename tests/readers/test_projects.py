@@ -128,6 +128,15 @@ def test_a_project_is_made_as_it_says_unless_told_otherwise(tmp_path, files, inf
     assert is_fair_by_symmetry(fd.read_die(path, infill=1))
 
 
+def test_more_solid_layers_above_than_below_lift_the_centre_and_are_kept_by_export(tmp_path):
+    settings = {"sparse_infill_density": "15%", "top_shell_layers": "5", "bottom_shell_layers": "3"}
+    files = {"Metadata/project_settings.config": json.dumps(settings)}
+    die = fd.read_die(project(tmp_path / "a.3mf", model(solid(1, CUBE), '<item objectid="1"/>'), **files))
+    core = 0.85 * 14.4**3  # from 0.6 mm above the bottom to 1 mm below the top
+    assert die.mass.centre == pytest.approx([0, 0, 0.2 * core / (16**3 - core)], abs=1e-4)
+    assert fd.read_die(fd.export(die, tmp_path / "b.3mf", blank=True).path).material == die.material
+
+
 def test_each_die_of_a_project_has_its_own_infill(tmp_path):
     objects, items = solid(1, CUBE) + solid(2, box([15] * 3, 40)), '<item objectid="1"/><item objectid="2"/>'
     files = SPARSE | {"Metadata/Slic3r_PE_model.config": OWN.format("100%")}

@@ -28,9 +28,7 @@ from fairdice.units import MM_PER_UNIT
 MESH_SUFFIXES = (".stl", ".obj", ".3mf", ".ply", ".glb")
 MAX_MESH_BYTES = 100_000_000
 PROJECT_SETS = "The project sets"
-ANOTHERS_SKIN = (
-    "The project's slicer may put the centre of mass elsewhere, by enough for a few percent of bias."
-)
+ANOTHERS_SKIN = "The project's slicer may put the centre of mass elsewhere, and so change the odds."
 
 _READERS = {
     ".stl": formats.read_stl,
@@ -122,7 +120,11 @@ class _MeshFile:
             middles = [joined(item)[0].mean(axis=0) if item else np.full(3, np.inf) for item in project.items]
             die = made_of(die, project.materials[self._nearest(middles, solid)])
             if die.material.is_sparse:
-                notes.append(f"{PROJECT_SETS} {die.material.infill:.0%} infill. For another, give --infill.")
+                below, above = die.material.covers or (die.material.shell,) * 2
+                notes.append(
+                    f"{PROJECT_SETS} {die.material.infill:.0%} infill, with {below:g} mm solid below and "
+                    f"{above:g} mm above. For another, give --infill."
+                )
                 die = replace(die, doubt=die.doubt or ANOTHERS_SKIN)
             if project.is_uneven:
                 die = replace(die, doubt="Part of it has an infill of its own, which is not allowed for.")

@@ -19,11 +19,11 @@ from xml.parsers import expat
 import numpy as np
 
 from fairdice.errors import InputError
+from fairdice.readers.dice.slicers import listed_settings, material_of
 from fairdice.shapes.hull import Floats
-from fairdice.shapes.material import SOLID, Material
+from fairdice.shapes.material import Material
 from fairdice.shapes.mesh.die import check_triangle_count
 from fairdice.shapes.mesh.parts import Part
-from fairdice.shapes.slicing import LINE_MM
 from fairdice.shapes.surface import compacted
 
 MAX_UNPACKED_BYTES = 60_000_000
@@ -37,9 +37,6 @@ _PRUSA_3 = "metadata/prusaslicer3_project.json"
 _PROJECT_SETTINGS = re.compile(
     rf"metadata/(slic3r_pe|project_settings)\.config|{_PRUSA_3}|cura/.*\.inst\.cfg"
 )
-# Each slicer's name for a setting.
-_INFILL = ("fill_density", "sparse_infill_density", "infill_sparse_density")
-_WALLS = ("perimeters", "wall_loops", "wall_line_count")
 _SOLID = {"ModelPart", "normal_part", "model", "surface"}
 _NEGATIVE = {"NegativeVolume", "negative_part"}
 _CURA_ROLES = {f"{role}_mesh" for role in ("anti_overhang", "support", "infill", "cutting")}
@@ -103,28 +100,21 @@ class _Package:
         for item, own in zip(printed, owners, strict=True):
             cura = model.objects.get(item["objectid"], _Object({})).settings
             only_part = own[1] if len(own) == 2 else {}
-            materials.append(_material(only_part, own[0], {k: "".join(v) for k, v in cura.items()}, shared))
+            materials.append(material_of(only_part, own[0], {k: "".join(v) for k, v in cura.items()}, shared))
         is_uneven = any(
-            _material(part, own[0], shared).infill != material.infill
+            material_of(part, own[0], shared).infill != material.infill
             for own, material in zip(owners, materials, strict=True)
             for part in own[1:]
         )
         return Project(items, model.unit, self._left_out, materials, is_uneven)
 
     def _project_settings(self) -> Attributes:
-        """The infill and walls of any object that has none of its own, whether written as INI or as JSON."""
+        """Those of any object that has none of its own."""
         text = ""
         for file in filter(_PROJECT_SETTINGS.fullmatch, self._entries):
             content = self._read(file).decode(errors="replace")
             text += json.dumps(json.loads(content).get("config_containers")) if file == _PRUSA_3 else content
-        if re.search(r"printer_technology\W+SLA", text):
-            return {}
-        return dict(
-            re.findall(
-                rf"\b({'|'.join(_INFILL + _WALLS)})\"? *[=:]\W*(?:is_percent\W+\w+\W+)?(?:value\W+)?([\d.]+)",
-                text,
-            )
-        )
+        return listed_settings(text)
 
     def _parts(
         self,
@@ -275,19 +265,6 @@ def _check_extensions(model: Attributes) -> None:
         name = model.get(f"xmlns:{prefix}", prefix)
         if not any(f"/{word}/" in name for word in _HARMLESS):
             raise InputError(f"it needs the extension {name[:100]}, which is not read. Export it as STL.")
-
-
-def _setting(names: tuple[str, ...], *sources: Attributes) -> float | None:
-    """The number in the first source that has one of these names."""
-    values = (str(source[name]) for source in sources for name in names if name in source)
-    return float(found[0]) if (found := re.search(r"\d+(\.\d+)?", next(values, ""))) else None
-
-
-def _material(*sources: Attributes) -> Material:
-    infill, walls = _setting(_INFILL, *sources), _setting(_WALLS, *sources)
-    if infill is None or infill >= 100:
-        return SOLID
-    return SOLID.changed(infill / 100, round(walls * LINE_MM, 3) if walls else None)
 
 
 def _refuse_entity(*_: object) -> None:

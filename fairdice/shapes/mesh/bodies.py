@@ -1,4 +1,4 @@
-"""One solid from the bodies of a closed mesh, whether inside out, overlapping or hollow."""
+"""The bodies of a closed mesh: which belong to one die, and the one solid that they make."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 MAX_BODIES = 1000
 
 _NO_VOLUME = 1e-9  # of the mesh's size, cubed
+# Gaps, as shares of the larger body's size (the cube root of its volume).
+_TOUCHING = 0.002  # finer than any printer: 0.03 mm on a 16 mm die
+_CLEARANCE = 0.02  # round an inlay that sits in a recess
+_PROBES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +53,7 @@ def bodies_of(vertices: Floats, triangles: Ints, part: str) -> list[Body]:
     body = body_of_each(triangles)
     volumes = np.bincount(body, np.linalg.det(vertices[triangles]) / 6)
     real = np.flatnonzero(np.abs(volumes) > _NO_VOLUME * np.ptp(vertices, axis=0).max() ** 3)
-    check_body_count(len(real))
+    _check_count(len(real))
     return [
         Body(
             part,
@@ -62,9 +66,55 @@ def bodies_of(vertices: Floats, triangles: Ints, part: str) -> list[Body]:
     ]
 
 
-def check_body_count(count: int) -> None:
+def _check_count(count: int) -> None:
     if count > MAX_BODIES:
         raise InputError(f"it has {count:,} bodies, over the limit of {MAX_BODIES:,}. Merge them first.")
+
+
+def touching_groups(bodies: list[Body]) -> list[list[Body]]:
+    """The largest group first, and the largest body first in each. Equal ones keep the file's order."""
+    if not bodies:
+        raise InputError(
+            "it encloses no volume, but a die is a solid. Give it a thickness and export it again."
+        )
+    _check_count(len(bodies))
+    if len(bodies) == 1:
+        return [bodies]
+    bodies = _largest_first(bodies)
+    lows, highs = (np.array([end(body.points, axis=0) for body in bodies]) for end in (np.min, np.max))
+    margin = _CLEARANCE * np.cbrt(bodies[0].volume)
+    near = (lows[:, None] <= highs + margin).all(axis=2)  # only to spare the real test
+    group = np.arange(len(bodies))
+    for large, small in np.argwhere(np.triu(near & near.T, 1)):
+        if group[large] != group[small] and _touch(bodies[large], bodies[small]):
+            first, later = sorted(group[[large, small]])
+            group[group == later] = first
+    return [[bodies[index] for index in np.flatnonzero(group == first)] for first in np.unique(group)]
+
+
+def _largest_first(bodies: list[Body]) -> list[Body]:
+    volumes = np.array([body.volume for body in bodies])
+    order = np.argsort(-volumes)
+    ranks = np.empty(len(bodies))
+    ranks[order] = np.cumsum(np.append(0, volumes[order][1:] < (1 - 1e-4) * volumes[order][:-1]))
+    return [bodies[index] for index in ranks.argsort(kind="stable")]
+
+
+def _touch(large: Body, small: Body) -> bool:
+    size, probes = np.cbrt(large.volume), small.points[:: 1 + len(small.points) // _PROBES]
+    if _holds(large, probes).any():
+        return True
+    outer = _solid(large)
+    gap = outer.min_gap(_solid(small), _CLEARANCE * size)
+    if not _TOUCHING * size < gap < 0.999 * _CLEARANCE * size:
+        return gap <= _TOUCHING * size
+    return bool(outer.hull().winding_number(small.points.mean(axis=0)[None])[0])
+
+
+def _solid(body: Body) -> "Manifold":
+    from manifold3d import Manifold
+
+    return Manifold.hull_points(body.points) if body.solid is None else body.solid
 
 
 def with_hollows_housed(bodies: list[Body]) -> list[Body]:
@@ -135,10 +185,10 @@ def _cavities(bodies: list[Body]) -> list[bool]:
 def _is_within(body: Body, walls: list[Body]) -> bool:
     extremes = body.points[[*body.points.argmin(axis=0), *body.points.argmax(axis=0)]]
     probes = extremes + 1e-4 * (body.points.mean(axis=0) - extremes)  # off any wall that they share
-    return bool(np.any([holds(wall, probes) for wall in walls], axis=0).all())
+    return bool(np.any([_holds(wall, probes) for wall in walls], axis=0).all())
 
 
-def holds(body: Body, points: Floats) -> np.ndarray:
+def _holds(body: Body, points: Floats) -> np.ndarray:
     """Whether each point lies within the body."""
     if body.solid is not None:
         return np.array(body.solid.winding_number(points)) != 0

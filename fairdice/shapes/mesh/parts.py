@@ -7,9 +7,15 @@ import numpy as np
 
 from fairdice.errors import InputError
 from fairdice.shapes.hull import Floats
-from fairdice.shapes.mesh.bodies import Body, bodies_of, one_solid, united, with_hollows_housed
+from fairdice.shapes.mesh.bodies import (
+    Body,
+    bodies_of,
+    one_solid,
+    touching_groups,
+    united,
+    with_hollows_housed,
+)
 from fairdice.shapes.mesh.closing import NOT_CLOSED, closed_surface
-from fairdice.shapes.mesh.touching import gap_between, touching_groups
 from fairdice.shapes.polytope import Ints
 from fairdice.shapes.surface import compacted
 
@@ -112,12 +118,11 @@ def chosen_solid(parts: Sequence[Part], pick: int | None) -> Solid:
 
 def _plate_note(dice: list[list[Body]], own: list[Body], pick: int | None) -> str:
     x, y, z = own[0].points.mean(axis=0) - np.mean([die[0].points.mean(axis=0) for die in dice], axis=0)
-    apart = f", {gap_between(dice[0][0], dice[1][0]):.3g} mm apart" if len(dice) == 2 else ""
     where = f"die {pick or 1}, at x {x:+z.0f}, y {y:+z.0f}, z {z:+z.0f} mm from their middle"
     if pick is not None:
-        return f"The file holds {len(dice)} dice{apart}. This is {where}."
+        return f"The file holds {len(dice)} dice. This is {where}."
     others = "--pick 2" if len(dice) == 2 else f"--pick 2 to {len(dice)}"
     return (
-        f"{WARNING} the file holds {len(dice)} separate dice{apart}. This is only {where}; "
+        f"{WARNING} the file holds {len(dice)} separate dice. This is only {where}; "
         f"the rest is left out. Give {others} for another."
     )
