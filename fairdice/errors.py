@@ -31,11 +31,16 @@ class InputError(ValueError):
     """
 
     def __init__(self, message: object = "", option: str | None = None) -> None:
-        flags = (found[1] for found in _FLAG.finditer(str(message)) if found[1])
-        self.option = option or next(map(_keyword, flags), None)
+        self.flagged = str(message)  # as it was written
+        self.option = option or next((_keyword(flag[2:]) for flag in flags_in(str(message))), None)
         if isinstance(message, str) and not ON_COMMAND_LINE.get():
             message = _FLAG.sub(_as_keyword, message)
         super().__init__(message)
+
+
+def flags_in(text: str) -> list[str]:
+    """Those that it names, outside any quoted text or command."""
+    return [found[0] for found in _FLAG.finditer(text) if found[1]]
 
 
 def _as_keyword(found: re.Match[str]) -> str:

@@ -10,7 +10,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import logit
 
+from fairdice.runs.measure import until_sure
 from fairdice.stats.intervals import Estimate, wilson, z_score
+from fairdice.stats.tally import Tally
 
 # A length and a number of tosses → how many ended the way that is counted, and how many counted at all.
 Count = Callable[[float, int], tuple[int, int]]
@@ -50,14 +52,18 @@ def bisect_length(
 
 def _gap(count: Count, length: float, target: float, first: float, enough: float) -> tuple[float, float]:
     """The interval of logit(share) - logit(target). Tossing stops early once its sign is sure."""
-    hits = counted = tossed = 0
-    while True:
-        more = math.ceil(min(max(tossed, first), enough - tossed))
-        found = count(length, more)
-        hits, counted, tossed = hits + found[0], counted + found[1], tossed + more
-        share = wilson(hits, counted, z_score() if tossed >= enough else _SURE)
-        if tossed >= enough or not share.low <= target <= share.high:
-            return float(logit(share.low) - logit(target)), float(logit(share.high) - logit(target))
+
+    def toss(_: int, tosses: int) -> Tally:
+        hits, counted = count(length, tosses)
+        return Tally((hits, counted - hits))
+
+    def is_sure(found: Tally) -> bool:
+        share = wilson(found.counts[0], found.settled, _SURE)
+        return not share.low <= target <= share.high
+
+    found = until_sure(toss, is_sure, first, enough)
+    share = wilson(found.counts[0], found.settled, _SURE if is_sure(found) else z_score())
+    return float(logit(share.low) - logit(target)), float(logit(share.high) - logit(target))
 
 
 def _gentle_slope(count: Count, guess: float, shortest: float, tosses: int) -> float:

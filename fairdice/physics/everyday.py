@@ -40,10 +40,10 @@ SPANS = {
 
 
 def draw_places(count: int, seed: int) -> Floats:
-    """(count, 6) points of the unit cube, each uniform, and spread evenly by a scrambled Sobol sequence."""
-    from scipy.stats import qmc
-
-    return qmc.Sobol(len(SPANS), rng=seed).random_base2((count - 1).bit_length())[:count]
+    """`count` points of the unit cube, each uniform, and even along every axis: a Latin hypercube."""
+    random = np.random.default_rng(seed)
+    slices = random.permuted(np.tile(np.arange(count), (len(SPANS), 1)), axis=1).T
+    return (slices + random.random(slices.shape)) / count
 
 
 @dataclass(frozen=True)

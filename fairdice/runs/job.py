@@ -18,8 +18,12 @@ class Job:
 
     def reseeded(self, *purpose: object) -> "Job":
         """The same job on a seed that is independent of this one's, and of any other purpose's."""
-        digest = hashlib.sha256(repr((self.seed, *purpose)).encode()).digest()
-        return replace(self, seed=int.from_bytes(digest[:8], "little") >> 1)
+        return replace(self, seed=reseed(self.seed, *purpose))
+
+
+def reseed(seed: int, *purpose: object) -> int:
+    digest = hashlib.sha256(repr((seed, *purpose)).encode()).digest()
+    return int.from_bytes(digest[:8], "little") >> 1
 
 
 @dataclass(frozen=True, eq=False)

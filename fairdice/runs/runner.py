@@ -28,6 +28,7 @@ class Runner:
         self._scheduler, self._progress = scheduler, progress
         self._backends: dict[str, Backend] = {}
         self._clock = BusyClock()
+        self.tosses = 0  # so far
 
     def __enter__(self) -> Self:
         if self._scheduler is not None:
@@ -78,6 +79,7 @@ class Runner:
                         cutter.took(index, tally.tosses, seconds)
                         self._clock.add(end - seconds, end)
                         bar.advance(tally.tosses)
+                        self.tosses += tally.tosses
                         yield index, first, tally
 
     def map(

@@ -8,6 +8,7 @@ from typing import Any
 
 from fairdice.errors import InputError, check_names, unknown_name
 from fairdice.shapes.die import Die
+from fairdice.shapes.fair_solids import fairest_shape
 from fairdice.shapes.family import Family
 from fairdice.shapes.made_of import made_of
 from fairdice.shapes.redundancy import with_outcomes
@@ -20,6 +21,7 @@ _FILES = (
     "builders.sphere",
     "builders.barrel",
     "builders.isohedra",
+    "fair_solids",
     "builders.planed",
     "mesh.die",
 )
@@ -58,6 +60,13 @@ def build(shape: str, parameters: Mapping[str, Any]) -> Die:
         return die
     die = with_outcomes(die, parameters["outcomes"])
     return replace(die, parameters={**die.parameters, "outcomes": len(die.target)})
+
+
+def usual_die(results: int, radius: float | None = None) -> Die:
+    """The blank that `design` starts from for this many results, and that the name dN stands for."""
+    start = family_of(fairest_shape(results)).start
+    assert start
+    return start(results, radius)
 
 
 def parameter_names(shape: str) -> tuple[str, ...]:

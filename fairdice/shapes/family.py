@@ -1,7 +1,7 @@
 """A family of shapes: all that the rest of the package needs to know about them, beside their builder."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -20,10 +20,11 @@ class Family:
     planed: bool = False  # its faces are planes that were placed one by one, by a search
 
     start: Callable[[int, float | None], Die] | None = None  # the blank for N results; radius None: its own
-    title: str = ""  # what to call a designed one, such as "barrel"
+    title: str = ""  # what to call it among the choices, such as "Ball with flats"
+    suits: Container[int] = ()  # the numbers of results for which it is worth a try
     rounding: Callable[[int, float], float] = lambda results, radius: 0  # the usual, in mm
     free: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # what a fit may change: its bounds
-    fitter: str | None = None  # one of `tasks.design.fitters`, in place of the general search over `free`
+    fitter: str | None = None  # a file of `tasks/design/fitters`, in place of the general search over `free`
     advice: str = ""  # for whoever prints one
 
     @cached_property

@@ -8,6 +8,8 @@ from statistics import NormalDist
 
 from fairdice.stats.tally import pool
 
+_FIRST_WIDTH = 0.6  # of an outcome's interval at a first look, over the bias allowed
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -49,8 +51,11 @@ class Bias:
             max(max(-bias.low, bias.high) for bias in each),
         )
 
-    def meets(self, max_bias: float) -> bool:
-        return self.worst.high <= max_bias
+
+def tosses_to_judge(target: Mapping[str, Fraction], max_bias: float) -> int:
+    """Enough that a fair die will usually be shown to be within `max_bias`."""
+    rarest, z = float(min(target.values())), z_score(comparisons=len(target))
+    return math.ceil((z / (_FIRST_WIDTH * max_bias)) ** 2 * (1 / rarest - 1))
 
 
 def measure_bias(

@@ -8,14 +8,16 @@ request must be: `--help` reads them all.
 import functools
 import inspect
 import os
+import re
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields
 from importlib import import_module
 from numbers import Number
+from pathlib import PurePath
 from typing import Any, ClassVar, NamedTuple, ParamSpec, TypeVar, get_args
 
-from fairdice.errors import InputError, check_names
+from fairdice.errors import InputError, check_names, flags_in
 from fairdice.files import guarding_inputs
 from fairdice.physics.conditions import TABLES, THROWS, Table, Throw
 from fairdice.physics.settings import values_of
@@ -89,6 +91,13 @@ class Request:
                 f"{self.options()[name].spelling} does not apply: {because}. Leave it out.", name
             )
 
+    def advice(self, text: str) -> str:
+        """`text` without any later sentence that names a flag which this command lacks."""
+        options = self.options().values()
+        known = {"--json", "--help", *(each.spelling for each in options)}
+        first, *later = re.split(r"(?<=\.)(?= [A-Z`-])", text)
+        return first + "".join(part for part in later if {*flags_in(part)} <= known)
+
     def run(self) -> Any:
         """The result, as the command shows it."""
         return getattr(import_module("fairdice"), self.command.replace(" ", "_"))(**self.given())
@@ -120,7 +129,12 @@ def public_call(
             check_names("option", keywords, options)
             given = {n: v for n, v in keywords.items() if v is not None or options[n].default is MISSING}
             with guarding_inputs():
-                return task(request(*arguments, **given))
+                asked = request(*arguments, **given)
+                try:
+                    return task(asked)
+                except InputError as error:
+                    error.args = InputError(asked.advice(error.flagged)).args
+                    raise
 
         declared = inspect.signature(request).parameters
         arguments = [declared[name].replace(annotation=each.annotation) for name, each in options.items()]
@@ -157,9 +171,17 @@ def _words(option: Option, value: Any, given: Mapping[str, Any]) -> Iterator[str
     elif option.flag.repeats and isinstance(value, list | tuple) and len(value) == 1:
         yield from _words(option, value[0], given)
     else:
-        texts = list(_texts(value))
+        texts = [_without_folder(option, text) for text in _texts(value)]
         for text in texts if option.flag.repeats else [",".join(texts)]:
             yield from [option.spelling] * (not option.is_argument) + [text]
+
+
+def _without_folder(option: Option, text: str) -> str:
+    """The line goes into files that are shared, so it gives a file by its name alone."""
+    kinds = str(option.annotation)
+    label, path = re.split(r"(?<==)", text, maxsplit=1) if "Mapping" in kinds and "=" in text else ("", text)
+    is_file = re.search(r"\.([a-z]\w*|3mf)(#\d+)?$", path, re.IGNORECASE) or os.path.exists(path)  # noqa: PTH110
+    return label + PurePath(path).name if re.search("PathLike|Rolls", kinds) and is_file else text
 
 
 def _as_flags(value: Table | Throw) -> dict[str, object]:

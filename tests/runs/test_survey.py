@@ -4,7 +4,8 @@ from scipy.stats import kstest
 
 import fairdice as fd
 from fairdice.physics.everyday import EverydayRange, draw_places
-from fairdice.runs.survey import Survey
+from fairdice.runs.conditions import Everyday
+from fairdice.runs.measurement import Survey
 from fairdice.stats.tally import Tally
 
 LOPSIDED = fd.read_die("voronoi:faces=11,radius=10")
@@ -20,10 +21,11 @@ def known_shares(places, strength):
 
 
 def surveyed(strength, seed, monkeypatch):
-    monkeypatch.setattr("fairdice.runs.survey.face_classes", lambda die: [[face] for face in range(11)])
+    monkeypatch.setattr("fairdice.runs.conditions.face_classes", lambda die: [[face] for face in range(11)])
     places = draw_places(128, seed)
     counts = np.random.default_rng(seed).multinomial(10_000, known_shares(places, strength))
-    return Survey(LOPSIDED, EverydayRange(), places, tuple(Tally(tuple(row)) for row in counts), seed)
+    scenarios = tuple(Everyday().at(LOPSIDED, place) for place in places)
+    return Survey(LOPSIDED, Everyday(), "fast", seed, scenarios, tuple(Tally(tuple(row)) for row in counts))
 
 
 @pytest.mark.parametrize("strength", [0.04, 0.3])
@@ -67,5 +69,5 @@ def test_a_given_setting_is_held_and_other_commands_refuse_the_range(cli):
         0.2,
         5,
     ]
-    refused = cli("sweep", "d6", "--vary", "size=9,10", "--table", "everyday")
+    refused = cli("calibrate", "coins", "--table", "everyday")
     assert refused.status == 2 and "a range of tables" in refused.err

@@ -24,5 +24,5 @@ def test_bias_pools_equal_labels_and_leaves_out_other_ones():
 
 def test_perfect_counts_meet_no_bias_that_they_are_too_few_to_show():
     sixths = dict.fromkeys("123456", Fraction(1, 6))
-    assert not measure_bias("123456", [1000] * 6, sixths).meets(0.02)
-    assert measure_bias("123456", [100_000] * 6, sixths).meets(0.02)
+    assert measure_bias("123456", [1000] * 6, sixths).worst.high > 0.02
+    assert measure_bias("123456", [100_000] * 6, sixths).worst.high < 0.02

@@ -10,7 +10,7 @@ from fairdice.shapes.mesh.cavity import Hollower
 from fairdice.shapes.mesh.die import mesh_die
 from fairdice.shapes.mesh.solids import arrays, manifold
 
-QUICK = {"max_bias": 0.08, "cross_check": False, "workers": 1, "progress": False}
+QUICK = {"table": "hard", "max_bias": 0.08, "cross_check": False, "workers": 1, "progress": False}
 
 
 def pitted(pit):
@@ -32,7 +32,7 @@ def test_it_says_when_no_stretch_can_do_it():
         6, start=mesh_die(*arrays(pitted(6) - Manifold.sphere(5).translate([0, 0, 6]))), **QUICK
     )
     assert not design.fair
-    assert "cannot be brought within 8%" in design.to_json()["verdict"]
+    assert design.headline.startswith("Biased")
     assert "--cavity" in str(design)
 
 
@@ -53,7 +53,7 @@ def test_a_cavity_moves_the_centre_as_asked_and_is_sealed(shift, is_ball):
     ("faces", "options", "message"),
     [
         (6, {"cavity": True}, "a die of your own"),
-        (6, {"start": "d6", "size": 20}, "takes no `size`"),
+        (6, {"start": "d6", "size": 20}, "`size` does not apply"),
         (7, {"start": "d6", "blank": True}, "6 results, not 7"),
         (6, {"start": "d6", "blank": True, "cavity": True, "infill": 0.2}, "saves no weight"),
     ],

@@ -11,30 +11,48 @@ from fairdice.physics import engine
 from fairdice.physics.conditions import TABLES
 from fairdice.runs.runner import Runner
 from fairdice.shapes.size import size_of
-from fairdice.tasks.design import checks as design_checks
-from fairdice.tasks.design.spec import checked_spec, starting_die
+from fairdice.tasks.design import cross_check
+from fairdice.tasks.design.request import DesignRequest
+from fairdice.tasks.design.spec import Spec
 
-QUICK = {"cross_check": False, "blank": True, "tolerance": 0.3, "max_bias": 0.15}
+QUICK = {"table": "hard", "cross_check": False, "blank": True, "tolerance": 0.3, "max_bias": 0.15}
 needs_bullet = pytest.mark.skipif(not engine.is_installed("bullet"), reason="needs pybullet")
 
 
 def test_the_d7_from_the_command_to_its_files(cli):
-    result = cli("design", 7, "--out", "made", "--no-cross-check", "--json").json
+    result = cli("design", 7, "--table", "hard", "--out", "made", "--no-cross-check", "--json").json
     length, (low, high) = result["length_mm"], result["length_interval_mm"]
     assert 15.3 < length < 16.3 and length - 0.02 <= low < length < high <= length + 0.02
     assert result["fair"] and result["worst_bias"]["hard"] < 0.02 < 0.05 < result["worst_bias"]["felt"]
     assert result["fair_length_mm"]["felt"]["high"] < low
-    short, long = (result["print_error_bias"][way]["value"] for way in ("short", "long"))
-    assert 0.022 < short - long < 0.055  # a logit slope of 3.5 to 5 gives 0.032 to 0.045
     assert 0.14 < result["everyday"]["bias_95"] < 0.24 and "everyday tables" in result["verdict"]
-    assert result["better_command"] == "fairdice design 7 --table everyday"
+    assert result["better_command"] == "fairdice design 7"
     mesh = trimesh.load_mesh(result["files"]["stl"])
     assert mesh.is_watertight and mesh.extents[2] == pytest.approx(length, abs=1e-4)
     saved = fd.read_die(result["files"]["die"])
     assert saved.mass.volume == pytest.approx(mesh.volume, rel=1e-4)  # what was tossed is what is printed
-    assert "on the hard table" in saved.notes[-1]
+    assert "the hard table" in saved.notes[-1]
     assert json.loads(Path(result["files"]["die"]).read_text())["extra"]["table"]["name"] == "hard"
     assert "fairdice design 7" in Path(result["files"]["report"]).read_text()
+
+
+def test_a_second_design_replaces_the_first_only_in_a_folder_that_is_named(cli):
+    plain = ("design", 6, "--blank", "--json")
+    first, second = (cli(*plain, "--size", size).json["files"] for size in (16, 20))
+    assert [size_of(fd.read_die(files["die"])) for files in (first, second)] == pytest.approx([16, 20])
+    assert cli(*plain, "--out", "out").json["files"] == first
+
+
+def test_no_file_of_a_design_names_a_folder(tmp_path):
+    home = tmp_path / "secret"
+    home.mkdir()
+    (home / "star.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"><circle r="5"/></svg>')
+    (home / "desk.toml").write_text("restitution = 0.4\nfriction = 0.3")
+    found = fd.design(
+        6, symbol={"6": home / "star.svg"}, table=str(home / "desk.toml"), max_bias=0.2, out=home
+    )
+    assert all(b"secret" not in path.read_bytes() for path in found.files.values())
+    assert "--table desk.toml --symbol 6=star.svg" in found.files["report"].read_text()
 
 
 def test_tossing_alone_finds_the_cube():
@@ -45,7 +63,7 @@ def test_tossing_alone_finds_the_cube():
 @pytest.mark.parametrize(("shape", "counts"), [("prism", (5, 8, 13)), ("coin", (3, 4, 9))])
 def test_lengths_rise_with_the_number_of_faces(shape, counts):
     lengths = [
-        fd.design(faces, shape, table="felt", **QUICK | {"tolerance": 0.6}).length_mm for faces in counts
+        fd.design(faces, shape, **QUICK | {"table": "felt", "tolerance": 0.6}).length_mm for faces in counts
     ]
     assert lengths == sorted(lengths)
 
@@ -58,11 +76,11 @@ def test_a_design_depends_on_its_seed_and_not_on_the_workers():
 
 
 def test_two_tables_share_a_prisms_bias_evenly():
-    found = fd.design(7, table=["hard", "felt"], cross_check=False, blank=True, tolerance=0.05)
+    found = fd.design(7, table=["hard", "felt"], cross_check=False, blank=True)
     lengths = found.length.fair_lengths
     assert lengths["felt"].high < found.length_mm < lengths["hard"].low
     assert found.worst_bias["hard"] == pytest.approx(found.worst_bias["felt"], abs=0.025)
-    assert not found.fair and "misses the 2% allowed" in str(found)
+    assert not found.fair and found.fit.grade == "biased"
 
 
 def test_a_face_labelled_roll_again_keeps_its_share():
@@ -71,10 +89,10 @@ def test_a_face_labelled_roll_again_keeps_its_share():
 
 
 def test_tosses_that_end_on_no_face_are_owned_up_to():
-    result = fd.design(2, "voronoi", table="felt", **QUICK).to_json()
-    assert result["no_face"]["felt"] > 0.1 and "end on no face" in result["verdict"]
+    result = fd.design(2, "voronoi", **QUICK | {"table": "felt", "tolerance": None})
+    assert result.to_json()["no_face"]["felt"] > 0.1 and "roll again" in str(result)
     with pytest.raises(fd.InputError, match=r"do not settle.*no rolling friction"):
-        fd.design(3, table="felt", rolling_friction=0, **QUICK)
+        fd.design(3, rolling_friction=0, **QUICK | {"table": "felt"})
 
 
 def test_size_and_rounding_are_fitted():
@@ -86,30 +104,32 @@ def test_size_and_rounding_are_fitted():
 def test_a_calibration_widens_the_interval_by_what_it_leaves_open():
     allowed = tuple((0.45, friction, 0.005) for friction in (0.08, 0.15, 0.25, 0.4) * 2)
     table = replace(TABLES["hard"], friction=0.2, name="mine", plausible=allowed)
-    found = fd.design(7, table=table, **QUICK | {"tolerance": 0.08})
+    found = fd.design(7, **QUICK | {"table": table, "tolerance": 0.08})
     (low, high), sampling = found.length_interval_mm, found.length.fit.length
     assert high - low > 2 * (sampling.high - sampling.low)
     assert low < fd.design(7, friction=0.15, **QUICK | {"tolerance": 0.08}).length_mm < high
 
 
 def test_a_tuned_voronoi_die_is_fair_on_other_seeds_too(tmp_path):
-    found = fd.design(11, "voronoi", max_bias=0.06, cross_check=False, out=tmp_path)
-    assert found.fair and found.untuned[0].bias.worst.low > 0.1
-    assert fd.toss(found.files["die"], 200_000, seed=99).bias.meets(0.06)
+    found = fd.design(11, "voronoi", table="hard", max_bias=0.06, cross_check=False, out=tmp_path)
+    assert found.fair and found.untuned.bias.worst.low > 0.1
+    assert fd.toss(found.files["die"], 200_000, table="hard", seed=99).bias.worst.high < 0.06
     assert trimesh.load_mesh(found.files["stl"]).is_watertight
 
 
 def test_a_die_rolls_like_2d6():
     ways = [1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1]
-    found = fd.design(11, target=ways, labels=range(2, 13), max_bias=0.1, blank=True, cross_check=False)
-    shares = {int(face.label): face.p for face in fd.toss(found.die, 300_000, seed=7).faces}
+    found = fd.design(
+        11, target=ways, labels=range(2, 13), table="hard", max_bias=0.1, blank=True, cross_check=False
+    )
+    shares = {int(face.label): face.p for face in fd.toss(found.die, 300_000, table="hard", seed=7).faces}
     assert [36 * shares[total] for total in range(2, 13)] == pytest.approx(ways, rel=0.08)
 
 
 def test_a_tuning_that_does_not_converge_is_never_called_fair(monkeypatch):
-    monkeypatch.setattr("fairdice.tasks.design.voronoi.tune", lambda poles, *_: poles)
-    found = fd.design(11, "voronoi", max_bias=0.05, blank=True, cross_check=False)
-    assert not found.to_json()["fair"] and "did not converge" in str(found)
+    monkeypatch.setattr("fairdice.tasks.design.fitters.voronoi.tune", lambda poles, *_: poles)
+    found = fd.design(11, "voronoi", table="hard", max_bias=0.05, blank=True, cross_check=False)
+    assert not found.to_json()["fair"] and found.headline.startswith("Biased")
 
 
 @pytest.mark.parametrize(
@@ -118,13 +138,13 @@ def test_a_tuning_that_does_not_converge_is_never_called_fair(monkeypatch):
      36: "bipyramid", 50: "trapezohedron", 52: "voronoi", 60: "d60", 120: "d120"}.items(),
 )  # fmt: skip
 def test_the_usual_shape(faces, shape):
-    die = starting_die(checked_spec(faces, None, None, None, 0, None, None, None))
+    die = Spec.of(DesignRequest(faces, table="hard")).blank()
     assert (die.shape, len(die.target)) == (shape, faces)
 
 
 @pytest.mark.parametrize(("faces", "shape"), [(4, None), (5, "barrel"), (20, None)])
 def test_size_is_that_of_the_rounded_die(faces, shape):
-    die = starting_die(checked_spec(faces, shape, None, 18, 1, None, None, None))
+    die = Spec.of(DesignRequest(faces, shape, size=18, round=1)).blank()
     assert size_of(die) == pytest.approx(18, abs=1e-3) and die.hull.rounding == 1
 
 
@@ -134,13 +154,13 @@ def test_die_text_gives_the_rounded_size_too(text):
 
 
 def test_an_isohedron_repeats_labels_where_it_must():
-    found = fd.design(5, "isohedron", size=16, **QUICK)
-    assert found.proven and len(found.die.faces) == 10 and size_of(found.die) == pytest.approx(16)
+    found = fd.design(5, "isohedron", size=16, **QUICK | {"tolerance": None})
+    assert found.by_symmetry and len(found.die.faces) == 10 and size_of(found.die) == pytest.approx(16)
 
 
 @needs_bullet
 def test_pybullet_checks_the_design_and_would_notice_a_disagreement(monkeypatch):
-    monkeypatch.setattr(design_checks, "_BULLET_TOSSES", (400, 400))
+    monkeypatch.setattr(cross_check, "_BULLET_TOSSES", (400, 400))
     options = QUICK | {"cross_check": True, "table": "felt", "workers": 1}
     check = fd.design(7, **options).cross_check
     assert check.agrees and check.detectable == pytest.approx(3.42 * np.sqrt(10 / 49 / 400), rel=0.15)
@@ -153,14 +173,14 @@ def test_pybullet_checks_the_design_and_would_notice_a_disagreement(monkeypatch)
 
     monkeypatch.setattr(Runner, "toss", with_a_longer_die)
     disputed = fd.design(7, **options).to_json()
-    assert "engines disagree" in disputed["verdict"] and "is fair" not in disputed["verdict"]
+    assert disputed["grade"] not in ("fair", "playable") and not disputed["cross_check"]["agrees"]
     assert not disputed["fair"]
 
 
 @needs_bullet
 def test_a_design_on_pybullet():
     found = fd.design(9, engine="bullet", table="felt", tolerance=0.8, max_bias=0.5, blank=True, workers=1)
-    fast = fd.design(9, table="felt", **QUICK | {"tolerance": 0.1}).length.fair_lengths
+    fast = fd.design(9, **QUICK | {"table": "felt", "tolerance": 0.1}).length.fair_lengths
     assert found.length_mm == pytest.approx(fast["felt"].value, abs=0.8)
     assert found.length_mm != pytest.approx(fast["hard"].value, abs=0.8)  # 1.7 mm longer
     assert found.cross_check.engine == "fast" and found.cross_check.agrees
@@ -168,7 +188,7 @@ def test_a_design_on_pybullet():
 
 def test_without_pybullet_the_design_says_so(cli, monkeypatch):
     monkeypatch.setattr(engine, "find_spec", lambda _: None)
-    assert "pybullet is not installed" in cli("design", 6, "--blank", "--max-bias", 0.2).out
+    assert "pybullet is not installed" in fd.design(5, **QUICK | {"cross_check": True}).cross_check
     refused = cli("design", 7, "--engine", "bullet")
     assert refused.status == 2 and "environment.yml" in refused.err
 
@@ -181,14 +201,17 @@ def test_without_pybullet_the_design_says_so(cli, monkeypatch):
         ("design 7 --shape prisim", "Did you mean 'prism'"),
         ("design 7 --radius nan", "radius is nan"),
         ("design 7 --radius 9 --size 16", "Leave one out"),
-        ("design 7 --tolerance 0", "tolerance is 0"),
-        ("design 7 --round 9", "no flat face"),
+        ("design 7 --table hard --tolerance 0", "tolerance is 0"),
+        ("design 7 --tolerance 0.1", "no length to fit"),
+        ("design 7 --cavity", "--from"),
+        ("design 7 --seed 1 --seed 2", "Give it once"),
+        ("design 7 --shape prism --round 9", "no flat face"),
         ("design 7 --restitution 1.5", "from 0 to 1"),
         ("design 7 --table oak", "oak"),
         ("design 7 --out file/under", "Cannot write"),
         ("design 7 --labels a,b", "2 labels"),
         ("design 5 --shape sphere", "barrel:faces=5"),
-        ("design 7 --table everyday --round 1", "sphere"),
+        ("design 7 --shape sphere --round 1", "sphere"),
         ("design 7 --table everyday --table felt", "Give it alone"),
         ("design 7 --target 1,2", "2 weights"),
         ("design 4 --target 1,1,0,1", "impossible"),

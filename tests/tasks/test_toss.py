@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import numpy as np
@@ -9,7 +10,6 @@ from fairdice.printing.engrave import engrave
 from fairdice.shapes.mesh.die import mesh_die
 from fairdice.shapes.mesh.solids import arrays
 from fairdice.shapes.stretch import stretched
-from fairdice.tasks.toss.plot import views_of
 from fairdice.tasks.toss.request import TossRequest
 
 D7 = "prism:sides=5,radius=10,length=15.8"
@@ -25,6 +25,23 @@ def test_json_has_raw_counts_with_their_conditions(cli):
     assert (result["table"]["name"], result["throw"]["spin"]) == ("felt", 30)
 
 
+@pytest.mark.parametrize("die", ["d2", D7, "d20", "d120"])
+def test_the_plain_answer_is_short_and_for_everyday_tables(cli, die):
+    lines, result = (
+        cli("toss", die, "--tosses", 3000).out.splitlines(),
+        cli("toss", die, "--tosses", 3000, "--json").json,
+    )
+    assert (
+        lines[0] == result["headline"] and lines[0].lower().startswith(result["grade"]) and len(lines) <= 12
+    )
+    assert result["table"]["name"] == "everyday"
+
+
+def test_a_tables_own_setting_names_a_table_and_a_throws_does_not():
+    assert fd.toss("d6", 1, friction=0.3).table.name == "adjusted hard"
+    assert fd.toss("d6", 1, spin=30).table.name == "everyday"
+
+
 def test_workers_do_not_change_the_counts():
     one, three = (fd.toss(D7, 70_001, workers=workers, seed=4).to_frame() for workers in (1, 3))
     assert one.equals(three) and not one.equals(fd.toss(D7, 70_001, seed=5).to_frame())
@@ -32,7 +49,9 @@ def test_workers_do_not_change_the_counts():
 
 def test_a_table_on_which_nothing_settles_gives_no_face(cli):
     ran = cli("toss", D7, "--tosses", 20, "--restitution", 1, "--friction", 0, "--rolling-friction", 0)
-    assert "No toss ended on a face" in ran.out and "20 of 20 tosses did not settle" in ran.out
+    assert (
+        "No toss ended on a face" in ran.out and "20 of 20 tosses on adjusted hard did not settle" in ran.out
+    )
 
 
 def test_a_flip_spoils_the_symmetry_of_a_square_prism():
@@ -44,7 +63,7 @@ def test_a_flip_spoils_the_symmetry_of_a_square_prism():
 def test_a_squashed_cube_tosses_as_the_cuboid():
     squashed, cuboid = stretched(fd.cuboid(16, 16, 16), -1), fd.cuboid(16, 16, 15)
     assert squashed.mass.inertia == pytest.approx(cuboid.mass.inertia)
-    shares = [[face.p for face in fd.toss(die, 50_000).faces] for die in (squashed, cuboid)]
+    shares = [[face.p for face in fd.toss(die, 50_000, table="hard").faces] for die in (squashed, cuboid)]
     assert shares[0] == pytest.approx(shares[1], abs=0.008)
 
 
@@ -73,11 +92,11 @@ def test_a_meshs_results_are_lettered_drawn_and_named(tmp_path):
     solid = Manifold.cube([16, 16, 12], True) - Manifold.cube([6, 6, 2], True).translate([0, 0, 6])
     die = mesh_die(*arrays(solid))
     tossed = fd.toss(die, 2000, workers=1, plot=tmp_path / "faces.png", report=tmp_path / "report.html")
-    assert [line[0] for line in str(tossed).splitlines() if " face " in line[:16]] == list("ABCDEF")
-    assert "Worst is result " in str(tossed)
+    assert ["Result", *"ABCDEF"] in [line.split() for line in str(tossed).splitlines()]
+    assert re.search("result [A-F] comes up too often", str(tossed))
     assert (tmp_path / "faces.png").read_bytes().startswith(b"\x89PNG")
     assert (tmp_path / "report.html").read_text(encoding="utf-8").count("data:image/png") == 6
-    (dented,) = [name for name, _, image in views_of(tossed).tiles if np.array(image)[120, 120, 0] < 99]
+    (dented,) = [name for name, _, image in tossed.views.tiles if np.array(image)[120, 120, 0] < 99]
     named = fd.toss(die, 100, workers=1, labels=[f"{letter}!" for letter in "ABCDEF"])
     assert named.die.labels[die.face_under([0, 0, -1])[0]] == f"{dented}!"
     assert named.to_json()["labels_known"]

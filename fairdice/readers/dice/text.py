@@ -17,9 +17,17 @@ from fairdice.readers.dice.mesh import (
     read_meshes,
 )
 from fairdice.readers.dice.saved import DESIGN_SAID, load_die
-from fairdice.shapes.catalogue import LENGTHS, TYPED_SHAPES, build, describe, parameter_names
+from fairdice.shapes.catalogue import (
+    LENGTHS,
+    TYPED_SHAPES,
+    build,
+    describe,
+    family_of,
+    parameter_names,
+    usual_die,
+)
 from fairdice.shapes.die import Die
-from fairdice.shapes.fair_solids import fair_choices
+from fairdice.shapes.fair_solids import fairest_shape
 from fairdice.shapes.limits import MAX_PLANED_FACES
 from fairdice.shapes.made_of import made_of
 from fairdice.shapes.material import SOLID, Densities, Material
@@ -172,13 +180,7 @@ def _typed_die(text: str) -> Die:
         return die.relabelled([f"{int(n) - 1}0" if n.isdecimal() else n for n in die.labels])
     if shape in TYPED_SHAPES:
         return build(shape, _settings(shape, match[2]))
-    usual = _typed_die(_unlisted(shape))
-    die = build(usual.shape, {**usual.parameters, **_settings(usual.shape, match[2])})
-    note = (
-        f"The {shape} has no one standard shape, so this is {describe(die)}, which is fair by symmetry. "
-        f"`fairdice design {shape[1:]}` gives other choices."
-    )
-    return replace(die, notes=(note, *die.notes))
+    return _unlisted(shape, match[2])
 
 
 def _settings(shape: str, text: str) -> dict[str, float]:
@@ -207,9 +209,16 @@ def _setting(shape: str, text: str) -> tuple[str, float]:
     return name, int(value) if name not in LENGTHS and value.is_integer() else value
 
 
-def _unlisted(name: str) -> str:
-    """The DIE text that a name such as d7 stands for: a solid that is fair on every table."""
+def _unlisted(name: str, settings: str) -> Die:
+    """A name such as d7 stands for the die that `design` starts from."""
     if not (name[:1] == "d" and name[1:].isdecimal()):
         raise unknown_name("shape", name, TYPED_SHAPES)
     faces = checked_count(f"The number of faces of {name[:20]}", int(name[1:]), 2, MAX_PLANED_FACES)
-    return "coin:radius=10,length=2,outcomes=2" if faces == 2 else fair_choices(faces)[0].die
+    die = usual_die(faces)
+    given = _settings(die.shape if family_of(die).typed else fairest_shape(faces), settings)
+    die = usual_die(faces, given.pop("radius")) if "radius" in given else die
+    die = build(die.shape, {**die.parameters, **given}) if given else die
+    note = (
+        f"The {name} has no one standard shape, so this is {describe(die)}, as in `fairdice design {faces}`."
+    )
+    return replace(die, notes=(note, *die.notes))

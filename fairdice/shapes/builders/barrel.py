@@ -35,4 +35,10 @@ def barrel(faces: int, radius: float = 8, length: float | None = None, round: fl
     return faceted_die("barrel", parameters, np.vstack([sides, slopes]), offsets, ["side"] * faces)
 
 
-FAMILY = Family("barrel", barrel)
+FAMILY = Family(
+    "barrel",
+    barrel,
+    start=lambda results, radius: barrel(results, radius or 10),
+    title="Barrel",
+    suits=range(3, 25),
+)

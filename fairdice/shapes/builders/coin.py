@@ -1,5 +1,6 @@
 """Thick coins: true cylinders."""
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from fairdice.shapes.hull import Arc, Hull
 from fairdice.shapes.labels import numbered_faces
 from fairdice.shapes.limits import MAX_FACES, checked_length, checked_rounding
 from fairdice.shapes.mass import Moments
+from fairdice.shapes.redundancy import with_outcomes
 from fairdice.shapes.surface import FINEST_ROUNDING, ROUNDING_STEP, convex_mesh, on_sphere
 
 if TYPE_CHECKING:
@@ -23,11 +25,7 @@ _RIM = on_sphere(np.linspace(0, 2 * np.pi, 192, endpoint=False))
 # No printer makes a sharp rim, and each blunts it in its own way. A 0.4 mm nozzle can follow this radius.
 _PRINTED_RIM_MM = 0.5
 _MAX_RIM = 0.1  # radii
-
-
-def printed_rim(radius: float) -> float:
-    """The rounding, in mm, that a designed coin's rims get unless the user chooses one."""
-    return min(_PRINTED_RIM_MM, _MAX_RIM * radius)
+_TWO_SIDED_LENGTH = 0.4  # radii: thick enough to engrave, and seldom on its edge
 
 
 def coin(radius: float, length: float, sectors: int = 1, round: float = 0) -> Die:
@@ -81,4 +79,21 @@ def _mesh(rim: float, half: float, rounding: float) -> "Trimesh":
     return convex_mesh(np.vstack([radius * _RIM + z * end for radius, z in profile for end in END_NORMALS]))
 
 
-FAMILY = Family("coin", coin)
+def _start(results: int, radius: float | None) -> Die:
+    radius = radius or 10.0
+    if results == 2:
+        die = coin(radius, _TWO_SIDED_LENGTH * radius)
+        return replace(with_outcomes(die, 2), parameters={**die.parameters, "outcomes": 2})
+    return coin(radius, 0.95 * (results - 2) ** 0.33 * radius, results - 2)  # a fit's first guess
+
+
+FAMILY = Family(
+    "coin",
+    coin,
+    start=_start,
+    title="Coin",
+    suits=range(2, 5),
+    rounding=lambda results, radius: min(_PRINTED_RIM_MM, _MAX_RIM * radius) * (results > 2),
+    fitter="length",
+    advice="A thick coin depends on the table far more than a prism does: calibrate before you trust one.",
+)

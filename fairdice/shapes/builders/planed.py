@@ -43,6 +43,11 @@ def planed(normals: ArrayLike, offsets: ArrayLike, radius: float, round: float =
     return polytope_die("planed", parameters, ball.polytope, len(ball.normals))
 
 
+def usual_radius(faces: int) -> float:
+    """In mm. A ball grows with its faces, so that its numerals print and a printer's error stays small."""
+    return float(round(12 * (max(faces, 7) / 7) ** 0.3))
+
+
 def _checked_planes(normals: ArrayLike, offsets: ArrayLike) -> tuple[Floats, Floats]:
     directions, distances = np.array(normals, dtype=float), np.array(offsets, dtype=float)
     checked_count("The number of planes", distances.size, 2, MAX_PLANED_FACES)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fairdice.errors import checked_count
+from fairdice.errors import InputError, checked_count
 from fairdice.shapes.builders.faceted import faceted_die
 from fairdice.shapes.die import Die, Kind
 from fairdice.shapes.family import Family
@@ -46,4 +46,11 @@ def ends_then_sides(sides: int) -> list[Kind]:
     return ["end" if face < 2 else "side" for face in range(sides + 2)]
 
 
-FAMILY = Family("prism", prism)
+def _start(results: int, radius: float | None) -> Die:
+    if results < 5:
+        raise InputError(f"A prism has at least 5 faces, not {results}. Use a coin.")
+    radius = radius or 10.0
+    return prism(results - 2, radius, 2.6 * (results - 2) / (results + 1.5) * radius)  # a fit's first guess
+
+
+FAMILY = Family("prism", prism, start=_start, title="Prism", suits=range(5, 21), fitter="length")

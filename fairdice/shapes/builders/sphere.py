@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fairdice.errors import InputError, checked_count
-from fairdice.shapes.builders.planed import planed
+from fairdice.shapes.builders.planed import planed, usual_radius
 from fairdice.shapes.builders.sphere_points import first_down
 from fairdice.shapes.builders.spherical_design import closest_angle, design_points, nearest_design
 from fairdice.shapes.builders.tuned_spheres import tuned_sphere
@@ -19,16 +19,16 @@ from fairdice.shapes.limits import MAX_PLANED_FACES, checked_length
 FLAT_FILL = 0.995
 _NEARLY_WIDEST = 0.98  # of the widest spacing
 
-
-def has_sphere(faces: int) -> bool:
-    """Whether that many directions can keep the mass centred and the inertia even."""
-    return faces == 4 or 6 <= faces <= MAX_PLANED_FACES
+_BALANCED = (
+    4,
+    *range(6, MAX_PLANED_FACES + 1),
+)  # the numbers of flats that keep the mass and the inertia even
 
 
 def sphere(faces: int, radius: float = 12) -> Die:
     """The flats lie at a spherical 2-design, as large as they can be, before any tuning. Millimetres."""
     faces, radius = checked_count("faces", faces, 2, MAX_PLANED_FACES), checked_length("radius", radius)
-    if not has_sphere(faces):
+    if faces not in _BALANCED:
         raise InputError(
             f"No ball with {faces} equal flats is balanced: a sphere has 4 faces, or 6 or more. "
             f"Use {'d6:outcomes=2' if faces == 2 else f'barrel:faces={faces}'}."
@@ -46,4 +46,19 @@ def _normals(faces: int) -> Floats:
     return chosen if closest_angle(chosen) > _NEARLY_WIDEST * closest_angle(widest) else widest
 
 
-FAMILY = Family("sphere", sphere, planed=True)
+def _start(results: int, radius: float | None) -> Die:
+    radius = radius or usual_radius(results)
+    return tuned_sphere(results, radius) or sphere(results, radius)
+
+
+FAMILY = Family(
+    "sphere",
+    sphere,
+    planed=True,
+    start=_start,
+    title="Ball with flats",
+    suits=_BALANCED,
+    fitter="sphere",
+    advice="Sand every flat alike or not at all: a deeper flat comes up more. If it stops on the round part, "
+    "roll again.",
+)

@@ -6,7 +6,7 @@ import numpy as np
 
 from fairdice.errors import checked_count, checked_number
 from fairdice.shapes.builders.cut_ball import CutBall, cut_ball
-from fairdice.shapes.builders.planed import planed
+from fairdice.shapes.builders.planed import planed, usual_radius
 from fairdice.shapes.builders.sphere_points import cell_errors, even_points
 from fairdice.shapes.die import Die
 from fairdice.shapes.family import Family
@@ -107,4 +107,12 @@ def _area_slopes(ball: CutBall) -> Floats:
     return slopes
 
 
-FAMILY = Family("voronoi", voronoi, planed=True)
+FAMILY = Family(
+    "voronoi",
+    voronoi,
+    planed=True,
+    start=lambda results, radius: voronoi(results, radius or usual_radius(results)),
+    title="Faceted",
+    suits=range(4, MAX_PLANED_FACES + 1),
+    fitter="voronoi",
+)

@@ -1,31 +1,30 @@
-"""What the steps of a design share: finishing a trial shape, and tossing it on seeds never used before."""
+"""What the steps of a fit share: finishing a trial shape, and tossing it on seeds never used before."""
 
-import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
-from itertools import islice
-from operator import add
+from itertools import count
 
 import numpy as np
 
-from fairdice.physics.everyday import EverydayRange, draw_places
+from fairdice.errors import InputError
+from fairdice.physics.conditions import TABLES, THROW_SETTINGS
 from fairdice.printing.engrave import engrave
 from fairdice.printing.lettering import Lettering
-from fairdice.runs.job import Batch, Job
+from fairdice.runs.conditions import Conditions
+from fairdice.runs.job import reseed
+from fairdice.runs.measure import Order, Plan, measure
 from fairdice.runs.measurement import Measurement
 from fairdice.runs.runner import Runner
-from fairdice.runs.survey import Survey, survey
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.made_of import made_of
-from fairdice.stats.tally import Tally
-from fairdice.tasks.options.simulation import Simulation
+from fairdice.tasks.design.spec import Spec
+from fairdice.tasks.options.simulation import read_conditions
+from fairdice.tasks.toss.phrases import why_unsettled
 
-Order = tuple[Die, Simulation, int]  # what to toss, how, and how often
-
-_FIT_CONDITIONS = 64
+_FIT_SCENARIOS = 64
+_MAX_UNSETTLED = 0.01  # they may all be bound for one kind of face, and so would skew a fit
 
 
 def face_targets(numbered: Die, labelled: Die) -> Floats:
@@ -39,30 +38,36 @@ def _shares(die: Die) -> Floats:
     return np.array([float(target.get(label, 0)) / faces_with[label] for label in die.labels])
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Context:
+    spec: Spec
     runner: Runner
-    simulations: Sequence[Simulation]  # one for each table to design for
-    others: Sequence[Simulation]  # one for each other preset table
-    model: Die  # has the labels and weights that every trial gets
-    face_targets: Floats
+    model: Die  # the blank that it starts from, with the labels, weights and material that every trial gets
+    targets: Floats  # each face's wanted probability
     lettering: Lettering | None
-    tosses: int = 0
-    _batches: int = 0
+
+    def plan(self, scenarios: int = _FIT_SCENARIOS) -> Plan:
+        """With the scenarios that every step of a fit uses. The verdict draws others."""
+        own = self.spec.simulation
+        return Plan(own.conditions.fixed(scenarios, reseed(own.seed, "fit")), own.engine, own.seed)
 
     @property
-    def everyday(self) -> EverydayRange | None:
-        """The range, if the design is for it rather than for some tables."""
-        return self.simulations[0].everyday
+    def tables(self) -> list[Plan]:
+        """One for each table that it is designed for by name."""
+        plan = self.plan()
+        scenarios = [] if self.spec.on_range else plan.conditions.scenarios(self.model, 1, 0)
+        return [plan.on(each.table, each.throw) for each in scenarios]
 
-    @cached_property
-    def fit_places(self) -> Floats:
-        """The conditions that every fit to the range uses. A survey draws others."""
-        seed = self.simulations[0].job(self.model).reseeded("fit conditions").seed
-        return draw_places(_FIT_CONDITIONS, seed)
+    @property
+    def presets(self) -> list[Plan]:
+        """One for each other preset table."""
+        plan, used = self.plan(), [each.table for each in self.tables]
+        throw = self.with_own_throw("hard").typical[1] if self.spec.on_range else plan.throw
+        return [plan.on(table, throw) for table in TABLES.values() if table not in used]
 
-    def is_symmetric(self, blank: Die) -> bool:
-        return all(settings.keeps_symmetry(blank) for settings in self.simulations)
+    def with_own_throw(self, table: str) -> Conditions:
+        """Another table or range, with whatever was asked of the throw."""
+        return read_conditions(table, self.spec.request.given("throw", *THROW_SETTINGS))
 
     def labelled(self, blank: Die) -> Die:
         blank = made_of(blank, self.model.material)
@@ -73,50 +78,25 @@ class Context:
         die = self.labelled(blank)
         return die if self.lettering is None else engrave(die, self.lettering).die
 
-    def toss(self, orders: Sequence[Order], description: str) -> list[Measurement]:
-        """An order for the everyday range is spread over `fit_places`, and its counts are added up."""
-        groups = [
-            self._spread(die, self.fit_places, count)
-            if settings.everyday
-            else [Batch(self._job(die, settings), count)]
-            for die, settings, count in orders
-        ]
-        tallies = self._run(groups, description)
-        return [
-            Measurement(
-                die, settings.table, settings.throw, settings.engine, group[0].job.seed, reduce(add, own)
-            )
-            for (die, settings, _), group, own in zip(orders, groups, tallies, strict=True)
-        ]
+    def tosser(
+        self, purpose: str, *, must_settle: bool = True
+    ) -> Callable[[Sequence[Order]], list[Measurement]]:
+        """Its seeds follow from the purpose, which the progress bar shows, and are new for every order."""
+        numbers = count()
 
-    def toss_at(self, orders: Sequence[tuple[Die, Floats, int]], description: str) -> list[list[Tally]]:
-        """For each die, places in the range and number of tosses in all: a tally at each place."""
-        return self._run([self._spread(*order) for order in orders], description)
+        def toss(orders: Sequence[Order]) -> list[Measurement]:
+            fresh = [(die, plan.reseeded(purpose, next(numbers)), tosses) for die, plan, tosses in orders]
+            found = measure(self.runner, fresh, purpose)
+            for part in (part for measured in found for part in measured.each if must_settle):
+                if part.tally.unsettled > _MAX_UNSETTLED * part.tally.tosses or not part.tally.settled:
+                    raise InputError(
+                        f"Too many tosses do not settle on {part.conditions}. {why_unsettled(part.table)}"
+                    )
+            return found
 
-    def survey_job(self, die: Die) -> Job:
-        """On the fast engine, since a survey takes too many tosses for pybullet."""
-        return replace(self._job(die, self.simulations[0]), engine="fast")
+        return toss
 
-    def survey(self, die: Die, tosses: int, description: str) -> Survey:
-        """Over conditions that nothing else has used."""
-        self.tosses += tosses
-        return survey(self.runner, self.survey_job(die), tosses, self.everyday, description)
 
-    def _spread(self, die: Die, places: Floats, tosses: int) -> list[Batch]:
-        assert self.everyday
-        job, each = self._job(die, self.simulations[0]), math.ceil(tosses / len(places))
-        conditions = (self.everyday.at(place) for place in places)
-        return [
-            Batch(replace(job, table=table, throw=throw).reseeded(index), each)
-            for index, (table, throw) in enumerate(conditions)
-        ]
-
-    def _job(self, die: Die, settings: Simulation) -> Job:
-        self._batches += 1
-        return settings.job(die).reseeded("design", self._batches - 1)
-
-    def _run(self, groups: Sequence[Sequence[Batch]], description: str) -> list[list[Tally]]:
-        batches = [batch for group in groups for batch in group]
-        self.tosses += sum(batch.tosses for batch in batches)
-        tallies = iter(self.runner.toss(batches, description))
-        return [list(islice(tallies, len(group))) for group in groups]
+def all_tosses(plan: Plan, die: Die, each: int) -> int:
+    """The tosses that give every named table `each`. A range counts as one."""
+    return each * (1 if plan.conditions.sampled else len(plan.conditions.scenarios(die, 1, 0)))

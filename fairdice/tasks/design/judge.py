@@ -1,101 +1,90 @@
 """Finishing a design's blank, and finding out how far it can be trusted."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Any
 
+import numpy as np
+
+from fairdice.physics.everyday import EVERYDAY
 from fairdice.printing.engrave import engrave
-from fairdice.runs.measurement import Measurement
-from fairdice.runs.survey import Survey
+from fairdice.runs.measure import Plan, measure_until
+from fairdice.runs.measurement import Measurement, Survey
 from fairdice.shapes.die import Die
-from fairdice.shapes.fair_solids import fair_choices
-from fairdice.shapes.redundancy import expected_rolls
-from fairdice.shapes.stretch import stretched
-from fairdice.tasks.design import checks
-from fairdice.tasks.design.context import Context
-from fairdice.tasks.design.everyday import better_command
-from fairdice.tasks.design.findings import PRINT_ERROR_MM, LengthResult
-from fairdice.tasks.design.misprints import depth_effect
-from fairdice.tasks.design.result import Design
-from fairdice.tasks.design.spec import Spec, radius_of
+from fairdice.stats.intervals import tosses_to_judge
+from fairdice.stats.verdict import shop_bias, verdict
+from fairdice.tasks.design.context import Context, all_tosses
+from fairdice.tasks.design.cross_check import cross_check
+from fairdice.tasks.options.printing import setup_for
 
+_MOST = 8  # times the first look's tosses, on named tables
+_MOST_ON_A_RANGE = 4
+# A range's first look, over the tosses that judge one table: as the verdict's basis, and beside a verdict.
+_TO_JUDGE, _BESIDE = 12, 1.5
+_IF_SYMMETRIC = 3  # only the engraving is in doubt
+_SURVEY_TOSSES = (20_000, 3_000_000)  # at the first look
+_MAX_SURVEY_WORK = 100_000_000  # tosses × faces, at the first look: a die with more faces rolls for longer
+_BESIDE_STEPS = 150_000_000  # of the fast engine: a few seconds
 _MAX_FOR_CONTEXT = 1_000_000  # tosses for a figure on which no verdict rests
-_SURVEY_OVER_PRESET = 12  # the tosses over the range, for each one on a preset table
 _MIN_ON_BULLET = 4_000
 
 
-@dataclass(frozen=True, eq=False)
-class Shaped:
-    """A blank whose shape is settled, and what was learnt on the way."""
-
-    blank: Die
-    length: LengthResult | None = None
-    untuned: Die | None = None  # as finished
-    rivals: tuple[tuple[str, float], ...] = ()
-
-
-def judge(
-    spec: Spec, context: Context, shaped: Shaped, cross_check: bool, must_judge: bool, command: list[str]
-) -> Design:
-    """`must_judge` tosses until there is a verdict, even on pybullet."""
-    blank, first = context.labelled(shaped.blank), context.simulations[0]
+def judge(context: Context, blank: Die, untuned: Die | None = None) -> dict[str, Any]:
+    """The fields of a `Design`. `untuned` is the finished die as it was before any change."""
+    spec, blank = context.spec, context.labelled(blank)
     engraved = None if context.lettering is None else engrave(blank, context.lettering).checked()
-    die, by_symmetry = engraved.die if engraved else blank, context.is_symmetric(blank)
-    own, everyday = _checked(spec, context, die, by_symmetry, must_judge)
+    die, by_symmetry = engraved.die if engraved else blank, spec.simulation.keeps_symmetry(blank)
+    check = _checked(context, die, by_symmetry)
+    tosses = min(tosses_to_judge(die.target, spec.max_bias), check.each[0].tally.tosses, _MAX_FOR_CONTEXT)
+    beside = context.tosser("Trying other tables", must_settle=False)
+    elsewhere = beside([(die, plan, tosses) for plan in context.presets])
+    before = beside([(untuned, context.plan(), all_tosses(context.plan(), die, tosses))]) if untuned else []
+    everyday = check if isinstance(check, Survey) else beside([(die, *_everyday(context, check))])[0]
+    second: Any = "The pybullet check was skipped."
+    if by_symmetry:
+        second = "Its blank is fair by symmetry in any engine, so pybullet was not asked."
+    elif spec.request.cross_check:  # pybullet is too slow to try a range, so there it checks a preset table
+        second = cross_check(context, elsewhere[0] if spec.on_range else check.each[0])
+    return {
+        "spec": replace(spec, request=replace(spec.request, progress=True)),
+        "engraved": engraved,
+        "setup": setup_for(spec.request),
+        "by_symmetry": by_symmetry,
+        "check": check,
+        "elsewhere": tuple(elsewhere),
+        "everyday": everyday,
+        "untuned": before[0] if before else None,
+        "cross_check": second,
+        "tosses": context.runner.tosses,
+    }
 
-    tosses = min(checks.tosses_to_judge(die, spec.max_bias), own[0].tally.tosses, _MAX_FOR_CONTEXT)
-    if spec.everyday and not by_symmetry:
-        tosses = min(tosses, own[0].tally.tosses // _SURVEY_OVER_PRESET)
-    elsewhere = context.toss([(die, settings, tosses) for settings in context.others], "Trying other tables")
-    untuned = [(shaped.untuned, settings, tosses) for settings in context.simulations if shaped.untuned]
-    before = context.toss(untuned, "Trying it untuned")
-    misprinted = None
-    if shaped.length is None and not die.hull.arcs:
-        (misprinted,) = context.toss([(stretched(die, -PRINT_ERROR_MM), first, tosses)], "Trying a misprint")
-    # pybullet is too slow to try a range, so there it checks one preset table.
-    compared = (elsewhere[0], context.others[0]) if spec.everyday else (own[0], first)
-    second = checks.cross_check(context, *compared) if cross_check else "The pybullet check was skipped."
-    planed_singly = spec.shape == "sphere" or (spec.shape == "voronoi" and spec.everyday)
-    effect = depth_effect(context, blank, own[0].tally.tosses) if planed_singly else None
-    exact = () if spec.weights or by_symmetry else fair_choices(spec.outcomes)
-    return Design(
-        die=die,
-        shape=spec.shape,
-        radius_mm=radius_of(blank),
-        max_bias=spec.max_bias,
-        checks=own,
-        elsewhere=tuple(elsewhere),
-        tosses=context.tosses,
-        seed=first.seed,
-        by_symmetry=by_symmetry,
-        expected_rolls=None if blank.hull.ball_radius else expected_rolls(blank),
-        choices=tuple(str(choice) for choice in exact if choice.readable),
-        cross_check=second,
-        everyday=everyday,
-        for_everyday=spec.everyday,
-        competing=engraved.competing if engraved else (),
-        better=() if by_symmetry else better_command(spec, everyday),
-        rivals=shaped.rivals,
-        depth_effect=effect,
-        length=shaped.length,
-        untuned=tuple(before),
-        misprinted=misprinted,
-        _engraved=engraved,
-        _name=f"d{spec.outcomes}",
-        _command=tuple(command),
-        _settings=first.to_json(),
+
+def _checked(context: Context, die: Die, by_symmetry: bool) -> Measurement:
+    """Fresh tosses in fresh scenarios, until the grade is sure, within reason."""
+    spec, plan = context.spec, context.spec.simulation.reseeded("check")
+    first, limit = all_tosses(plan, die, tosses_to_judge(die.target, spec.max_bias)), math.inf
+    if spec.on_range:
+        first = int(np.clip(first * (_IF_SYMMETRIC if by_symmetry else _TO_JUDGE), *_SURVEY_TOSSES))
+        first = min(first, _MAX_SURVEY_WORK // len(die.faces))
+    if plan.keeps_symmetry(die):
+        limit = _SURVEY_TOSSES[0]  # they can only show how often it must be rolled again
+    if plan.engine == "bullet" and spec.request.max_bias is None:
+        limit = max(context.runner.tosses, _MIN_ON_BULLET)  # a full verdict could take hours there
+
+    def is_sure(found: Measurement) -> bool:
+        playable = shop_bias(len(die.target)) * spec.on_range
+        return not (found.tally.settled and verdict(found.judged, spec.max_bias, playable=playable).straddles)
+
+    most = min(first * (_MOST_ON_A_RANGE if spec.on_range else _MOST), limit)
+    return measure_until(
+        context.runner, (die, plan, first), is_sure, most, f"Checking on {plan.conditions.name}"
     )
 
 
-def _checked(
-    spec: Spec, context: Context, die: Die, by_symmetry: bool, must_judge: bool
-) -> tuple[tuple[Measurement, ...], Survey]:
-    """Fresh tosses on each table of the design, and over the everyday range."""
-    first = context.simulations[0]
-    if spec.everyday:
-        survey = checks.check_everyday(context, die, spec.max_bias, by_symmetry)
-        return (Measurement(die, first.table, first.throw, first.engine, survey.seed, survey.tally),), survey
-    most = _MAX_FOR_CONTEXT if by_symmetry and die.lettering is None else math.inf
-    if first.engine == "bullet" and not must_judge:
-        most = max(context.tosses, _MIN_ON_BULLET)  # a full verdict could take hours there
-    own = checks.check_bias(context, die, spec.max_bias, most)
-    return own, checks.survey_beside(context, own[0])
+def _everyday(context: Context, check: Measurement) -> tuple[Plan, int]:
+    """For a die that was designed for named tables. It keeps a throw that was asked for."""
+    tosses = _BESIDE * check.each[0].tally.tosses
+    if check.engine == "fast":
+        tosses = min(tosses, _BESIDE_STEPS * check.tally.tosses / max(check.tally.steps, 1))
+    plan = Plan(context.with_own_throw(EVERYDAY), "fast", check.seed)
+    return plan, int(np.clip(tosses, *_SURVEY_TOSSES))

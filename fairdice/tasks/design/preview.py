@@ -1,31 +1,55 @@
-"""The die that `design --table everyday` starts from, engraved at once and with no tossing."""
+"""A design before any fit: its die, engraved at once, and a first look at each shape."""
 
+import math
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Unpack
 
+from fairdice.fit.tuning.aim import centred
 from fairdice.printing.engrave import Engraved, engrave
 from fairdice.printing.fonts import installed_fonts
 from fairdice.printing.legibility import check_large_enough
+from fairdice.printing.lettering import Lettering
+from fairdice.readers.dice.text import read_die
 from fairdice.report.document import Solid
-from fairdice.shapes.die import Die
+from fairdice.runs.measure import measure
+from fairdice.runs.measurement import Survey
+from fairdice.runs.progress import Progress
+from fairdice.shapes.catalogue import FAMILIES
+from fairdice.shapes.die import ROLL_AGAIN, Die
+from fairdice.shapes.fair_solids import fairest_shape
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.labels import rising
 from fairdice.shapes.size import size_of
-from fairdice.tasks.design.result import Design
-from fairdice.tasks.design.spec import checked_spec, starting_die
+from fairdice.stats.intervals import Estimate
+from fairdice.stats.verdict import Grade, verdict
+from fairdice.tasks.design.context import face_targets
+from fairdice.tasks.design.request import DesignRequest
+from fairdice.tasks.design.spec import Spec
 from fairdice.tasks.export.text import how_to_read
-from fairdice.tasks.options.lettering import LetteringOptions, apply
+from fairdice.tasks.options.lettering import apply
+from fairdice.tasks.options.printing import setup_for
+from fairdice.tasks.options.shared import Filling
+from fairdice.tasks.options.style import Labelling
+from fairdice.tasks.toss.phrases import over_the_range
+
+_TOSSES, _TOSSES_A_RESULT = 100_000, 2_000  # whichever gives more: some seconds for each shape
+
+
+def starting_point(spec: Spec) -> tuple[Die, Die, Lettering | None]:
+    """The blank with its default labels and with the user's, and the lettering, once it is known to fit."""
+    request = spec.request
+    numbered = read_die(spec.blank(), **request.given(Filling))
+    model, lettering = apply(numbered, **request.given(Labelling, "printer"))
+    setup_for(request).pose_of(model)
+    if lettering is not None:
+        trial = engrave(model, lettering)
+        check_large_enough(trial.die, trial.cuts)
+    return numbered, model, lettering
 
 
 @dataclass(frozen=True, eq=False)
 class Preview:
     die: Die
     engraved: Engraved | None
-
-    @classmethod
-    def of(cls, design: Design) -> "Preview":
-        return cls(design.die, design._engraved)
 
     @property
     def solid(self) -> Solid:
@@ -58,15 +82,9 @@ class Preview:
         return f"{size}, with labels {self.engraved.height:.1f} mm high. {how_to_read(self.engraved)}"
 
 
-def preview(
-    faces: int,
-    shape: str | None = None,
-    size: float | None = None,
-    round: float | None = None,
-    **options: Unpack[LetteringOptions],
-) -> Preview:
+def preview(request: DesignRequest) -> Preview:
     """It refuses what `design` would. A fit may still move the faces a little."""
-    die, lettering = apply(_blank(faces, shape, size, round), **options)
+    die, lettering = apply(Spec.of(request).blank(), **request.given(Labelling, "printer"))
     if lettering is None:
         return Preview(die, None)
     engraved = engrave(die, lettering)
@@ -79,6 +97,50 @@ def font_names() -> list[str]:
     return sorted({path.stem for path in installed_fonts().values()}, key=str.lower)
 
 
-@lru_cache(maxsize=16)
-def _blank(faces: int, shape: str | None, size: float | None, rounding: float | None) -> Die:
-    return starting_die(checked_spec(faces, shape, None, size, rounding, None, None, None, everyday=True))
+def candidate_shapes(outcomes: int) -> dict[str, str]:
+    """The shapes worth trying for this many results, the fairest first, each with its title."""
+    usual = FAMILIES[fairest_shape(outcomes)]
+    others = [family for family in FAMILIES.values() if family.start and outcomes in family.suits]
+    return {family.name: family.title for family in (usual, *others)}
+
+
+@dataclass(frozen=True, eq=False)
+class FirstLook:
+    die: Die
+    grade: Grade  # of the exact solid, once fitted
+    headline: str
+    detail: str
+    conditions: str = ""  # of the tosses, if there were any
+
+
+def first_look(outcomes: int, shape: str, progress: Progress = False) -> FirstLook:
+    """On everyday tables. A shape that symmetry makes fair is not tossed."""
+    spec = Spec.of(DesignRequest(outcomes, shape, progress=progress))
+    die, simulation = spec.blank(), spec.simulation
+    if simulation.keeps_symmetry(die):
+        again = die.labels.count(ROLL_AGAIN)
+        detail = f"Its {len(die.faces)} faces are fair by symmetry." + f" {again} mean roll again." * bool(
+            again
+        )
+        return FirstLook(die, "fair", "Fair on any table", detail)
+    with simulation.runner() as runner:
+        (survey,) = measure(runner, [(die, simulation, max(_TOSSES, _TOSSES_A_RESULT * outcomes))])
+    assert isinstance(survey, Survey)
+    bias = bias_once_centred(survey)
+    least, most = math.floor(100 * bias.low), max(math.ceil(100 * bias.high), 1)
+    span = f"{least}% to {most}%" if least else f"under {most}%"
+    detail = (
+        f"Before any fit: {over_the_range(survey)} "
+        f"With each face's average put right, the spread between tables would leave {span} (95% interval)."
+    )
+    grade = verdict(bias, spec.max_bias).grade
+    return FirstLook(die, grade, f"{span.capitalize()} off", detail, simulation.sentence(survey.tally.tosses))
+
+
+def bias_once_centred(survey: Survey) -> Estimate:
+    """`bias_95`, were each face's odds scaled alike on all tables as a fit would wish."""
+    draws, aim = (
+        survey.draws + 1e-9,
+        centred(survey.shares, face_targets(survey.die, survey.die)).mean(axis=0),
+    )
+    return survey.biases_of(draws * aim / draws.mean(axis=1, keepdims=True))[0]

@@ -1,152 +1,177 @@
-"""A finished design, and its files."""
+"""What `design` says of its die, in short and in its report."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
 
-from fairdice.files import PathLike, check_writable, write_atomically, write_together
-from fairdice.printing.engrave import Engraved
-from fairdice.printing.plating.piece import Setup
-from fairdice.printing.write import write_solid
-from fairdice.readers.dice.saved import die_to_json
-from fairdice.report.document import Document
-from fairdice.report.html.render import render
-from fairdice.shapes.catalogue import describe
+import numpy as np
+
+from fairdice.report.blocks import biases, probabilities, tagged_solid
+from fairdice.report.decimals import with_interval
+from fairdice.report.document import Block, Bullets, Chart, Document, Facts, Grid, Section, Series, Solid
+from fairdice.report.grades import grade_rule, graded_line
+from fairdice.shapes.catalogue import FAMILIES, describe
+from fairdice.shapes.made_of import material_words
 from fairdice.shapes.size import size_of
-from fairdice.stats.intervals import Estimate
-from fairdice.tasks.design.findings import TOLERANCES_MM, DesignResult, rolls_a_result
-from fairdice.tasks.design.page import design_page
-from fairdice.tasks.design.text import design_text, print_bias
-from fairdice.tasks.design.verdict import verdict
+from fairdice.stats.intervals import Estimate, wilson
+from fairdice.tasks.design.findings import Findings
+from fairdice.tasks.design.fitters.length import LengthResult
+from fairdice.tasks.export.text import how_to_print, how_to_read, size_words
+from fairdice.tasks.toss import phrases
+from fairdice.tasks.toss.naming import result_names
 
-_SUFFIXES = {"stl": ".stl", "3mf": ".3mf", "die": ".json", "report": ".html"}
-
-
-def check_folder(folder: PathLike, outcomes: int) -> None:
-    for suffix in _SUFFIXES.values():
-        check_writable(check_writable(folder, folder=True) / f"d{outcomes}{suffix}")
+_NOTABLE_NO_FACE = 0.01
+_MAX_LISTED = 8
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Design(DesignResult):
-    files: Mapping[str, Path] = field(default_factory=dict)  # empty until it is saved
-    _engraved: Engraved | None
-    _name: str
-    _command: tuple[str, ...]
-    _settings: Mapping[str, Any]
-    _setup: Setup = field(default_factory=Setup)
+class Design(Findings):
+    """A designed die, and how far to trust it."""
 
     @property
-    def length_mm(self) -> float | None:
-        return self.die.parameters["length"] if self.shape in ("prism", "coin") else None
+    def headline(self) -> str:
+        if self.competing:
+            results = ", ".join(self.competing[:_MAX_LISTED]) + " and others" * (
+                len(self.competing) > _MAX_LISTED
+            )
+            unclear = f" But when it shows {results}, another numeral competes from above: try another shape."
+        line = graded_line(self.verdict, f"on {self.check.conditions.where}", self.spec.on_range)
+        if not (self.spec.on_range or self.by_symmetry):
+            line += f" On everyday tables it is up to {self.everyday.bias_95.value:.0%} off."
+        return line + (unclear if self.competing else "")
 
-    @property
-    def length_interval_mm(self) -> tuple[float, float] | None:
-        """95%: sampling error, and the calibration's if the table has one."""
+    def document(self, full: bool = False) -> Document:
+        title, figures = f"A die with {len(self.die.target)} results", self._figures()
+        summary: list[Block] = [Facts(self._facts()), Bullets(self._summary())]
+        if not full:
+            files = ", ".join(map(str, self.files.values()))
+            written = [f"Wrote {files}.", " ".join(self._printing())] if files else []
+            blocks = [*summary, *written, self.spec.simulation.sentence(self.tosses)]
+            return Document(title, self.headline, blocks, self.grade, figures)
+        check, simulation = self.check, self.spec.simulation
+        facts = [*simulation.facts(), ("Tosses", f"{self.tosses:,} in all")]
+        beside = [fact for m in (*self.elsewhere, self.everyday) for fact in m.conditions.facts()]
+        blocks = [
+            *summary,
+            *self._evidence(),
+            Section("On everyday tables", phrases.spread(self.everyday, self.max_bias)),
+            Section("What could make it unfair", [self._by_table(), Bullets(self._remarks())]),
+            Section("Printing it", [Bullets(self._advice())]),
+            Section("How it was tossed", [Facts([*dict.fromkeys(facts + beside)])]),
+        ]
+        shown = self.die.relabelled(result_names(self.die))
+        solid = Solid(self.engraved.body, self.engraved.numerals) if self.engraved else tagged_solid(shown)
+        motion = phrases.motion(shown, check.table, check.throw, simulation.seed)
+        return Document(title, self.headline, blocks, self.grade, figures, solid, motion)
+
+    def _figures(self) -> list[tuple[str, str]]:
+        size = ("Size", f"{size_of(self.die):.2f} mm")
+        return [
+            ("Length", phrases.millimetres(self.ends_apart)) if self.ends_apart else size,
+            ("On 19 in 20 everyday tables", with_interval(self.everyday.bias_95)),
+        ]
+
+    def _facts(self) -> list[tuple[str, str]]:
+        die, state = self.die, "engraved" if self.engraved else "blank"
+        shape = describe(die) if FAMILIES[die.shape].typed else f"{self.shape} with {len(die.faces)} faces"
+        facts = [("Shape", f"{shape}, {size_words(die)}, {state}")]
         if self.length:
-            return self.length.interval.low, self.length.interval.high
-        return None if self.length_mm is None else (self.length_mm, self.length_mm)
+            sampling, whole = self.length.fit.length, self.length.interval
+            allows = "sampling error alone" if whole == sampling else "with the calibration's uncertainty"
+            ratio = whole.value / self.radius_mm
+            facts.append(("Length", f"{phrases.millimetres(whole)}, {allows}; {ratio:.3f} radii"))
+        return facts
 
-    @property
-    def worst_bias(self) -> dict[str, float | None]:
-        """By table, from fresh seeds; None where no toss settled. For "everyday" it is `bias_95`."""
-        return {
-            m.table.name: self.judged.get(m.table.name, m.bias.worst).value if m.tally.settled else None
-            for m in (*self.checks, *self.elsewhere)
-        }
+    def _summary(self) -> list[str]:
+        """The few sentences that the short answer has."""
+        survey, fit = self.everyday, self.fit
+        exact = graded_line(fit, f"as an exact solid on {self.check.conditions.where}", self.spec.on_range)
+        if self.by_symmetry and fit.fair:
+            exact = "Its blank is fair by symmetry, on every table."
+        again = survey.no_face.value
+        return [
+            " ".join([exact, *fit.doubts[1:], grade_rule(self.verdict)]),
+            "" if self.spec.on_range or self.by_symmetry else phrases.over_the_range(survey),
+            f"It stops on no face in {again:.1%} of everyday tosses: roll again."
+            * (again > _NOTABLE_NO_FACE),
+            f"For a die that does better there, run `{self.better_command}`." if self.better_command else "",
+            how_to_read(self.engraved) if self.engraved else "",
+        ]
 
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        return self._engraved.warnings if self._engraved else ()
+    def _printing(self) -> list[str]:
+        return how_to_print(self.files["3mf"], self.setup, [self.die], bool(self.engraved))
 
-    def save(self, folder: PathLike) -> "Design":
-        """Write the STL, the 3MF, the die and the report. Returns this design with its `files`."""
-        home = check_writable(folder, folder=True)
-        files = {kind: check_writable(home / f"{self._name}{suffix}") for kind, suffix in _SUFFIXES.items()}
-        page = render(self._page())
-        record = {**replace(self, files={}).to_json(), "command": self._command}
-        with write_together():
-            for kind in ("stl", "3mf"):
-                write_solid(self._engraved or self.die, files[kind], self._setup)
-            write_atomically(files["die"], die_to_json(self.die, record))
-            write_atomically(files["report"], page)
-        return replace(self, files=files)
+    def _evidence(self) -> list[Block]:
+        die, sections = self.die, list[Block]()
+        for each in () if self.spec.on_range else self.check.each:
+            shares = probabilities(die.labels, each.tally.counts, die.target)
+            sections.append(
+                Section(f"Fresh tosses on {each.table.name}", [shares, biases(each.bias, self.max_bias)])
+            )
+        return sections + (
+            [Section("How the length was found", [_curve(self.length)])] if self.length else []
+        )
 
-    def to_json(self) -> dict[str, Any]:
-        measured, check = (*self.checks, *self.elsewhere), self.cross_check
-        return {
-            "shape": self.shape,
-            "die": describe(self.die),
-            "fair": self.fair,
-            "finished": self.finished,
-            "competing": list(self.competing),
-            "verdict": verdict(self),
-            "fair_by_symmetry": self.by_symmetry,
-            "radius_mm": self.radius_mm,
-            "size_mm": size_of(self.die),
-            **self._length_json(),
-            "tosses": self.tosses,
-            "max_bias": self.max_bias,
-            "worst_bias": self.worst_bias,
-            "worst_bias_interval": {
-                m.table.name: _ends(self.judged.get(m.table.name, m.bias.worst)) for m in measured
-            },
-            "everyday": {
-                **self.everyday.to_json(),
-                "expected_rolls": rolls_a_result(self.die, self.everyday.tally),
-            },
-            "better_command": " ".join(self.better) or None,
-            "print_tolerance": self.depth_effect
-            and {
-                printer: {"tolerance_mm": mm, "bias": _record(print_bias(self.depth_effect, printer))}
-                for printer, mm in TOLERANCES_MM.items()
-            },
-            "unsettled": {m.table.name: m.tally.unsettled / m.tally.tosses for m in measured},
-            "no_face": {m.table.name: m.faceless_share for m in measured},
-            "untuned_worst_bias": {m.table.name: _record(m.bias.worst) for m in self.untuned},
-            "expected_rolls": self.expected_rolls and str(self.expected_rolls),
-            "fair_on_every_table": list(self.choices),
-            "cross_check": None
-            if isinstance(check, str)
-            else {
-                name: getattr(check, name)
-                for name in ("engine", "table", "tosses", "p_value", "agrees", "detectable")
-            },
-            "warnings": list(self.warnings),
-            "files": {kind: str(path) for kind, path in self.files.items()},
-            **self._setup.for_die(self.die).to_json(),
-            **self._settings,
-        }
+    def _by_table(self) -> Grid:
+        header, lengths = (
+            ["Table", "Worst bias (95%)", "Tosses"],
+            self.length.fair_lengths if self.length else {},
+        )
+        rows = [
+            [
+                m.conditions.name + ", 19 in 20" * m.conditions.sampled,
+                phrases.worst_bias(m),
+                f"{m.tally.tosses:,}",
+            ]
+            + [phrases.millimetres(lengths[m.table.name]) if m.table.name in lengths else ""] * bool(lengths)
+            for m in dict.fromkeys([*self.measured, self.everyday])
+        ]
+        return Grid(header + ["Fair length there"] * bool(lengths), rows)
 
-    def _page(self) -> Document:
-        return design_page(self, self._engraved, self._command)
+    def _remarks(self) -> list[str]:
+        untuned, scenarios = self.untuned.each if self.untuned else (), self.check.scenarios
+        calibrated = any(each.table.plausible for each in scenarios) and not self.by_symmetry
+        return [
+            str(self.cross_check),
+            "Its table is a calibration's best fit, and the real table may differ from it." * calibrated,
+            *(
+                f"Before any change it was {phrases.worst_bias(m)} off on {m.conditions.where}."
+                for m in untuned
+            ),
+            *(sentence for m in self.measured for sentence in phrases.faceless(m)),
+            f"These are fair on every table: {'; '.join(self.choices)}." * bool(self.choices),
+            *phrases.notes(self.die),
+        ]
 
-    def _length_json(self) -> dict[str, Any]:
-        if self.length_interval_mm is None:
-            return {}
-        keys: dict[str, Any] = {
-            "length_mm": self.length_mm,
-            "length_interval_mm": list(self.length_interval_mm),
-        }
-        if self.length:
-            keys["sampling_interval_mm"] = _ends(self.length.fit.length)
-            keys["fair_length_mm"] = {name: _record(mm) for name, mm in self.length.fair_lengths.items()}
-            keys["print_error_bias"] = {
-                "short": _record(self.length.too_short),
-                "long": _record(self.length.too_long),
-            }
-        return keys
-
-    def __str__(self) -> str:
-        return design_text(self, self._engraved, self.files, self._setup)
-
-    __repr__ = __str__
+    def _advice(self) -> list[str]:
+        die, pose = self.die, self.setup.pose_of(self.die)
+        x, y, z = np.ptp(die.build_mesh().vertices @ pose.turn.T, axis=0)
+        return [
+            f"The figures hold only {material_words(die)}, and standing as it does in the file.",
+            f"With calipers, it should be {x:.2f} × {y:.2f} × {z:.2f} mm along the file's x, y and z. "
+            "The proportions matter; the overall scale hardly does.",
+            FAMILIES[self.shape].advice,
+            *self.warnings,
+            "Roll it, and test the log with `fairdice audit`: your table is not the simulated one.",
+        ]
 
 
-def _ends(estimate: Estimate) -> list[float]:
-    return [estimate.low, estimate.high]
+def _curve(length: LengthResult) -> Chart:
+    fit = length.fit
+    trials = [trial for trial in fit.trials if fit.curve.covers(trial.length)]
+    tried = [trial.length for trial in trials]
+    line = np.linspace(min(tried), max(tried), 40).tolist()
+    return Chart(
+        "Length (mm)",
+        "Share of the two ends",
+        [
+            Series("Fitted curve", line, *_columns([fit.curve.share(mm) for mm in line])),
+            Series("Tosses", tried, *_columns([wilson(t.hits, t.tosses) for t in trials]), style="points"),
+        ],
+        "A binomial regression, with 95% intervals. The die is fair where the curve meets the level line.",
+        x_mark=length.interval,
+        y_mark=fit.target,
+        percent=True,
+    )
 
 
-def _record(estimate: Estimate) -> dict[str, float]:
-    return dict(vars(estimate))
+def _columns(estimates: list[Estimate]) -> tuple[list[float], list[float], list[float]]:
+    return [e.value for e in estimates], [e.low for e in estimates], [e.high for e in estimates]

@@ -1,4 +1,4 @@
-"""What `design` was asked for, checked before any tossing, and the shape that it starts from."""
+"""What is to be designed, checked before any tossing, and the blank that it starts from."""
 
 import re
 from collections.abc import Sequence
@@ -6,197 +6,136 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from fairdice.errors import InputError, checked_count, checked_number, unknown_name
-from fairdice.readers.dice.text import read_die
-from fairdice.shapes.builders.coin import printed_rim
-from fairdice.shapes.builders.isohedra import LISTED_FACES
-from fairdice.shapes.builders.sphere import sphere
-from fairdice.shapes.builders.tuned_spheres import tuned_sphere
-from fairdice.shapes.catalogue import build
+from fairdice.physics.everyday import EVERYDAY
+from fairdice.shapes.builders import voronoi
+from fairdice.shapes.catalogue import FAMILIES, build, family_of
 from fairdice.shapes.die import Die
-from fairdice.shapes.fair_solids import fair_choices, has_handy_isohedron
+from fairdice.shapes.fair_solids import fairest_shape, fitted_shape
+from fairdice.shapes.family import Family
 from fairdice.shapes.limits import MAX_PLANED_FACES, checked_length
 from fairdice.shapes.size import scaled, size_of
+from fairdice.stats.verdict import USUAL_MAX_BIAS
+from fairdice.tasks.design.request import DesignRequest
+from fairdice.tasks.options.limits import checked_max_bias
+from fairdice.tasks.options.simulation import Simulation
 
-SHAPES = ("prism", "coin", "voronoi", "sphere", "barrel", "isohedron")
-DEFAULT_MAX_BIAS = 0.02
-EVERYDAY_MAX_BIAS = 0.05
-
-_MIN_FACES = {"prism": 5, "barrel": 3}
-_DEFAULT_RADIUS_MM = 10.0
-_BALL_RADIUS_MM, _BALL_GROWTH = 12, 0.3  # for 7 faces, and the power of their number that it grows by
-_DEFAULT_TOLERANCE = 0.002  # radii
-_EVERYDAY_LOOSENESS = 2
+_MAX_BIAS_ON_A_TABLE = 0.02
+_RADIUS_ON_A_TABLE = 10.0  # mm
+_DEFAULT_TOLERANCE = 0.002  # radii, for that bias
+_LOOSEST = 2  # times that tolerance: over a range, the spread between tables dwarfs an error in the length
 _FINEST_TOLERANCE = 2e-5  # radii: some six billion tosses
-_TWO_SIDED_LENGTH = 0.4  # radii: thick enough to engrave, and seldom on its edge
 _WIDEST_ODDS = 50
-_MAX_DEFAULT_ISOHEDRON = 50  # faces, for a double cone
-_MAX_DEFAULT_PRISM = 13
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Spec:
+    request: DesignRequest
+    simulation: Simulation
     outcomes: int
-    shape: str
-    radius: float  # mm
-    size: float | None  # mm; if given, it decides the radius
-    rounding: float  # mm
-    tolerance: float | None  # mm
     max_bias: float
     weights: tuple[Fraction, ...] | None  # of the outcomes 1 to N
-    everyday: bool = False  # for the everyday range, rather than for some tables
+
+    @classmethod
+    def of(cls, request: DesignRequest) -> "Spec":
+        # pybullet is too slow for a range, and real rolls come from one table.
+        on_one = request.engine == "bullet" or request.rolls is not None
+        simulation = Simulation.of(request, ranges=True, usual="hard" if on_one else EVERYDAY)
+        is_range = simulation.conditions.sampled
+        if is_range and simulation.engine == "bullet":
+            raise InputError(
+                "A design for a range of tables takes too many tosses for pybullet. Leave out --engine."
+            )
+        outcomes = checked_count("The number of faces", request.faces, 2, MAX_PLANED_FACES)
+        max_bias = checked_max_bias(request.max_bias, USUAL_MAX_BIAS if is_range else _MAX_BIAS_ON_A_TABLE)
+        weights = None if request.target is None else _weights(request.target, outcomes)
+        return cls(request, simulation, outcomes, max_bias, weights)
 
     @property
-    def fits_length(self) -> bool:
-        return self.shape in ("prism", "coin") and self.outcomes > 2
+    def on_range(self) -> bool:
+        """Whether it is for any of many tables, and not for ones that are named."""
+        return self.simulation.conditions.sampled
+
+    @property
+    def family(self) -> Family:
+        if self.request.shape is not None:
+            name, known = str(self.request.shape).strip().lower(), [n for n, f in FAMILIES.items() if f.start]
+            if name not in known:
+                raise unknown_name("shape", name, known)
+            return family_of(name)
+        if self.weights and self.outcomes > 3:
+            return voronoi.FAMILY
+        return family_of(
+            (fairest_shape if self.on_range and not self.weights else fitted_shape)(self.outcomes)
+        )
 
     def tolerance_at(self, radius: float) -> float:
-        # Over a range, the spread between tables dwarfs a small error in the length.
-        looser = _EVERYDAY_LOOSENESS if self.everyday else 1
-        return self.tolerance or radius * _DEFAULT_TOLERANCE * min(self.max_bias / DEFAULT_MAX_BIAS, looser)
+        """Of a fitted length, in mm."""
+        if self.request.tolerance is not None:
+            return checked_number("tolerance", self.request.tolerance, _FINEST_TOLERANCE * radius, 1e4, "mm")
+        looser = min(self.max_bias / _MAX_BIAS_ON_A_TABLE, _LOOSEST if self.on_range else 1)
+        return radius * _DEFAULT_TOLERANCE * looser
 
-
-def checked_spec(
-    faces: int,
-    shape: str | None,
-    radius: float | None,
-    size: float | None,
-    rounding: float | None,
-    tolerance: float | None,
-    max_bias: float | None,
-    target: str | Sequence[float | Fraction] | None,
-    everyday: bool = False,
-) -> Spec:
-    outcomes = checked_count("The number of faces", faces, 2, MAX_PLANED_FACES)
-    weights = None if target is None else _weights(target, outcomes)
-    if shape is None:
-        shape = (_everyday_shape if everyday else _usual_shape)(outcomes, weights)
-    shape = str(shape).strip().lower()
-    if shape not in SHAPES:
-        raise unknown_name("shape", shape, SHAPES)
-    if outcomes < _MIN_FACES.get(shape, 2):
-        raise InputError(f"A {shape} has at least {_MIN_FACES[shape]} faces, not {outcomes}. Use a coin.")
-    if radius is not None and size is not None:
-        raise InputError("Both radius and size are given, but either one decides the other. Leave one out.")
-    if radius is None and size is None and everyday and shape == "isohedron":
-        size = size_of(_isohedron(outcomes, readable_first=True))  # what shops sell
-    radius = usual_radius(shape, outcomes, everyday) if radius is None else checked_length("radius", radius)
-    size = None if size is None else checked_length("size", size)
-    if tolerance is not None:
-        tolerance = checked_number("tolerance", tolerance, _FINEST_TOLERANCE * (size or radius), 1e4, "mm")
-    usual_bias = EVERYDAY_MAX_BIAS if everyday else DEFAULT_MAX_BIAS
-    max_bias = usual_bias if max_bias is None else checked_number("--max-bias", max_bias, 0.001, 0.99)
-    if rounding is None:
-        rounding = (
-            printed_rim(radius if size is None else size / 2) if shape == "coin" and outcomes > 2 else 0
-        )
-    rounding = checked_number("round", rounding, 0, 1e4, "mm")
-    if rounding and shape == "sphere":
-        raise InputError(
-            f"--round is {rounding:g} mm, but this die is a sphere, whose flats must keep their rims. "
-            "Leave it out, or give another --shape, such as barrel or voronoi."
-        )
-    spec = Spec(outcomes, shape, radius, size, rounding, tolerance, max_bias, weights, everyday)
-    if weights and outcomes < 4 and not (spec.fits_length and _end_pair(weights)):
-        raise InputError(
-            f"This target is impossible on {outcomes} faces. Repeat labels on a fair solid instead, "
-            "as `fairdice export d6 --labels 1,1,1,2,2,3 --out die.stl` does for 3:2:1."
-        )
-    if weights and shape != "voronoi" and not (spec.fits_length and _end_pair(weights)):
-        raise InputError(
-            f"This target is impossible for the shape {shape}, whose like faces are equally likely. "
-            "Use the shape voronoi."
-        )
-    return spec
-
-
-def starting_die(spec: Spec) -> Die:
-    """The blank with its default labels and its weights, at about the right size."""
-    die = _sharp_die(spec)
-    if spec.size is not None:
-        die = scaled(die, spec.size / size_of(die))
-    elif spec.shape == "isohedron":
-        die = scaled(die, spec.radius / radius_of(die))
-    if spec.rounding:
-        die = _rounded(die, spec)
-    if spec.weights is None:
-        return die
-    if spec.fits_length:
-        ends = _end_pair(spec.weights)
-        die = die.relabelled([str(i + 1) for i in (*ends, *sorted(set(range(spec.outcomes)) - set(ends)))])
-    return replace(die, weights={str(number): weight for number, weight in enumerate(spec.weights, 1)})
+    def blank(self) -> Die:
+        """With its default labels and its weights, at about the right size."""
+        request, family = self.request, self.family
+        if request.radius is not None and request.size is not None:
+            raise InputError(
+                "Both radius and size are given, but either one decides the other. Leave one out."
+            )
+        assert family.start
+        radius = None if request.radius is None else checked_length("radius", request.radius)
+        die = family.start(self.outcomes, radius)
+        if radius is None and not (self.on_range or die.hull.ball_radius):
+            die = family.start(self.outcomes, _RADIUS_ON_A_TABLE)
+        size = None if request.size is None else checked_length("size", request.size)
+        die = die if size is None else scaled(die, size / size_of(die))
+        usual = family.rounding(self.outcomes, radius_of(die))
+        if (
+            rounding := usual
+            if request.round is None
+            else checked_number("round", request.round, 0, 1e4, "mm")
+        ):
+            die = _rounded(die, rounding, size)
+        self.tolerance_at(radius_of(die))
+        return die if self.weights is None else _weighted(die, self.weights, family)
 
 
 def radius_of(die: Die) -> float:
     """In mm: of a prism's or barrel's section, a coin or a ball; otherwise to the farthest corner."""
-    if die.shape in ("prism", "coin", "barrel") or die.hull.ball_radius:
+    if "radius" in die.parameters and (die.hull.ball_radius or not family_of(die).planed):
         return die.parameters["radius"]
-    return float(((die.hull.corners**2).sum(axis=1) ** 0.5).max() + die.hull.rounding)
+    return float(((die.hull.corners**2).sum(axis=1) ** 0.5).max(initial=0) + die.hull.rounding)
 
 
-def _rounded(sharp: Die, spec: Spec) -> Die:
-    for _ in range(1 if spec.size is None else 8):  # rounding lowers a top edge or point
-        die = build(sharp.shape, {**sharp.parameters, "round": spec.rounding})
-        sharp = scaled(sharp, (spec.size or size_of(die)) / size_of(die))
+def _rounded(sharp: Die, rounding: float, size: float | None) -> Die:
+    if sharp.hull.ball_radius:
+        raise InputError(
+            f"--round is {rounding:g} mm, but this die is a sphere, whose flats must keep their rims. "
+            "Leave it out, or give another --shape, such as barrel or voronoi."
+        )
+    for _ in range(1 if size is None else 8):  # rounding lowers a top edge or point
+        die = build(sharp.shape, {**sharp.parameters, "round": rounding})
+        sharp = scaled(sharp, (size or size_of(die)) / size_of(die))
     return die
 
 
-def _sharp_die(spec: Spec) -> Die:
-    outcomes, radius = spec.outcomes, spec.radius
-    if spec.shape == "isohedron":
-        return _isohedron(outcomes, readable_first=spec.everyday)
-    if spec.shape == "sphere":
-        return tuned_sphere(outcomes, radius) or sphere(outcomes, radius)
-    if spec.shape == "coin" and outcomes == 2:
-        return build("coin", {"radius": radius, "length": _TWO_SIDED_LENGTH * radius, "outcomes": 2})
-    if spec.fits_length:
-        sides = {"sides" if spec.shape == "prism" else "sectors": outcomes - 2}
-        # Only a first guess, in radii; the fit finds its own way from here.
-        length = (
-            2.6 * (outcomes - 2) / (outcomes + 1.5)
-            if spec.shape == "prism"
-            else 0.95 * (outcomes - 2) ** 0.33
+def _weighted(die: Die, weights: tuple[Fraction, ...], family: Family) -> Die:
+    outcomes = len(weights)
+    pairs = ([index for index, other in enumerate(weights) if other == weight] for weight in set(weights))
+    ends = next((pair for pair in sorted(pairs) if len(pair) == 2 and len(set(weights)) == 2), None)
+    if die.ends and ends:  # the two outcomes of one weight go on the ends
+        die = die.relabelled([str(i + 1) for i in (*ends, *sorted(set(range(outcomes)) - set(ends)))])
+    elif outcomes < 4:
+        raise InputError(
+            f"This target is impossible on {outcomes} faces. Repeat labels on a fair solid instead, "
+            "as `fairdice export d6 --labels 1,1,1,2,2,3 --out die.stl` does for 3:2:1."
         )
-        return build(spec.shape, {**sides, "radius": radius, "length": length * radius})
-    return build(spec.shape, {"faces": outcomes, "radius": radius})
-
-
-def _isohedron(outcomes: int, readable_first: bool) -> Die:
-    choices = [choice for choice in fair_choices(outcomes) if not choice.die.startswith("barrel")]
-    return read_die(min(choices, key=lambda choice: readable_first and not choice.readable).die)
-
-
-def usual_radius(shape: str, outcomes: int, everyday: bool) -> float:
-    """A ball grows with its faces, so that its numerals print and a printer's error stays small."""
-    if shape == "sphere" or (shape == "voronoi" and everyday):
-        return float(round(_BALL_RADIUS_MM * (max(outcomes, 7) / 7) ** _BALL_GROWTH))
-    return _DEFAULT_RADIUS_MM
-
-
-def _everyday_shape(outcomes: int, weights: tuple[Fraction, ...] | None) -> str:
-    if weights or outcomes == 2:
-        return _usual_shape(outcomes, weights)
-    if has_handy_isohedron(outcomes):
-        return "isohedron"
-    return "barrel" if outcomes in (3, 5) else "sphere"
-
-
-def _usual_shape(outcomes: int, weights: tuple[Fraction, ...] | None) -> str:
-    if outcomes <= 3:
-        return "coin"
-    if weights:
-        return "voronoi"
-    if outcomes % 2:
-        return "prism" if outcomes <= _MAX_DEFAULT_PRISM else "voronoi"
-    return "isohedron" if outcomes in LISTED_FACES or outcomes <= _MAX_DEFAULT_ISOHEDRON else "voronoi"
-
-
-def _end_pair(weights: tuple[Fraction, ...]) -> tuple[int, ...]:
-    """Two outcomes of equal weight that leave the others equal too, if there are any."""
-    for weight in weights:
-        pair = tuple(index for index, other in enumerate(weights) if other == weight)
-        if len(pair) == 2 and len(set(weights)) == 2:
-            return pair
-    return ()
+    elif die.ends or die.hull.ball_radius or not (family.fitter or family.free):
+        raise InputError(
+            f"This target is impossible for the shape {family.name}, whose like faces are equally likely. "
+            "Use the shape voronoi."
+        )
+    return replace(die, weights={str(number): weight for number, weight in enumerate(weights, 1)})
 
 
 def _weights(target: str | Sequence[float | Fraction], outcomes: int) -> tuple[Fraction, ...] | None:

@@ -12,6 +12,10 @@ def checked_tosses(tosses: int | None, usual: int, fewest: int = 1) -> int:
     return usual if tosses is None else checked_count("tosses", tosses, fewest, MAX_TOSSES)
 
 
+def checked_max_bias(max_bias: float | None, usual: float) -> float:
+    return usual if max_bias is None else checked_number("--max-bias", max_bias, 0.001, 0.99)
+
+
 def checked_seed(seed: int) -> int:
     return checked_count("seed", seed, 0, 2**63 - 1)
 

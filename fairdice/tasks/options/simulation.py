@@ -1,138 +1,107 @@
-"""The settings that every task that simulates takes."""
+"""A request's options for tossing, checked: making a `Simulation` refuses bad input before any work."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, TypedDict, Unpack
+from typing import Any, TypedDict
 
-from fairdice.errors import InputError, check_names
-from fairdice.files import PathLike
-from fairdice.physics.conditions import SETTINGS, TABLE_SETTINGS, THROW_SETTINGS, Table, Throw
+from fairdice.errors import InputError
+from fairdice.physics.conditions import SETTINGS, TABLE_SETTINGS, TABLES, THROW_SETTINGS, Table, Throw
 from fairdice.physics.engine import check_engine
 from fairdice.physics.everyday import EVERYDAY, EverydayRange
 from fairdice.physics.settings import values_of
 from fairdice.readers.conditions import read_table, read_throw
-from fairdice.report.conditions import condition_facts, facts_text
-from fairdice.runs.job import Job
+from fairdice.runs.conditions import Conditions, Everyday, Tables
+from fairdice.runs.measure import Plan
 from fairdice.runs.progress import Progress
 from fairdice.runs.runner import Runner
-from fairdice.shapes.die import ROLL_AGAIN, Die
-from fairdice.shapes.symmetry import is_fair_by_symmetry
-from fairdice.tasks.options.limits import (
-    checked_seed,
-    checked_workers,
-)
+from fairdice.tasks.options.limits import checked_seed, checked_workers
 from fairdice.tasks.options.shared import Tossing
 
+# What --table takes beside tables. Each is made from the range that the other options leave.
+RANGES: dict[str, type[Everyday]] = {
+    EVERYDAY: Everyday,
+}
 
-class OptionsButTable(TypedDict, total=False):
-    throw: Throw | PathLike | None
-    engine: str
+_MAX_TABLES = 8
+
+
+class SimulationOptions(TypedDict, total=False):
     seed: int
-    workers: int | None
-    scheduler: str | None
-    restitution: float | None
-    friction: float | None
-    rolling_friction: float | None
-    height: float | None
-    speed: float | None
-    spin: float | None
-    progress: Progress
-
-
-class SimulationOptions(OptionsButTable, total=False):
-    table: Table | PathLike | None
 
 
 @dataclass(frozen=True)
-class Simulation:
-    """Checked settings: making one refuses bad input before any tossing."""
-
-    table: Table
-    throw: Throw
-    engine: str
-    seed: int
-    workers: int | None
-    scheduler: str | None
-    progress: Progress = field(compare=False)
-    everyday: EverydayRange | None = None  # for `--table everyday`; `table` and `throw` are then its middle
+class Simulation(Plan):
+    workers: int | None = None
+    scheduler: str | None = None
+    progress: Progress = field(default=False, compare=False)
 
     @classmethod
-    def of(cls, request: Tossing, *, ranges: bool = False) -> "Simulation":
-        """`ranges` allows a range of tables, such as everyday."""
-        return cls.from_options(ranges, **request.given(Tossing))
+    def of(cls, request: Tossing, *, ranges: bool = False, usual: str = "hard") -> "Simulation":
+        """`ranges` allows a range of tables. `usual` is taken unless a table or a setting of one is given."""
+        given = request.given(Tossing)
+        table = given.get("table", "hard" if given.keys() & TABLE_SETTINGS else usual)
+        check_engine(request.engine)
+        seed, workers = checked_seed(request.seed), checked_workers(request.workers)
+        conditions = read_conditions(table, given, ranges)
+        return cls(conditions, request.engine, seed, workers, request.scheduler, request.progress)
 
     @classmethod
-    def from_options(
-        cls, takes_everyday: bool = False, /, **options: Unpack[SimulationOptions]
-    ) -> "Simulation":
-        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-        check_names("option", options, SimulationOptions.__annotations__)
-        everyday = _everyday(given, takes_everyday)
-        table, throw = everyday.middle if everyday else _conditions(given)
-        engine = given.get("engine", "fast")
-        check_engine(engine)
-        seed, workers = checked_seed(given.get("seed", 0)), checked_workers(given.get("workers"))
-        scheduler, progress = given.get("scheduler"), given.get("progress", True)
-        return cls(table, throw, engine, seed, workers, scheduler, progress, everyday)
+    def from_options(cls, ranges: bool = False, /, **options: Any) -> "Simulation":
+        return cls.of(Tossing(**{n: v for n, v in options.items() if v is not None}), ranges=ranges)
 
     def __getstate__(self) -> dict[str, Any]:
         """A result keeps its settings and must pickle, which the caller's function may not."""
         return {**vars(self), "progress": self.progress is True}
 
-    def job(self, die: Die) -> Job:
-        return Job(die, self.table, self.throw, self.engine, self.seed)
-
     def runner(self) -> Runner:
         return Runner(self.workers, self.scheduler, self.progress)
 
-    def keeps_symmetry(self, die: Die) -> bool:
-        """Whether the die is fair by symmetry with this throw. A flip tells a prism's ends from its sides."""
-        on_ends = {face in die.ends for face, label in enumerate(die.labels) if label != ROLL_AGAIN}
-        return not (self.throw.style == "flip" and len(on_ends) > 1) and is_fair_by_symmetry(die)
-
-    def to_json(self) -> dict[str, Any]:
-        """What every simulated figure must carry. A setting that varies is None."""
-        varied = dict.fromkeys(self.everyday.spans if self.everyday else ())
-        table, throw = (
-            {name: varied.get(name, value) for name, value in values_of(each).items()}
-            for each in (self.table, self.throw)
-        )
-        return {
-            "engine": self.engine,
-            "seed": self.seed,
-            "table": {"name": self.table.name, **table},
-            "throw": {"name": self.throw.name, **throw, "style": self.throw.style},
-        }
-
-    def facts(self) -> list[tuple[str, str]]:
-        table, throw = self.everyday.in_words() if self.everyday else (self.table, self.throw)
-        return condition_facts(table, throw, self.engine, self.seed)
-
     def __str__(self) -> str:
-        return facts_text(self.facts())
+        return "\n".join(f"{name}: {value}" for name, value in self.facts())
 
 
-def names_everyday(source: object) -> bool:
-    return isinstance(source, str) and source.strip().lower() == EVERYDAY
-
-
-def _everyday(given: dict[str, Any], allowed: bool) -> EverydayRange | None:
-    """The range, if it is asked for. A throw or a setting that is also given is held."""
-    if not names_everyday(given.get("table")):
-        return None
-    if not allowed:
+def read_conditions(table: Any, given: dict[str, Any], ranges: bool = True) -> Conditions:
+    """From a table, a range's name or a list of tables, with the throw and the settings that are `given`."""
+    sources = list(table or ["hard"]) if isinstance(table, list | tuple) else [table]
+    if len(sources) > _MAX_TABLES:
         raise InputError(
-            "everyday is a range of tables, which only toss, design and validate take. "
+            f"There are {len(sources)} tables, but the limit is {_MAX_TABLES}. Keep the extremes."
+        )
+    name = next(filter(None, map(_range_name, sources)), None)
+    if name is None:
+        return _tables(sources, given)
+    if not ranges:
+        raise InputError(
+            f"{name} is a range of tables, which this command does not take. "
             "Give --table hard, felt or a .toml file."
         )
+    if any(_range_name(source) != name for source in sources):
+        raise InputError(f"--table {name} is a whole range of tables. Give it alone.")
     held: dict[str, Any] = {}
-    if "throw" in given and not names_everyday(given["throw"]):
+    if "throw" in given and not _range_name(given["throw"]):
         throw = read_throw(given["throw"])
         held = {**values_of(throw), "style": throw.style}
-    return EverydayRange(held | {name: given[name] for name in SETTINGS if name in given})
+    conditions = RANGES[name](EverydayRange(held | {each: given[each] for each in SETTINGS if each in given}))
+    conditions.range.middle  # noqa: B018  (it checks the settings that are held)
+    return conditions
 
 
-def _conditions(given: dict[str, Any]) -> tuple[Table, Throw]:
-    table, table_throw = read_table(given.get("table", "hard"))
+def _range_name(source: object) -> str | None:
+    name = source.strip().lower() if isinstance(source, str) else None
+    return name if name in RANGES else None
+
+
+def _tables(sources: list[Any], given: dict[str, Any]) -> Tables:
+    named: dict[str, tuple[Table, Throw]] = {}
+    for table, throw in dict.fromkeys(_table_and_throw(source, given) for source in sources):
+        name = table.name
+        if len(sources) > 1 and (name in named or TABLES.get(name, table) != table):
+            name = f"{name} ({len(named) + 2})"
+        named[name] = replace(table, name=name), throw
+    return Tables(tuple(named.values()))
+
+
+def _table_and_throw(source: Any, given: dict[str, Any]) -> tuple[Table, Throw]:
+    table, table_throw = read_table(source)
     throw = read_throw(given.get("throw", table_throw or "roll"))
     if changes := {name: given[name] for name in TABLE_SETTINGS if name in given}:
         table = replace(table, **changes, name=f"adjusted {table.name}", plausible=())

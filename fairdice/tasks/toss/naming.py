@@ -35,7 +35,7 @@ def named(die: Die, labels: str | Sequence[object]) -> Die:
     if die.lettering is not None:
         raise InputError("This saved die is engraved with its own labels. Leave out --labels.")
     die = with_labels(die, parse_labels(labels))
-    if die.shape != "mesh":
+    if not die.is_mesh:
         return die
     notes = tuple(note for note in die.notes if note != UNNAMED)
     return replace(die, parameters={**die.parameters, "named": True}, notes=notes)

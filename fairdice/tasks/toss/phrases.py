@@ -1,11 +1,17 @@
 """Phrases and page parts about one die's tosses, shared by `toss` and `design`."""
 
+import numpy as np
+
 from fairdice.physics.conditions import TABLES, Table, Throw
-from fairdice.report.decimals import estimate_parts, with_interval
-from fairdice.report.document import Motion
-from fairdice.runs.measurement import Measurement
+from fairdice.report.decimals import estimate_parts, upper_bound, with_interval
+from fairdice.report.document import Block, IntervalRow, Intervals, Motion
+from fairdice.runs.measurement import Measurement, Survey
 from fairdice.shapes.die import NO_FACE, Die
+from fairdice.shapes.labels import rising
+from fairdice.shapes.mesh.die import UNNAMED
+from fairdice.shapes.mesh.parts import WARNING
 from fairdice.stats.intervals import Estimate
+from fairdice.tasks.toss.naming import HOW_TO_NAME
 
 _LIVELY = 0.9  # restitution
 _SLIPPERY = 0.02  # friction
@@ -17,21 +23,70 @@ def millimetres(length: Estimate) -> str:
 
 
 def worst_bias(measured: Measurement) -> str:
-    return with_interval(measured.bias.worst) if measured.tally.settled else "unknown"
+    return with_interval(measured.worst) if measured.tally.settled else "unknown"
+
+
+def doubts(measured: Measurement) -> list[str]:
+    """Why these tosses cannot vouch for the die, whatever they show."""
+    misfits = () if measured.fair_by_symmetry else (each.table.misfit_warning for each in measured.scenarios)
+    return [measured.die.doubt, *dict.fromkeys(misfits)]
+
+
+def assumed(measured: Measurement) -> list[str]:
+    """What a headline must add about how the die was read."""
+    die, tally = measured.die, measured.tally
+    sentences = [note for note in die.notes if note.startswith(WARNING)]
+    if die.assumed:
+        often = f"once in {tally.tosses / max(tally.on_round, 1):,.0f}" if tally.on_round else "in none of"
+        count = "" if tally.on_round else f" {tally.tosses:,}"
+        sentences.append(f"{die.assumed} It stopped elsewhere {often}{count} tosses.")
+    return sentences
+
+
+def notes(die: Die) -> list[str]:
+    return [HOW_TO_NAME if note == UNNAMED else note for note in die.notes if not note.startswith(WARNING)]
 
 
 def faceless(measured: Measurement) -> list[str]:
     """Sentences on the tosses that gave no face, if there were any."""
-    tally, table = measured.tally, measured.table
-    kinds = (
-        (tally.unsettled, f"did not settle. {why_unsettled(table)}"),
-        (tally.on_round, "stopped on no face, which means roll again."),
+    sentences = []
+    for part in measured.each:
+        tally, of = part.tally, f"of {part.tally.tosses:,} tosses on {part.conditions.name}"
+        if tally.on_round:
+            sentences.append(f"{tally.on_round:,} {of} ended on no face, which means roll again.")
+        if tally.unsettled:
+            sentences.append(f"{tally.unsettled:,} {of} did not settle. {why_unsettled(part.table)}")
+    return sentences
+
+
+def over_the_range(survey: Survey) -> str:
+    name = survey.conditions.name
+    if survey.bias_95.low == 0:
+        return f"On 19 in 20 {name} tables, no result is over {upper_bound(survey.bias_95)} off."
+    return (
+        f"On {name} tables its worst result is typically {with_interval(survey.bias_median)} off, "
+        f"and within {with_interval(survey.bias_95)} on 19 in 20 of them."
     )
-    return [
-        f"On {table.name}, {count:,} of {tally.tosses:,} tosses {what} They are counted apart."
-        for count, what in kinds
-        if count
-    ]
+
+
+def spread(survey: Measurement, max_bias: float) -> list[Block]:
+    """How each result's bias varies over a range. Nothing, for named tables."""
+    if not isinstance(survey, Survey):
+        return []
+    die, shares, rows = survey.die, survey.shares, []
+    counted = [face for face, label in enumerate(die.labels) if label in die.target]
+    scale = shares[:, counted].sum(axis=1).mean() or 1
+    for label in sorted(die.target, key=rising):
+        faces = [face for face in counted if die.labels[face] == label]
+        low, high = survey.range_of(faces, of_all=False)
+        mean = float(np.clip(shares[:, faces].sum(axis=1).mean(), low, high))
+        wanted = float(scale * die.target[label])
+        rows.append(IntervalRow(label, Estimate(*(share / wanted - 1 for share in (mean, low, high))), 0.0))
+    caption = (
+        "How much more or less often each result comes up than it should: on average, and the range that "
+        f"holds 95% of {len(survey.tallies)} tables and throws, with the counting noise taken out."
+    )
+    return [over_the_range(survey), Intervals(rows, caption, (-max_bias, max_bias), signed=True)]
 
 
 def why_unsettled(table: Table) -> str:

@@ -94,7 +94,7 @@ def views_figure(views: Views, footnote: str) -> "Figure":
 
 def _engraved(die: Die) -> "Engraved | None":
     """A mesh shows its own engraving. Any other die shows the one that it has, or would get."""
-    if die.shape == "mesh" and die.lettering is None:
+    if die.is_mesh and die.lettering is None:
         return None
     from fairdice.printing.engrave import engrave
     from fairdice.printing.lettering import Lettering

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from fairdice.files import PathLike
+from fairdice.physics.conditions import Table
 from fairdice.tasks.options.shared import DieArgument, Reading, Report, Tossing
 from fairdice.tasks.request import Flag
 
@@ -19,8 +20,12 @@ class TossRequest(Tossing, Reading):
     command = "toss"
 
     die: DieArgument
-    tosses: Annotated[int | None, Flag("Default 100000, or 2000 on bullet.")] = None
+    tosses: Annotated[int | None, Flag("Default 400000, or 100000 on one table, or 2000 on bullet.")] = None
     _: KW_ONLY
+    table: Annotated[
+        Table | PathLike | None, Flag("everyday (default: any ordinary table), hard, felt or a .toml file.")
+    ] = None
+    max_bias: Annotated[float | None, Flag("It is called fair within this. Default 0.05.")] = None
     report: Report = None
     plot: Annotated[PathLike | None, Flag("Draw each result as it is seen from above.", "FILE.png")] = None
     labels: Annotated[

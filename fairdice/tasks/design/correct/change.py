@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fairdice.errors import InputError
+from fairdice.fit.search import Trial
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.mesh.reshape import stretched_mesh
@@ -13,14 +15,15 @@ from fairdice.shapes.mesh.reshape import stretched_mesh
 if TYPE_CHECKING:
     from fairdice.shapes.mesh.cavity import Cavity, Hollower
 
+_MAX_STRETCH = 0.45  # as a log: beyond it, the die is another die
+# A stretch or a cavity is left out if the bias stays within this share of what is allowed without it.
+_SPARE_STRETCH, _SPARE_CAVITY = 0.3, 0.6
 _UNSEEN = 5e-5  # a stretch that rounds to 0.00%
 _WEAK = 0.2  # a way of changing it that acts this much less than the strongest is left alone
 
 
 @dataclass(frozen=True, eq=False)
-class Change:
-    die: Die  # as changed
-    numbers: Floats  # those that were reached, which a cavity's room may limit
+class Change(Trial):
     matrix: Floats  # (3, 3): the stretch
     cavity: "Cavity | None" = None
 
@@ -66,6 +69,8 @@ class Changes:
         return len(self.strains) + len(self.shifts)
 
     def made(self, numbers: Floats) -> Change:
+        if np.abs(np.log(np.linalg.eigvalsh(self.matrix(numbers)))).max() > _MAX_STRETCH:
+            raise InputError("That stretch is too large.")
         count, die, cavity = len(self.strains), self.start, None
         if numbers[count:].any():
             cavity = self._hollower.cavity(numbers[count:] @ self.shifts)
@@ -80,12 +85,18 @@ class Changes:
         logs, axes = np.linalg.eigh(np.tensordot(numbers[: len(self.strains)], self.strains, 1))
         return axes * np.exp(logs - logs[1]) @ axes.T
 
-    def nudged(self, change: Change, way: int, step: float) -> Die:
-        """For tossing only: the changed die with one number `step` further on."""
+    def nudged(self, change: Change, way: int, step: float) -> tuple[Die, float]:
         die, count = change.die, len(self.strains)
         if way < count:
-            return stretched_mesh(die, self.matrix(step * np.eye(len(self))[way]))
-        return replace(die, mass=replace(die.mass, centre=die.mass.centre + step * self.shifts[way - count]))
+            return stretched_mesh(die, self.matrix(step * np.eye(len(self))[way])), step
+        return replace(
+            die, mass=replace(die.mass, centre=die.mass.centre + step * self.shifts[way - count])
+        ), step
+
+    def spare(self, numbers: Floats) -> list[tuple[np.ndarray, float]]:
+        ways, count = np.arange(len(self)), len(self.strains)
+        smallest_first = np.argsort(np.abs(numbers[:count]))
+        return [(ways >= count, _SPARE_CAVITY), *((ways == way, _SPARE_STRETCH) for way in smallest_first)]
 
     @cached_property
     def _hollower(self) -> "Hollower":

@@ -1,15 +1,15 @@
 """Evening a user's own die, and judging what comes of it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from fairdice.errors import InputError
 from fairdice.files import PathLike
+from fairdice.fit.search import Found
 from fairdice.printing.engrave import engrave
-from fairdice.printing.plating.piece import Setup
 from fairdice.readers.dice.text import is_mesh_file, read_die
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import NO_FACE, Die
@@ -17,89 +17,65 @@ from fairdice.shapes.material import NUMERALS
 from fairdice.shapes.mesh.parts import WARNING
 from fairdice.shapes.mesh.reshape import with_solid
 from fairdice.stats.intervals import Estimate, z_score
-from fairdice.tasks.design.checks import tosses_to_judge
 from fairdice.tasks.design.context import Context, face_targets
-from fairdice.tasks.design.correct.change import Changes
+from fairdice.tasks.design.correct.change import Change, Changes
 from fairdice.tasks.design.correct.result import Corrected
-from fairdice.tasks.design.correct.search import Found, search
-from fairdice.tasks.design.judge import Shaped, judge
+from fairdice.tasks.design.fitters.general import searched
+from fairdice.tasks.design.judge import judge
+from fairdice.tasks.design.request import DesignRequest
 from fairdice.tasks.design.spec import Spec
 from fairdice.tasks.options.lettering import apply
-from fairdice.tasks.options.reproduce import can_be_typed
-from fairdice.tasks.options.simulation import Simulation
+from fairdice.tasks.options.printing import setup_for
+from fairdice.tasks.options.shared import Filling
+from fairdice.tasks.options.style import Labelling, Styling
 from fairdice.tasks.toss.naming import named
 
 # A count is not credible if one face is this many times another, or what is no face is this share of a face.
 _UNLIKE, _ALIKE = 4, 0.8
 
 
-def correct(
-    spec: Spec,
-    flags: Mapping[str, Any],
-    simulations: Sequence[Simulation],
-    others: Sequence[Simulation],
-    material: Mapping[str, Any],
-    style: Mapping[str, Any],
-    setup: Setup,
-    command: list[str],
-) -> Corrected:
-    """`flags` holds all that `design` was given, under the names of its flags."""
-    _check_flags(flags, simulations[0])
-    start = own_die(flags["from"], spec.outcomes, flags["unit"], {**material, "pick": flags["pick"]}, style)
-    setup.check(start)
-    if flags["cavity"] and start.material.is_sparse:
+def correct(spec: Spec) -> Corrected:
+    request = spec.request
+    kept = ("shape", "radius", "size", "round", "tolerance", "target")
+    request.refuse(*kept, because="--from keeps the die's own shape, size and odds")
+    request.refuse("engine", because="--from takes too many tosses for pybullet, which still checks it")
+    start = own_die(request, spec.outcomes)
+    setup_for(request).pose_of(start)
+    if request.cavity and start.material.is_sparse:
         raise InputError(
             "A slicer puts a solid skin round a cavity, so in a sparse print it saves no weight. "
             "Leave out --cavity, or give --infill 1."
         )
-    changes = Changes(start, bool(flags["cavity"]))
-    with simulations[0].runner() as runner:
-        context = Context(runner, simulations, others, start, face_targets(start, start), None)
-        tosses = tosses_to_judge(start, spec.max_bias)
-        before = context.toss([(start, each, tosses) for each in simulations], "Tossing it as it is")
-        found = search(changes, context, spec.max_bias)
-        shaped, words = Shaped(found.change.die), command if can_be_typed(flags["from"]) else []
-        design = judge(replace(spec, shape="mesh"), context, shaped, not flags["no_cross_check"], True, words)
-    own = {field.name: getattr(design, field.name) for field in fields(design)}
-    own.update(untuned=tuple(before), _setup=setup)
-    return Corrected(
-        **own,
-        start=start,
-        change=found.change,
-        cavity_allowed=changes.with_cavity,
-        between_ends=_length(changes, found),
-    )
+    changes = Changes(start, request.cavity)
+    with spec.simulation.runner() as runner:
+        context = Context(spec, runner, start, face_targets(start, start), None)
+        found = searched(context, changes)
+        assert isinstance(found.trial, Change)
+        judged = judge(context, found.trial.die, start)
+    return Corrected(**judged, shape=start.shape, change=found.trial, between_ends=_length(changes, found))
 
 
-def own_die(
-    start: Die | PathLike,
-    outcomes: int,
-    unit: str | None,
-    reading: Mapping[str, Any],
-    style: Mapping[str, Any],
-) -> Die:
+def own_die(request: DesignRequest, outcomes: int) -> Die:
     """The user's die as a mesh, with its engraving in it. One that is typed is engraved first."""
-    die = read_die(start, unit, **reading)
-    if len(die.target) != outcomes and is_mesh_file(start) and not die.is_named and not style.get("labels"):
-        die = _recounted(start, die, outcomes, unit, reading)
-    if die.shape == "mesh" and die.lettering is None:
-        if others := [name for name, value in style.items() if value and name not in ("labels", "blank")]:
-            flag = others[0].replace("_", "-")
-            raise InputError(f"--from keeps a mesh's own engraving, so it takes no --{flag}. Leave that out.")
-        die = named(die, style["labels"]) if style.get("labels") else die
+    start, reading = request.start, request.given(Filling, "unit", "pick")
+    assert start is not None
+    die = read_die(start, **reading)
+    if len(die.target) != outcomes and is_mesh_file(start) and not die.is_named and not request.labels:
+        die = _recounted(start, die, outcomes, reading)
+    if die.is_mesh and die.lettering is None:
+        request.refuse(Styling, because="--from keeps a mesh's own engraving")
+        die = named(die, request.labels) if request.labels else die
     else:
-        die = as_mesh(die, style)
+        die = as_mesh(die, request.given(Labelling, "printer"))
     if len(die.target) != outcomes:
         raise InputError(f"{describe(die)} has {len(die.target)} results, not {outcomes}. Give that number.")
     return die
 
 
-def _recounted(
-    start: Die | PathLike, ours: Die, faces: int, unit: str | None, reading: Mapping[str, Any]
-) -> Die:
+def _recounted(start: Die | PathLike, ours: Die, faces: int, reading: Mapping[str, Any]) -> Die:
     """With the user's number of faces, if that gives faces that look alike; otherwise as it was."""
     try:
-        die = read_die(start, unit, **{**reading, "faces": faces})
+        die = read_die(start, **{**reading, "faces": faces})
     except InputError:
         return ours
     if [face.kind for face in ours.faces].count("side") == 1 and faces > len(ours.faces):
@@ -125,19 +101,9 @@ def as_mesh(die: Die, style: Mapping[str, Any]) -> Die:
     return with_solid(source, (np.array(body.vertices), np.array(body.faces)), {}, describe(die))
 
 
-def _check_flags(flags: Mapping[str, Any], simulation: Simulation) -> None:
-    for name in ("shape", "radius", "size", "round", "tolerance", "target"):
-        if flags.get(name) is not None:
-            raise InputError(f"--from keeps the die's own shape, size and odds, so it takes no --{name}.")
-    if simulation.engine != "fast":
-        raise InputError(
-            "--from takes too many tosses for pybullet, which still checks it. Leave out --engine."
-        )
-
-
 def _length(changes: Changes, found: Found) -> Estimate | None:
     """From end to end, with the interval that counting noise gives it."""
-    die, numbers = found.change.die, found.change.numbers
+    die, numbers = found.trial.die, found.trial.numbers
     if len(die.ends) != 2:
         return None
     length, axis = (

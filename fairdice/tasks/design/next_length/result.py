@@ -1,19 +1,20 @@
 """A die at its next length. Its verdict rests on the real rolls, and never on a simulated table."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from fairdice.fit.next_length import NextLength
 from fairdice.report.blocks import probabilities
 from fairdice.report.decimals import with_interval
-from fairdice.report.document import Bullets, Document, Facts, Section
+from fairdice.report.document import Block, Section
 from fairdice.shapes.catalogue import describe
+from fairdice.stats.intervals import Estimate
+from fairdice.stats.verdict import Verdict, verdict
 from fairdice.tasks.design.next_length.rolled import Rolled, length_of
 from fairdice.tasks.design.result import Design
-from fairdice.tasks.design.text import Wording, design_text
 from fairdice.tasks.toss.phrases import millimetres
 
-_SIMULATED = "The biases {} are simulated, on other tables than yours. The length does not rest on them."
+_SIMULATED = "The biases below are simulated, on other tables than yours. The length does not rest on them."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -23,13 +24,9 @@ class NextDesign(Design):
     simulated_ends: tuple[float, float]  # the rolled die's least and most, on the tables that were tried
 
     @property
-    def length_mm(self) -> float:
-        return self.next.length.value
-
-    @property
-    def length_interval_mm(self) -> tuple[float, float]:
-        """95%: the counting noise of the rolls, and how the slope differs from table to table."""
-        return self.next.length.low, self.next.length.high
+    def ends_apart(self) -> Estimate:
+        """Its interval allows for the counting noise of the rolls, and for the slope on an unknown table."""
+        return self.next.length
 
     @property
     def most_bias(self) -> float:
@@ -40,14 +37,17 @@ class NextDesign(Design):
         return max((1 + miss / part) * (1 + rolled.most_bias_among(labels)) - 1 for labels, part in classes)
 
     @property
-    def fair(self) -> bool:
-        return self.most_bias <= self.max_bias
+    def verdict(self) -> Verdict:
+        return verdict(Estimate(0, 0, self.most_bias), self.max_bias)
+
+    @property
+    def fit(self) -> Verdict:
+        return self.verdict
 
     def to_json(self) -> dict[str, Any]:
         rolled = self.rolled
         return {
             **super().to_json(),
-            "verdict": self._verdict(),
             "rolls": {
                 "die": describe(rolled.die),
                 "length_mm": length_of(rolled.die),
@@ -56,22 +56,27 @@ class NextDesign(Design):
                 "end_labels": rolled.end_labels,
                 "most_bias": self.most_bias,
             },
-            "notes": self._remarks(),
+            "notes": self._notes(),
         }
 
-    def _verdict(self) -> str:
-        rolled, length, before = self.rolled, self.next.length, length_of(self.rolled.die)
-        sentences = [
-            f"Print the next one {length.value:.2f} mm long. At {before:.2f} mm, its ends "
-            f"(the labels {' and '.join(rolled.end_labels)}) came up in {with_interval(rolled.share)} of "
-            f"{rolled.rolls:,} rolls, and should get {rolled.target:.1%}."
-        ]
+    @property
+    def headline(self) -> str:
+        rolled = self.rolled
+        return (
+            f"Print the next one {self.next.length.value:.2f} mm long. "
+            f"At {length_of(rolled.die):.2f} mm, its ends "
+            f"(the labels {' and '.join(rolled.end_labels)}) came up in "
+            f"{with_interval(rolled.share)} of {rolled.rolls:,} rolls, and should get {rolled.target:.1%}."
+        )
+
+    def _summary(self) -> list[str]:
+        rolled, length, before, sentences = self.rolled, self.next.length, length_of(self.rolled.die), []
         if length.low <= before <= length.high:
             sentences.append("These rolls do not show that the present length is wrong.")
         for name, labels in (("two ends", rolled.end_labels), ("sides", rolled.side_labels)):
             if rolled.differ(labels):
                 sentences.append(
-                    f"But the {name} did not come up equally often, which no length can mend. "
+                    f"The {name} did not come up equally often, which no length can mend. "
                     "Check that the print is even, and that the real ends bear those labels. If they do "
                     "not, name its faces with --labels, in the order that `fairdice toss` lists them."
                 )
@@ -81,9 +86,9 @@ class NextDesign(Design):
             sentences.append(
                 f"The rolls leave room for a bias of {self.most_bias:.0%} in the new die, so roll it too."
             )
-        return " ".join(sentences)
+        return [" ".join(sentences), " ".join(self._notes())]
 
-    def _remarks(self) -> list[str]:
+    def _notes(self) -> list[str]:
         share, (least, most) = self.rolled.share, self.simulated_ends
         remarks = [
             *self.rolled.log.notes,
@@ -103,34 +108,17 @@ class NextDesign(Design):
 
     def _facts(self) -> list[tuple[str, str]]:
         die, length = self.die, self.next.length
-        shape = (
-            f"{describe(die)}, stretched to {length.value:.2f} mm" if die.shape == "mesh" else describe(die)
-        )
+        shape = f"{describe(die)}, stretched to {length.value:.2f} mm" if die.is_mesh else describe(die)
         return [
             ("Shape", shape + ", engraved" * bool(die.lettering)),
             ("Fair length (95%)", f"{millimetres(length)}, allowing for chance and for the unknown table."),
             ("Ends expected", with_interval(self.next.share)),
         ]
 
-    def _page(self) -> Document:
-        page, rolled = super()._page(), self.rolled
-        labels = list(rolled.log.counts)
-        counted = probabilities(labels, [rolled.log.counts[label] for label in labels], rolled.die.target)
-        own = [
-            Section("The die", [Facts(self._facts())]),
-            Section("How the first die really rolled", [counted, Bullets(self._remarks())]),
-            Section("On other tables", [_SIMULATED.format("below")]),
-        ]
-        return replace(
-            page,
-            headline=self._verdict(),
-            grade="fair" if self.fair else "undecided",
-            figures=[("Next length", millimetres(self.next.length)), ("Real rolls", f"{rolled.rolls:,}")],
-            blocks=[*own, *page.blocks[1:]],
-        )
+    def _figures(self) -> list[tuple[str, str]]:
+        return [("Next length", millimetres(self.next.length)), ("Real rolls", f"{self.rolled.rolls:,}")]
 
-    def __str__(self) -> str:
-        own = Wording(self._verdict(), self._facts(), [*self._remarks(), _SIMULATED.format("above")])
-        return design_text(self, self._engraved, self.files, self._setup, own)
-
-    __repr__ = __str__
+    def _evidence(self) -> list[Block]:
+        counts = self.rolled.log.counts
+        counted = probabilities(list(counts), list(counts.values()), self.rolled.die.target)
+        return [Section("How the first die really rolled", [counted]), _SIMULATED]

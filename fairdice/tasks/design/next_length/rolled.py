@@ -86,17 +86,17 @@ def length_of(die: Die) -> float:
 
 def with_length(blank: Die, length: float) -> Die:
     """A mesh is stretched between its ends, with whatever is engraved in it."""
-    if blank.shape != "mesh":
+    if not blank.is_mesh:
         return build(blank.shape, {**blank.parameters, "length": length})
     axis, vertices = blank.normals[blank.ends[0]], blank.parameters["vertices"]
     along, straight = vertices @ axis, length_of(blank) - 2 * blank.hull.rounding
     if blank.hull.rounding:  # rounded rims move with their ends, and stay round
         along = np.clip(along - (along.min() + along.max()) / 2, -straight / 2, straight / 2)
     moved = vertices + np.outer(along, axis) * (length - length_of(blank)) / straight
-    die = build("mesh", {**blank.parameters, "vertices": moved})
+    die = build(blank.shape, {**blank.parameters, "vertices": moved})
     if len(die.faces) != len(blank.faces) or (die.normals * blank.normals).sum(axis=1).min() < 0.99:
         raise InputError(
-            f"At {length:.3g} mm long, {describe(blank)} no longer has the same faces. Give their number "
-            "with --faces, or describe it like prism:sides=5,radius=10,length=15.7."
+            f"At {length:.3g} mm long, {describe(blank)} no longer has the same faces. "
+            "Describe it like prism:sides=5,radius=10,length=15.7."
         )
     return replace(die, notes=blank.notes)
