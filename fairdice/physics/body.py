@@ -6,6 +6,7 @@ point) all 1. The body frame has its origin at the centre of mass and lies along
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from fairdice.units import GRAVITY_MM_S2
 
 BOUNCE_THRESHOLD = 0.1  # slower impacts are inelastic
 EDGE_FADE = 0.3  # the most rolling friction on an edge, over the spin
+CONTACT_TIME = 0.04  # impacts this close together overlap: 1.3 ms for a reach of 10 mm (assumed)
+MANY_CORNERS = 48
 TIME_LIMIT = 2000.0  # a toss still moving then is unsettled: about a minute for a reach of 10 mm
 
 
@@ -26,8 +29,9 @@ class Body:
     axes: Floats  # columns: the principal axes in the die's frame, right-handed
     inertia: Floats  # the principal moments
 
-    @classmethod
-    def of(cls, die: Die) -> "Body":
+    @staticmethod
+    @lru_cache(maxsize=8)
+    def of(die: Die) -> "Body":
         die = smoothed(die)
         reach = _reach(die)
         inertia = die.mass.inertia
@@ -38,7 +42,7 @@ class Body:
             moments, axes = np.linalg.eigh(inertia)
             axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), range(3)])
             axes[:, 2] *= np.sign(np.linalg.det(axes))
-        return cls(die, reach, axes, moments / reach**2)
+        return Body(die, reach, axes, moments / reach**2)
 
     @property
     def time_s(self) -> float:
@@ -54,6 +58,12 @@ class Body:
 
     def die_directions(self, in_body_frame: Floats) -> Floats:
         return in_body_frame @ self.axes.T
+
+
+def shape_kind(die: Die) -> str:
+    if smoothed(die).hull.arcs:
+        return "round"
+    return "many-cornered" if len(die.hull.corners) > MANY_CORNERS else "polyhedron"
 
 
 def _reach(die: Die) -> float:

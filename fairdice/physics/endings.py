@@ -1,15 +1,19 @@
 """When a toss's result can no longer change, and which face it then is. Both engines stop by this."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fairdice.physics.body import Body
 from fairdice.physics.conditions import Table
-from fairdice.shapes.die import NO_FACE, Flat
+from fairdice.shapes.die import NO_FACE
 from fairdice.shapes.hull import Floats
+from fairdice.shapes.polytope import plane_axes, unit_vectors
+from fairdice.shapes.surface import on_sphere
 from fairdice.stats.tally import Tally
 
 # An ending is the index of the flat that holds the die, or one of these.
@@ -37,7 +41,10 @@ _ROCKING_SHARE, _ROCKING_SHARE_ON_RIM = 0.5, 0.8
 _LOCKED_ON_BALL = 2.0
 _LIVELIEST_SLIDE = 0.8  # restitution; above it the drag can pump the rocking up
 STILL_ENERGY = 0.01  # a die with more kinetic energy is not at rest
-_MAX_TRAPS = 256  # on a finely faceted mesh, the shallower flats are left to AT_REST
+_MAX_TRAPS = 256  # on a finely faceted mesh, the later and shallower flats are left to AT_REST
+_RING = on_sphere(np.linspace(0, 2 * np.pi, 64, endpoint=False))[:, :2]
+_WIDEST_CREASE, _ON_RIM = 0.2, 1e-3  # rad of lean
+_SPECKS = 0.01  # of all directions
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,18 +76,12 @@ class Endings:
 
     @classmethod
     def of(cls, body: Body, table: Table) -> "Endings":
-        die = body.die
-        traps = np.array([_trap(body, flat, table) for flat in die.flats])
-        climbs = traps[:, TRAP_ENERGY] - [
-            (body.points(flat.outline) @ trap[:3]).min() for flat, trap in zip(die.flats, traps, strict=True)
-        ]
-        deepest = np.sort(np.argsort(-climbs, kind="stable")[:_MAX_TRAPS])
-        faces = die.face_under(body.die_directions(traps[deepest, :3]))
-        least_climb = max(float(min(climbs[deepest][faces == face].max() for face in set(faces))), 0.0)
-        highest = traps[:, TRAP_ENERGY].max() - (traps[:, TRAP_ENERGY] - climbs).min()
+        basins = _basins(body)
+        traps, least_climb = _traps(body, basins, table), basins.least_climb
+        highest = basins.pivots.max() - basins.heights.min()
         endless = math.inf if table.friction else max(float(highest), STILL_ENERGY)
-        max_locked = _LOCKED_ON_BALL * least_climb if die.hull.ball_radius else math.inf
-        return cls(body, table, traps[deepest], faces, least_climb, _side(body, table), max_locked, endless)
+        max_locked = _LOCKED_ON_BALL * least_climb if body.die.hull.ball_radius else math.inf
+        return cls(body, table, traps, basins.faces, least_climb, _side(body, table), max_locked, endless)
 
     def is_endless(self, up: Floats, velocity: Floats, spin: Floats) -> bool:
         locked = (
@@ -153,23 +154,57 @@ class Endings:
         return ahead * np.sin(turn)[:, None] - level_up * np.cos(turn)[:, None]
 
 
-def _trap(body: Body, flat: Flat, table: Table) -> tuple[float, ...]:
-    """The flat holds a disc round the foot of the centre of mass; to tip, the die must climb its rim."""
-    normal, outline = body.directions(flat.normal), body.points(flat.outline)
-    rounding = body.die.hull.rounding / body.reach_mm
-    inward = np.cross(normal, np.roll(outline, -1, axis=0) - outline)
-    lengths = np.linalg.norm(inward, axis=1)
-    real = lengths > 1e-9
-    disc = max(float((-(outline * inward).sum(axis=1)[real] / lengths[real]).min()), 0.0)
-    core_height = float((outline @ normal).min()) - rounding
-    pivot = math.hypot(core_height, disc)
-    lean = math.atan2(disc, core_height) - _DRAG_MARGIN * math.atan(
-        table.friction * (1 + rounding / core_height)
+class _Basins(NamedTuple):
+    """Round each flat, before any rounding of the edges."""
+
+    normals: Floats
+    faces: NDArray[np.int64]
+    heights: Floats  # of the centre of mass, at rest
+    pivots: Floats  # the height that it must reach to leave
+    leans: Floats  # rad: it cannot leave at a lesser lean
+    least_climb: float
+
+
+@lru_cache(maxsize=8)  # one die is often tossed on many tables
+def _basins(body: Body) -> _Basins:
+    """To leave, the centre of mass must pass over the ring of the points that touch at a slight lean.
+
+    That ring spans any crease. A face that is bent by a micron is two flats, but holds a die as before.
+    """
+    die, flats = body.die, body.die.flats[:_MAX_TRAPS]
+    every = np.array([flat.normal for flat in die.flats])
+    owners = die.face_under(every)
+    normals, faces = every[: len(flats)], owners[: len(flats)]
+    nearest_other = np.arccos(
+        np.where(faces[:, None] == owners, -1, normals @ every.T).max(axis=1).clip(max=1)
     )
-    slides = lean > 0 and table.friction > 0 and table.restitution <= _LIVELIEST_SLIDE
+    tilts = np.minimum(nearest_other / 2, _ON_RIM if die.hull.arcs else _WIDEST_CREASE)
+    sideways = _RING @ np.array([plane_axes(normal) for normal in normals])
+    downs = unit_vectors(normals[:, None] + np.tan(tilts)[:, None, None] * sideways)
+    core = replace(die.hull, rounding=0.0)
+    rings = body.points(core.support(downs.reshape(-1, 3))).reshape(downs.shape)
+    heights = core.reach(normals, die.mass.centre) / body.reach_mm
+    normals, sides = body.directions(normals), np.roll(rings, -1, axis=1) - rings
+    spans, lengths = np.cross(rings, sides), np.linalg.norm(sides, axis=2)
+    real = lengths > 1e-9
+    areas = np.linalg.norm(spans, axis=2)
+    pivots = np.where(real, areas / (lengths + 1e-300), 1).min(axis=1)
+    sines = np.where(real, np.einsum("fsk,fk->fs", spans, normals) / (areas + 1e-300), 1).min(axis=1)
+    pivots = np.where(real.any(axis=1) & (sines > 0), np.maximum(pivots, heights), heights)
+    leans = np.minimum(np.arcsin(sines.clip(0, 1)), np.arccos(heights / pivots))
+    # A few specks of no face, such as a barrel's tips, catch too few tosses to set the engine's steps.
+    counted = (faces != NO_FACE) | ((1 - np.cos(leans[faces == NO_FACE])).sum() / 2 > _SPECKS)
+    least_climb = min(((pivots - heights)[faces == face].max() for face in set(faces[counted])), default=0)
+    return _Basins(normals, faces, heights, pivots, leans, float(least_climb))
+
+
+def _traps(body: Body, basins: _Basins, table: Table) -> Floats:
+    rounding = body.die.hull.rounding / body.reach_mm
+    leans = basins.leans - _DRAG_MARGIN * np.arctan(table.friction * (1 + rounding / basins.heights))
+    slides = (leans > 0) & (table.friction > 0) & (table.restitution <= _LIVELIEST_SLIDE)
     share = _ROCKING_SHARE_ON_RIM if body.die.hull.arcs else _ROCKING_SHARE
-    rocking = core_height + rounding + share * pivot * (1 - math.cos(lean)) if slides else 0.0
-    return (*normal, core_height / pivot, pivot + rounding, rocking)
+    rocking = slides * (basins.heights + rounding + share * basins.pivots * (1 - np.cos(leans)))
+    return np.column_stack([basins.normals, np.cos(basins.leans), basins.pivots + rounding, rocking])
 
 
 def _side(body: Body, table: Table) -> Side | None:

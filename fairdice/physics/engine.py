@@ -4,8 +4,8 @@ from importlib.util import find_spec
 from typing import Protocol
 
 from fairdice.errors import InputError, unknown_name
+from fairdice.physics.body import shape_kind as shape_kind
 from fairdice.physics.conditions import Table, Throw
-from fairdice.physics.smoothing import smoothed
 from fairdice.shapes.die import Die
 from fairdice.stats.tally import Tally
 
@@ -13,19 +13,12 @@ ENGINES = ("fast", "bullet")
 
 # By kind of shape. Raise one with any change that alters such a die's tosses, so that its stored counts
 # never mix with new ones, while those of the other kinds stay in use.
-PHYSICS_VERSIONS = {"polyhedron": 1, "many-cornered": 3, "round": 3}
-MANY_CORNERS = 48
+PHYSICS_VERSIONS = {"polyhedron": 4, "many-cornered": 4, "round": 4}
 
 
 class Tosser(Protocol):
     def toss(self, seed: int, first: int, count: int) -> Tally:
         """Tosses number `first` to `first + count - 1`. Each depends on the seed and its number alone."""
-
-
-def shape_kind(die: Die) -> str:
-    if smoothed(die).hull.arcs:
-        return "round"
-    return "many-cornered" if len(die.hull.corners) > MANY_CORNERS else "polyhedron"
 
 
 def physics_version(die: Die) -> int:

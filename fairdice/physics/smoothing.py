@@ -22,7 +22,8 @@ _FITS = 20
 @lru_cache(maxsize=8)
 def smoothed(die: Die) -> Die:
     """The die with the hull and flats of the planed sphere that it traces; itself, if it traces none."""
-    if die.shape != "mesh" or len(die.hull.corners) < _MIN_CORNERS:
+    # A solid with no round part has under two corners for each face.
+    if die.hull.arcs or die.hull.rounding or len(die.hull.corners) < max(_MIN_CORNERS, 2 * len(die.faces)):
         return die
     centre, radius = _ball_through(die.hull.corners)
     offsets = np.array([((flat.outline - centre) @ flat.normal).mean() for flat in die.flats])

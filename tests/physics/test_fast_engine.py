@@ -17,7 +17,7 @@ from fairdice.physics.fast.replay import replay
 from fairdice.physics.fast.tosser import FastTosser
 from fairdice.shapes.builders.planed import planed
 from fairdice.shapes.mesh.die import mesh_die
-from fairdice.shapes.surface import spiral_points
+from fairdice.shapes.surface import hull_triangles, spiral_points
 
 HARD, FELT, ROLL = TABLES["hard"], TABLES["felt"], THROWS["roll"]
 REFERENCE_DIE, REFERENCE_THROW = fd.prism(3, 10, 10), Throw(40, 0.31, 41)
@@ -116,6 +116,25 @@ def test_a_flipped_coin_settles_on_a_dead_table_and_favours_neither_end():
 def test_a_quarter_of_the_step_gives_the_same_shares(text, table, tosses):
     usual, fine = (ends_share(FastTosser(fd.read_die(text), table, ROLL, s), tosses) for s in (1, 0.25))
     assert usual == pytest.approx(fine, abs=0.01 * fine + 3 * np.sqrt(2 * fine * (1 - fine) / tosses))
+
+
+def bent(die, deviation_mm):
+    """As a mesh, with every corner moved at random."""
+    corners = die.hull.corners + np.random.default_rng(0).normal(0, deviation_mm, die.hull.corners.shape)
+    return mesh_die(corners, hull_triangles(corners))
+
+
+def test_a_micron_moves_no_face_of_a_d10_by_one_per_cent():
+    """Its kites land on two corners at once. With the first to land always struck first, it is 2% to 12%."""
+    counts = np.array(FastTosser(bent(fd.read_die("d10"), 0.001), FELT, ROLL).toss(0, 0, 1_000_000).counts)
+    assert np.abs(counts / counts.mean() - 1).max() < 0.01
+
+
+@pytest.mark.parametrize("text", ["d6", "d10", "d12", "prism:sides=5,radius=10,length=15.8"])
+def test_a_creased_face_holds_a_die_as_a_flat_one_does(text):
+    die = fd.read_die(text)
+    flat, creased = (FastTosser(each, FELT, ROLL).toss(0, 0, 2000) for each in (die, bent(die, 0.01)))
+    assert creased.settled == 2000 and creased.steps == pytest.approx(flat.steps, rel=0.05)
 
 
 def test_a_ball_that_slips_on_its_rims_is_not_blurred_by_its_leaps():

@@ -3,7 +3,7 @@ import pytest
 import trimesh
 
 import fairdice as fd
-from fairdice.physics.engine import shape_kind
+from fairdice.physics.body import shape_kind
 from fairdice.physics.smoothing import smoothed
 from fairdice.shapes.builders.planed import planed
 from fairdice.shapes.mesh.die import mesh_die

@@ -1,4 +1,4 @@
-"""Exact counts. If one changes, so did the physics: raise its version, and add the new counts here."""
+"""Exact counts. If one changes, so did the physics: raise its version, and put the new counts here."""
 
 import pytest
 
@@ -11,13 +11,13 @@ BALL = planed([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -
 
 # (die, table, throw, tosses) → physics version → the first faces' counts.
 COUNTS = {
-    (PRISM, "hard", "roll", 2000): {1: (258, 282, 273, 292, 319, 278, 298)},
-    (PRISM, "felt", "flip", 2000): {1: (236, 289, 273, 293, 323, 290, 296)},
-    ("d6:round=1", "hard", "roll", 2000): {1: (352, 341, 324, 334, 335, 314)},
-    ("d120", "hard", "roll", 300): {1: (2, 0, 0, 3, 3, 1, 2, 3), 3: (4, 3, 2, 0, 1, 1, 2, 6)},
-    (BALL, "felt", "roll", 500): {3: (83, 59, 63, 58, 78, 72)},
-    (COIN, "hard", "roll", 500): {1: (165, 170, 165), 3: (176, 161, 163)},
-    (COIN, "felt", "flip", 500): {1: (223, 197, 80), 3: (183, 230, 87)},
+    (PRISM, "hard", "roll", 2000): {4: (278, 282, 272, 296, 320, 290, 262)},
+    (PRISM, "felt", "flip", 2000): {4: (249, 268, 310, 290, 278, 288, 317)},
+    ("d6:round=1", "hard", "roll", 2000): {4: (349, 326, 338, 348, 312, 327)},
+    ("d120", "hard", "roll", 300): {4: (0, 3, 1, 5, 2, 2, 2, 4)},
+    (BALL, "felt", "roll", 500): {4: (83, 59, 63, 58, 78, 72)},
+    (COIN, "hard", "roll", 500): {4: (176, 163, 161)},
+    (COIN, "felt", "flip", 500): {4: (183, 230, 87)},
 }
 
 

@@ -31,9 +31,12 @@ def fly(
     height = fma(time, fma(-0.5, time, dot(up, velocity)), height)
     # The rule turns by 2·atan(x/2) for x; this stretch gives the missing angle back.
     half_time = time * fma(dot(spin, spin) * time * time, 1 / 24, 0.5)
-    middle = spin
-    for _ in range(dynamics.midpoint_passes):
-        middle = add_scaled(spin, half_time, spin_rate(dynamics, middle))
+    (x, y, z), (a, b, c) = spin, scaled(half_time, dynamics.gyroscopic)
+    for _ in range(dynamics.midpoint_passes):  # Gauss-Seidel
+        x = fma(a * z, y, spin[0])
+        y = fma(b * z, x, spin[1])
+        z = fma(c * x, y, spin[2])
+    middle = x, y, z
     spin = add_scaled(spin, 2 * half_time, spin_rate(dynamics, middle))
     turn = scaled(half_time, middle)
     weight = 2 / (1 + dot(turn, turn))

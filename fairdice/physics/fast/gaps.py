@@ -8,7 +8,7 @@ from fairdice.physics.fast.vectors import Vector, add, add_scaled, cross, dot, s
 # Up and the height, each as the three coefficients of a parabola.
 Path = tuple[Vector, Vector, Vector, Vector]
 
-NEVER = 2.0
+NEVER = 1e3
 
 
 @stage

@@ -4,11 +4,11 @@ Lasting contact is a run of tiny hops. A hop gives back what the last one took, 
 and several contacts take turns with no solver between them.
 """
 
-from fairdice.physics.body import BOUNCE_THRESHOLD
+from fairdice.physics.body import BOUNCE_THRESHOLD, CONTACT_TIME
 from fairdice.physics.fast.flight import fly, longest_step
 from fairdice.physics.fast.gaps import path_ahead
 from fairdice.physics.fast.impact import Demand, strike
-from fairdice.physics.fast.landing import first_corner
+from fairdice.physics.fast.landing import first_corner, random_order
 from fairdice.physics.fast.lanes import Lanes, fma, like, load, maximum, minimum, stage, store, where
 from fairdice.physics.fast.model import HEIGHT, HORIZON, SPIN, TIME, UP, VELOCITY, Dynamics, Polytope
 from fairdice.physics.fast.resistance import OnCorner
@@ -40,15 +40,14 @@ def advance(surface: Polytope, dynamics: Dynamics, state: Floats, scratch: Float
     for _ in range(steps):
         horizon = minimum(horizon, longest_step(dynamics, up, velocity, spin, height, dynamics.max_turn))
         path = path_ahead(dynamics, up, velocity, spin, height - surface.rounding, horizon)
-        fraction, corner = first_corner(surface, path, scratch)
+        fraction, corner = first_corner(surface, path, random_order(up, spin, height, horizon), scratch)
         time = maximum(fraction * horizon, SHORTEST_STEP * dynamics.hop)
         up, velocity, spin, height = fly(dynamics, up, velocity, spin, height, time)
         arm = add_scaled(corner, -surface.rounding, up)
-        gap = height + dot(up, arm)
-        touching = (fraction < 1) & (gap < hop_height)
-        height = height - where(touching, minimum(gap, 0), 0)
-        motion = add(velocity, cross(spin, arm))
+        gap, motion = height + dot(up, arm), add(velocity, cross(spin, arm))
         approach = -dot(up, motion)
+        touching = (fraction < 1) & (gap < fma(3 * CONTACT_TIME, maximum(approach, 0), hop_height))
+        height = height - where(touching, minimum(gap, 0), 0)
         rebound = maximum(
             where(approach > BOUNCE_THRESHOLD, dynamics.restitution * approach, 0), dynamics.hop
         )

@@ -1,13 +1,13 @@
 """How long the steps are. Shorter is more exact and slower; experiments/step_size.py measures how much."""
 
 import math
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from fairdice.physics.body import Body
+from fairdice.physics.body import Body, shape_kind
 from fairdice.physics.conditions import Table
-from fairdice.physics.engine import shape_kind
 from fairdice.physics.fast.model import Dynamics, triple
 
 
@@ -28,7 +28,7 @@ _STEPS = {
 }
 _MIN_HOP = 0.01
 _FREE_TURN, _MAX_FREE_TURN = 0.6, 1.0  # rad
-_MIDPOINT_PASSES = 5
+_FLIGHT_ERROR = 3e-4
 # With less friction than this, a ball slips and grips again on every flat's rim. Long steps blur that, which
 # moves a face's share by up to 5%. So they shrink with the friction, down to this share of their length.
 _GRIPPING, _LEAST_GRIP = 0.25, 0.5
@@ -43,11 +43,8 @@ def dynamics_of(body: Body, table: Table, least_climb: float, step_scale: float)
     grip = min(max(table.friction / _GRIPPING, _LEAST_GRIP), 1.0) if kind == "ball" else 1.0
     # A hop must hold far less energy than it takes to tip the die off a face.
     hop = min(step.hop * grip, max(step.hop_per_climb * math.sqrt(least_climb), _MIN_HOP))
-    gyroscopic = (np.roll(inertia, -1) - np.roll(inertia, -2)) / inertia
-    free_turn, passes = _FREE_TURN, _MIDPOINT_PASSES  # a polyhedron keeps the counts that users have stored
-    if kind != "polyhedron":
-        gyroscopic = gyroscopic.round(NOISE_DECIMALS)
-        free_turn, passes = _flight_step(float(np.abs(gyroscopic).max()))
+    gyroscopic = ((np.roll(inertia, -1) - np.roll(inertia, -2)) / inertia).round(NOISE_DECIMALS)
+    free_turn, passes = _flight_step(float(np.abs(gyroscopic).max()))
     return Dynamics(
         inertia=triple(inertia),
         inverse_inertia=triple(1 / inertia),
@@ -67,10 +64,8 @@ def dynamics_of(body: Body, table: Table, least_climb: float, step_scale: float)
 def _flight_step(wobble: float) -> tuple[float, int]:
     """The turn (rad) of a step in free flight, and the midpoint rule's passes.
 
-    `wobble` is the largest gyroscopic factor, at most 1. Each pass shrinks the error by about half the turn
-    times that, so a die with more even inertia flies as truly in longer steps and fewer passes.
+    `wobble` is the largest gyroscopic factor, at most 1. Each pass shrinks the error by half the turn times
+    that, to a power of at least 1.5. So a die with more even inertia flies in longer steps and fewer passes.
     """
     turn = _FREE_TURN / max(wobble, _FREE_TURN / _MAX_FREE_TURN)
-    allowed = (_FREE_TURN / 2) ** (_MIDPOINT_PASSES + 2)
-    enough = (n for n in range(_MIDPOINT_PASSES) if (wobble * turn / 2) ** (n + 1) < allowed)
-    return turn, next(enough, _MIDPOINT_PASSES)
+    return turn, next(n for n in count() if (wobble * turn / 2) ** (1.5 * n + 1) < _FLIGHT_ERROR)

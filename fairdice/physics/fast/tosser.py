@@ -4,10 +4,9 @@ from typing import Self
 
 import numpy as np
 
-from fairdice.physics.body import TIME_LIMIT, Body
+from fairdice.physics.body import MANY_CORNERS, TIME_LIMIT, Body
 from fairdice.physics.conditions import Table, Throw
 from fairdice.physics.endings import TRAP_COLUMNS, Endings, Side
-from fairdice.physics.engine import MANY_CORNERS
 from fairdice.physics.fast.kernel import toss_all
 from fairdice.physics.fast.landing import SCRATCH_ROWS
 from fairdice.physics.fast.lanes import WIDTH
