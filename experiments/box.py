@@ -7,8 +7,7 @@ from common import start
 from matplotlib.figure import Figure
 
 import fairdice as fd
-from fairdice.closed_forms.gibbs import gibbs
-from fairdice.closed_forms.solid_angle import solid_angle
+from fairdice.closed_forms import gibbs, solid_angle
 
 TABLES = ("hard", "felt")
 SHORTEST_MM, RATIOS = 14, (1, 1.03, 1.15, 1.3, 1.5, 1.8, 2.2)

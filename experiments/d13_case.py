@@ -8,7 +8,7 @@ from common_ends import RADIUS_MM, cells, ends_share, fair_length
 from matplotlib.figure import Figure
 
 import fairdice as fd
-from fairdice.closed_forms.solid_angle import solid_angle
+from fairdice.closed_forms import solid_angle
 from fairdice.physics.conditions import TABLES, THROWS
 from fairdice.physics.fast.tosser import FastTosser
 from fairdice.stats.intervals import wilson

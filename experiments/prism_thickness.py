@@ -4,7 +4,6 @@ from common import start
 from matplotlib.figure import Figure
 
 import fairdice as fd
-from fairdice.closed_forms.models import predict
 from fairdice.physics.conditions import THROWS
 
 FACES = (5, 7, 13)
@@ -20,10 +19,10 @@ def measure(faces: int, table: str, points: int, tosses: int) -> list[tuple]:
     )
     rows = []
     for point in result.points:
-        ends, models = point.share(point.ends), predict(point.job.die)
+        ends, models = point.share(point.die.ends), point.models
         shares = (ends.value, ends.low, ends.high, *(sum(models[model][:2]) for model in MODELS))
         ratio = point.values["length"] / RADIUS_MM
-        rows.append((faces, table, point.job.throw.name, ratio, tosses, *(round(s, 5) for s in shares)))
+        rows.append((faces, table, point.found.throw.name, ratio, tosses, *(round(s, 5) for s in shares)))
     return rows
 
 

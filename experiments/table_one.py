@@ -8,7 +8,7 @@ from common_ends import RADIUS_MM, cells, fair_length
 from matplotlib.figure import Figure
 
 import fairdice as fd
-from fairdice.closed_forms.models import fair_lengths
+from fairdice.closed_forms import fair_lengths
 
 TOSSED = (
     ("coin", "hard", "flip"),

@@ -9,7 +9,7 @@ from common_ends import RADIUS_MM, cells, ends_share, fair_length
 from matplotlib.figure import Figure
 
 import fairdice as fd
-from fairdice.closed_forms.models import predict
+from fairdice.closed_forms import predict
 from fairdice.readers.measured.study import read_measured
 
 TABLES, THROWS = ("hard", "felt"), ("roll", "drop", "flip")

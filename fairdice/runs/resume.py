@@ -38,17 +38,18 @@ class Resumed(NamedTuple):
     passed_over: bool  # whether the store also holds counts of these jobs from other physics
 
 
-def toss_missing(
-    runner: Runner, jobs: Sequence[Job], tosses: int, store: Store, fresh: bool = False
-) -> Resumed:
+def toss_missing(runner: Runner, wanted: Sequence[Batch], store: Store, fresh: bool = False) -> Resumed:
     """Unless `fresh`, a sweep that older physics finished is given as it is. No tally mixes versions."""
-    names = [fingerprint(job) for job in jobs]
-    by_name = dict(zip(names, jobs, strict=True))
+    names = [fingerprint(batch.job) for batch in wanted]
+    by_name = {name: batch.job for name, batch in zip(names, wanted, strict=True)}
+    tosses = {name: batch.tosses for name, batch in zip(names, wanted, strict=True)}
     migrate(store, by_name)
     ledgers = _read_ledgers(store, by_name, tosses)
     versions = None if fresh else _finished_versions(ledgers, by_name)
     versions = versions or {name: physics_version(job.die) for name, job in by_name.items()}
-    used = {name: ledgers.pop((name, versions[name]), Ledger(job, tosses)) for name, job in by_name.items()}
+    used = {
+        name: ledgers.pop((name, versions[name]), Ledger(job, tosses[name])) for name, job in by_name.items()
+    }
     gaps = [(name, gap) for name, ledger in used.items() for gap in ledger.missing]
     batches = [Batch(by_name[name], gap.stop - gap.start, gap.start) for name, gap in gaps]
     with closing(runner.chunks(batches, "Sweeping")) as finished:
@@ -60,12 +61,14 @@ def toss_missing(
     return Resumed(tallies, [versions[name] for name in names], tossed, bool(ledgers))
 
 
-def _read_ledgers(store: Store, jobs: Mapping[str, Job], tosses: int) -> dict[tuple[str, int], Ledger]:
+def _read_ledgers(
+    store: Store, jobs: Mapping[str, Job], tosses: Mapping[str, int]
+) -> dict[tuple[str, int], Ledger]:
     """By job and physics version."""
     ledgers: dict[tuple[str, int], Ledger] = {}
     for name, first, tally, physics in store.records():
         if name in jobs:
-            ledgers.setdefault((name, physics), Ledger(jobs[name], tosses)).offer(first, tally)
+            ledgers.setdefault((name, physics), Ledger(jobs[name], tosses[name])).offer(first, tally)
     return ledgers
 
 

@@ -3,7 +3,7 @@ import pytest
 import trimesh
 
 import fairdice as fd
-from fairdice.closed_forms.models import fair_lengths, predict
+from fairdice.closed_forms import fair_lengths, predict
 from fairdice.shapes.builders.planed import planed
 from fairdice.shapes.mesh.die import mesh_die
 from fairdice.shapes.surface import convex_mesh
@@ -74,3 +74,12 @@ def test_the_command(cli):
     refused = cli("theory", "d6", "--beta", "nan")
     assert (refused.status, "beta is nan" in refused.err) == (2, True)
     assert fd.theory("d4").to_frame()["toppling"].tolist() == pytest.approx([0.25] * 4)
+
+
+@pytest.mark.parametrize("text", ["coin", "coin:radius=10", "Coin: diameter=2cm, round=1"])
+def test_the_fair_length_needs_no_length(text):
+    answer = fd.theory(text)
+    assert answer.fair_length_mm["dynamic"] == pytest.approx(20 / 3**0.5)
+    assert (answer.models, "length=…" in answer.to_json()["die"]) == ({}, True)
+    with pytest.raises(fd.InputError, match="needs sides"):
+        fd.theory("prism:radius=10")

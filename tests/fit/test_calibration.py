@@ -5,8 +5,8 @@ import pytest
 from scipy.special import expit
 
 import fairdice as fd
-from fairdice.closed_forms.gibbs import gibbs
-from fairdice.fit.calibration.gibbs import fit_gibbs
+from fairdice.closed_forms import gibbs
+from fairdice.fit.calibration.likelihood import fit_gibbs
 from fairdice.fit.calibration.search import fit_parameters
 from fairdice.fit.emulator import Emulator
 from fairdice.stats.observed import Observed

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fairdice.closed_forms.solid_angle import solid_angle
+from fairdice.closed_forms import solid_angle
 from fairdice.fit.tuning.search import Goal
 from fairdice.fit.tuning.shape import Family, polyhedron
 from fairdice.fit.tuning.starts import random_starts

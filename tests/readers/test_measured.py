@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from fairdice.errors import InputError
 from fairdice.physics.conditions import THROWS, Throw
-from fairdice.readers.measured.cells import MAX_DICE
+from fairdice.readers.measured.columns import MAX_DICE
 from fairdice.readers.measured.study import read_measured
+from fairdice.shapes.catalogue import describe
 
 HEADER = "shape,sides,radius_mm,length_mm,ends,tosses\n"
 CLEAN = HEADER + "prism,5,10.875,12.5,1200,2000\ncoin,,10,7.5,86,100\n"
@@ -39,6 +40,20 @@ def test_a_row_a_die(read, text):
     assert prism.die.parameters == pytest.approx({"sides": 5, "radius": 10.875, "length": 12.5, "round": 0})
     assert (coin.die.shape, coin.die.parameters["radius"], coin.die.parameters["length"]) == ("coin", 10, 7.5)
     assert (prism.counts, coin.counts) == ((1200, 800), (86, 14))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Diameter (mm),Thickness (mm),Heads,Tails,Edge\n20,7.5,40,46,14",
+        "radius;thickness;side;tails;heads;total\n10;7,5;14;46;40;100",
+        "diameter_cm,thickness,heads,tails,sides\n2,7.5,40,46,14",
+        "diameter,thickness,heads,tails,flips\n20,7.5,40,46,100",
+    ],
+)
+def test_heads_tails_and_edge(read, text):
+    (seen,) = read(text).dice
+    assert (describe(seen.die), seen.counts) == ("coin:radius=10,length=7.5", (86, 14))
 
 
 def test_a_row_a_face(read):
@@ -100,6 +115,9 @@ def test_published_counts_go_by_name_with_their_credit():
         (CLEAN.replace("coin", "cion"), "line 3: Unknown shape 'cion'. Did you mean 'coin'"),
         (CLEAN.replace("ends", "wins"), "line 1: the header has no column ends"),
         (CLEAN.removeprefix(HEADER), "line 1: there is no header"),
+        ("radius,length,heads,tails,edge,total\n9,9,4,4,1,10", "line 2: its counts add up to 9, and not 10"),
+        ("radius,length,heads,edge\n9,9,4,1", "line 1: the header has no column tails"),
+        ("thickness,heads,tails,edge\n9,4,4,1", "line 2: the die's width is not given"),
         (HEADER, "line 1: there are no dice"),
         (HEADER + "coin,,10,7,1,2\n" * (MAX_DICE + 1), f"line {MAX_DICE + 2}: this passes the limit"),
         ("die,face,count\nd6,1,5\nd6,7,5\n", "line 3: the roll '7' is not one of"),
@@ -109,7 +127,7 @@ def test_published_counts_go_by_name_with_their_credit():
         ("die,face,count,throw\nd6,1,5,dropped\n", "line 2: Unknown throw 'dropped'. Did you mean 'drop'"),
         ("die,face,count,throw\nd6,1,5,height=9 spun=2\n", "line 2: the throw .* is not like"),
     ],
-    ids=range(16),
+    ids=range(19),
 )
 def test_refusals_name_the_line(read, text, message):
     with pytest.raises(InputError, match=message):

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import fairdice as fd
 from fairdice.readers.conditions import read_table
@@ -25,6 +26,15 @@ def test_validate_beats_the_closed_forms_and_admits_a_fit(cli):
     assert Path("v.png").stat().st_size > 0
 
 
+def test_a_validation_draws_its_misses_on_the_callers_axes():
+    result, axes = fd.validate("pentagonal-prisms", tosses=100), Figure().subplots()
+    assert result.plot(axes) is axes
+    drawn = {line.get_label(): line.get_ydata() for line in axes.lines}
+    sizes = [seen.die.parameters for seen in result.dice]
+    side = 2 / np.pi * np.arctan([size["length"] / size["radius"] / 2 for size in sizes])
+    assert drawn["dynamic"] == pytest.approx(100 * (1 - side - [seen.shares[0] for seen in result.dice]))
+
+
 def test_validate_takes_a_row_a_face(cli):
     Path("m.csv").write_text(
         "die,face,count\n" + "".join(f"d6,{face},{90 + 20 * (face > 3)}\n" for face in range(1, 7))
@@ -39,7 +49,7 @@ def test_each_row_is_judged_under_its_own_throw(cli):
     Path("m.csv").write_text(f"shape,sides,radius_mm,length_mm,ends,tosses,throw\n{rows}")
     result = cli("validate", "m.csv", "--throw", "drop", "--tosses", 10_000, "--json").json
     dropped, rolled = (
-        fd.toss(fd.prism(11, 10, 16), 10_000, throw=throw).tally.on([0, 1]) / 10_000
+        fd.toss(fd.prism(11, 10, 16), 10_000, table="hard", throw=throw).tally.on([0, 1]) / 10_000
         for throw in ("drop", "roll")
     )
     assert abs(dropped - rolled) > 0.03

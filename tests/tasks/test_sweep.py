@@ -9,13 +9,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy.stats import binomtest
 
 import fairdice as fd
 from fairdice.physics.conditions import TABLES
 from fairdice.runs import backend
-from fairdice.tasks.sweep.grid import read_axes
+from fairdice.stats.intervals import wilson
 from fairdice.tasks.sweep.plot import sweep_figure
+from fairdice.tasks.sweep.points import crossing
 
 PRISM = "prism:sides=3,radius=10,length=10"
 
@@ -59,10 +61,70 @@ def test_each_row_is_what_toss_gives_there(cli):
 
 
 def test_the_text_names_the_least_biased_point_and_the_conditions():
-    text = str(fd.sweep("prism:sides=4,radius=10", ["length=10,14.14,20", "spin=41"], 1000, table="felt"))
-    assert text.startswith("Least biased: length=14.14, spin=41,")
+    text = str(fd.sweep("prism:sides=4,radius=10", ["length=5,8", "spin=41"], 1000, table="felt"))
+    assert text.startswith("Least biased: length=8, spin=41,")
     assert "Die: prism:sides=4,radius=10,length=…\nTable: felt (restitution" in text
     assert "spin varies" in text
+
+
+@pytest.mark.parametrize(
+    ("die", "name", "cube"),
+    [("prism:sides=4,radius=10", "length", 200**0.5), ("cuboid:x=13,y=13", "z", 13)],
+)
+def test_each_table_crosses_where_symmetry_says(die, name, cube):
+    result = fd.sweep(die, [f"{name}=10:18:4", "table=felt,everyday", "throw=drop"], 3000)
+    assert [each["table"] for each in result.crossings] == ["felt", "everyday"]
+    assert all(cube - 1.5 < each["low"] < cube < each["high"] < cube + 1.5 for each in result.crossings)
+    assert result.headline.startswith(f"The {name} that evens the odds is")
+    assert result.to_json()["table"]["name"] is None and result.to_json()["throw"]["name"] is None
+
+
+@pytest.mark.parametrize(
+    ("points", "tosses"), [(2, 1000), (3, 10**6), (5, 300), (5, 10**6), (40, 1000), (17, 10**5)]
+)
+def test_a_crossings_interval_holds_the_truth(points, tosses):
+    random, x, widths = np.random.default_rng(points), np.linspace(8, 24, points), []
+    for truth in random.uniform(12, 19, 100):
+        counts = random.binomial(tosses, 1 / (1 + 2.5 * (x / truth) ** 4))  # 2/7 at the truth
+        found = crossing(x, [wilson(count, tosses) for count in counts], 2 / 7)
+        widths += [found.high - found.low] * bool(found.low <= truth <= found.high)
+    assert len(widths) >= 92
+    assert np.median(widths) < 0.25 or points * tosses < 10**6 or points < 17
+
+
+def test_a_crossing_that_the_range_may_not_hold_is_not_given():
+    assert sweep(vary="length=2,3").crossings == [{"length": None, "low": None, "high": None}]
+    assert fd.sweep("cuboid:x=10,y=14", "z=8,16", 100, table="felt").crossings == []  # never fair
+
+
+def test_everyday_is_what_toss_gives_and_resumes(tmp_path):
+    first, again = (fd.sweep(PRISM, "table=everyday,felt", 1700, out=tmp_path / "s.csv") for _ in range(2))
+    assert (
+        tallies(first)
+        == tallies(again)
+        == [fd.toss(PRISM, 1700, table=t).tally for t in ("everyday", "felt")]
+    )
+    assert (first.tossed, again.tossed) == (3400, 0)
+    frame = again.to_frame().groupby("table").first()
+    assert np.isnan(frame["friction"]["everyday"]) and frame["friction"]["felt"] == TABLES["felt"].friction
+
+
+def test_a_classs_counts_go_on_the_same_axes(cli):
+    sheet = "Group,Thickness (mm),Heads,Tails,Edge\nA,4,96,98,6\nB,4,95,97,8\nA,10,69,65,66\nA,16,40,30,130\n"
+    Path("class.csv").write_text(sheet)
+    result = fd.sweep("coin:diameter=20", "thickness=4:16:3", 100, table="felt", measured="class.csv")
+    answer = result.to_json()
+    assert [(row["thickness"], row["ends"], row["tosses"]) for row in answer["measured"]] == [
+        (4, 386, 400),
+        (10, 134, 200),
+        (16, 70, 200),
+    ]
+    real = answer["crossings"][0]["measured"]
+    assert real["low"] < 10 < real["high"] and "The real dice are fair at a thickness of" in str(result)
+    drawn = {each.get_label(): each[0].get_xydata() for each in result.plot(Figure().subplots()).containers}
+    assert drawn["real tosses"] == pytest.approx(np.array([[4, 96.5], [10, 67], [16, 35]]))
+    other = cli("sweep", "coin:radius=12", "--vary", "length=4,8", "--measured", "coins")
+    assert (other.status, "differs from the swept die in more than its length" in other.err) == (2, True)
 
 
 def test_the_number_of_faces_may_vary():
@@ -157,11 +219,15 @@ def test_two_runs_on_one_output_double_nothing(tmp_path):
 def test_the_plot_draws_the_tosses_beside_the_closed_forms(tmp_path):
     result = fd.sweep("coin:radius=10", "length=6,10", 200, table="felt", plot=tmp_path / "s.png")
     assert (tmp_path / "s.png").read_bytes().startswith(b"\x89PNG")
-    (axes,) = sweep_figure(result.points, read_axes("length=6,10")).axes
+    axes = Figure().subplots()
+    assert result.plot(axes) is axes and not axes.xaxis.get_gridlines()[0].get_visible()
     lines = {line.get_label(): line.get_ydata() for line in axes.lines}
     ratio = np.array([0.3, 0.5])
     assert lines["solid-angle model"] == pytest.approx(100 * (1 - ratio / np.hypot(1, ratio)))
     assert lines["dynamic model"] == pytest.approx(100 * (1 - 2 / np.pi * np.arctan(ratio)))
+    assert result.to_frame().query("face == 2")["dynamic"].tolist() == pytest.approx(
+        2 / np.pi * np.arctan(ratio)
+    )
     assert lines["fair"] == pytest.approx([200 / 3] * 2)
     assert list(axes.containers[0][0].get_ydata()) == pytest.approx(
         [sum(t.counts[:2]) / 2 for t in tallies(result)]
@@ -172,12 +238,13 @@ def test_the_plot_draws_the_tosses_beside_the_closed_forms(tmp_path):
     ("die", "vary", "panels", "shown"),
     [
         ("d6", ["friction=0.3:0.5:3", "spin=20,40"], 2, "share of tosses"),
+        ("d4", ["table=hard,felt"], 1, "share of tosses"),
         ("bipyramid", ["faces=6,10"], 1, "worst bias"),
         ("d4", ["friction=0.3:0.5:7", "spin=20:40:7"], 2, "spin (rad/s)"),
     ],
 )
 def test_other_dice_get_faces_worst_bias_or_a_map(die, vary, panels, shown):
-    figure = sweep_figure(fd.sweep(die, vary, 20, table="felt").points, read_axes(vary))
+    figure = sweep_figure(fd.sweep(die, vary, 20).curves, "")
     assert len(figure.axes) == panels
     assert shown in figure.axes[0].get_ylabel()
 
@@ -190,7 +257,9 @@ def test_other_dice_get_faces_worst_bias_or_a_map(die, vary, panels, shown):
         (["--vary", "sides=3:4:3"], "sides is 3.5"),
         (["--vary", "restitution=0.5,1.5"], "restitution is 1.5"),
         (["--vary", "radius=8", "--vary", "diameter=8"], "same setting"),
-        (["--vary", "spin=1,2", "--spin", 3], "both set and varied"),
+        (["--vary", "spin=1,2", "--spin", 3], "--spin does not apply: it is varied too"),
+        (["--vary", "table=hard,fetl"], "Did you mean 'felt'"),
+        (["--vary", "spin=1,2", "--measured", "coins"], "--measured does not apply"),
         (["--vary", "spin=1,2", "--tosses", 0], "tosses is 0"),
         (["--vary", "spin=1,2", "--plot", "s.bmp"], "must end in .png"),
         (["--vary", "spin=1,2", "--out", "s.xlsx"], "must end in .csv"),
@@ -202,7 +271,7 @@ def test_other_dice_get_faces_worst_bias_or_a_map(die, vary, panels, shown):
     ],
 )
 def test_bad_input_is_refused_before_anything_is_written(cli, flags, message):
-    ran = cli("sweep", PRISM, "--out", "s.csv", *flags)
+    ran = cli("sweep", PRISM, *["--out", "s.csv"] * ("--out" not in flags), *flags)
     assert (ran.status, ran.out) == (2, "")
     assert message in ran.err
     assert not list(Path().iterdir())

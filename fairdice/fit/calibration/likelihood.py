@@ -5,17 +5,21 @@ Shares are compared by their square roots, whose counting variance is 1 / (4 tos
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logsumexp
 
+from fairdice.closed_forms import gibbs
 from fairdice.shapes.hull import Floats
+from fairdice.stats.observed import Observed
 
 # Real dice differ in ways that no table explains: edges, hands, miscounts. This is that extra
 # deviation of a root share; 0.01 is about one point at a share of a half.
 _SCATTERS = np.geomspace(0.002, 0.2, 13)
 _LOG_SCATTER_PRIOR = -np.log1p((_SCATTERS / 0.01) ** 2)  # half-Cauchy
+_BETAS = np.linspace(0.5, 12, 231)  # of the Gibbs model
 
 Counts = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -64,3 +68,27 @@ class Likelihood:
 def leaving_one_out(dice: int) -> list[Mask]:
     """For each die, the others. One die leaves nothing to fit."""
     return list(~np.eye(dice, dtype=bool)) if dice > 1 else []
+
+
+class GibbsFit(NamedTuple):
+    """The Gibbs model, fitted as a table is: the closed form for a calibration to beat."""
+
+    beta: float
+    fitted: Sequence[Floats]  # each die's shares
+    left_out: Sequence[Floats]  # the same, with β fitted on the other dice
+
+
+def fit_gibbs(dice: Sequence[Observed]) -> GibbsFit:
+    shares = [np.array([seen.shares_of(gibbs(seen.die, beta)) for beta in _BETAS]) for seen in dice]
+    likelihood = Likelihood([np.array(seen.counts) for seen in dice])
+    distances = likelihood.distances(np.sqrt(np.hstack(shares)))
+
+    def best(kept: Mask) -> int:
+        return int(likelihood.posterior(distances, kept).weights.argmax())
+
+    overall = best(np.ones(len(dice), dtype=bool))
+    return GibbsFit(
+        float(_BETAS[overall]),
+        [die[overall] for die in shares],
+        [shares[at][best(others)] for at, others in enumerate(leaving_one_out(len(dice)))],
+    )

@@ -8,8 +8,7 @@ from fairdice.errors import InputError
 from fairdice.files import PathLike
 from fairdice.physics.conditions import Throw
 from fairdice.readers.logs.labels import Seen, canonical, match_labels
-from fairdice.readers.measured.cells import check_dice, die_in, throw_in
-from fairdice.readers.measured.columns import Columns
+from fairdice.readers.measured.columns import Columns, check_dice, die_in, throw_in
 from fairdice.readers.tabular.cells import quoted, thousands_mark, whole_number
 from fairdice.readers.tabular.rows import Row
 from fairdice.readers.text import at_line, bad_line

@@ -10,8 +10,7 @@ from fairdice.errors import InputError, unknown_name
 from fairdice.files import PathLike
 from fairdice.physics.conditions import Throw
 from fairdice.readers.measured.by_face import dice_by_face
-from fairdice.readers.measured.cells import check_dice, rejoined, throw_in
-from fairdice.readers.measured.columns import Columns, find_columns
+from fairdice.readers.measured.columns import Columns, check_dice, find_columns, rejoined, throw_in
 from fairdice.readers.tabular.cells import (
     is_total,
     length_mm,
@@ -22,7 +21,7 @@ from fairdice.readers.tabular.cells import (
 )
 from fairdice.readers.tabular.rows import Row, read_rows
 from fairdice.readers.text import at_line, bad_line, read_text
-from fairdice.shapes.catalogue import build
+from fairdice.shapes.catalogue import build, parameter_names
 from fairdice.shapes.die import Die
 from fairdice.stats.observed import Observed
 
@@ -41,8 +40,8 @@ class Measured:
     published: bool = False
 
 
-def read_measured(source: PathLike) -> Measured:
-    """The dice in a file, or those of a published study that `source` names."""
+def read_measured(source: PathLike, like: Die | None = None) -> Measured:
+    """The dice in a file, or those of a published study. What a row leaves out of a shape is as in `like`."""
     path, notes = _locate(source)
     published, rows = bool(notes), read_rows(path)
     columns, start = find_columns(rows, path)
@@ -57,7 +56,9 @@ def read_measured(source: PathLike) -> Measured:
     if columns.unread:
         notes.append(f"Columns that were not read: {', '.join(map(quoted, columns.unread[:10]))}.")
     body = [rejoined(row, columns) for row in body]
-    found = dice_by_face(body, columns, path, notes) if "face" in columns else _by_die(body, columns, path)
+    found = (
+        dice_by_face(body, columns, path, notes) if "face" in columns else _by_die(body, columns, path, like)
+    )
     dice, throws = zip(*found, strict=True)
     tosses, each = sum(seen.tosses for seen in dice), "result" if "face" in columns else "die"
     of_dice = f"{len(dice)} dice" if len(dice) > 1 else "one die"
@@ -75,33 +76,46 @@ def _locate(source: PathLike) -> tuple[PathLike, list[str]]:
     return path, [" ".join(line.lstrip("# ") for line in credit)]
 
 
-def _by_die(rows: Sequence[Row], columns: Columns, path: PathLike) -> list[tuple[Observed, Throw | None]]:
-    counts = [columns.cell(row, name) for row in rows for name in ("ends", "tosses")]
-    thousands = thousands_mark(counts, (cell for row in rows for cell in row.cells))
+def _by_die(
+    rows: Sequence[Row], columns: Columns, path: PathLike, like: Die | None
+) -> list[tuple[Observed, Throw | None]]:
+    cells = [columns.cell(row, name) for row in rows for name in columns.counts]
+    thousands = thousands_mark(cells, (cell for row in rows for cell in row.cells))
     dice: list[tuple[Observed, Throw | None]] = []
     for row in rows:
         with at_line(path, row.line):
             check_dice(len(dice) + 1)
             columns.check_width(row)
-            ends, tosses = (whole_number(columns.cell(row, n), n, thousands) for n in ("ends", "tosses"))
-            if ends > tosses:
-                raise InputError(f"ends is {ends:,}, which is more than the {tosses:,} tosses. Correct one.")
-            if tosses == 0:
-                raise InputError("tosses is 0, but must be 1 or more. Fill it in, or remove the row.")
-            throw = throw_in(columns.cell(row, "throw"), path)
-            dice.append((Observed.of_ends(_die(row, columns), ends, tosses), throw))
+            counts = {name: whole_number(columns.cell(row, name), name, thousands) for name in columns.counts}
+            seen = Observed.of_ends(_die(row, columns, like), *_ends_and_tosses(counts))
+            dice.append((seen, throw_in(columns.cell(row, "throw"), path)))
     return dice
 
 
-def _die(row: Row, columns: Columns) -> Die:
-    shape = columns.cell(row, "shape").casefold().rstrip(".") if "shape" in columns else "prism"
-    if shape not in _SHAPES:
+def _ends_and_tosses(counts: dict[str, int]) -> tuple[int, int]:
+    ends = counts["heads"] + counts["tails"] if "heads" in counts else counts["ends"]
+    tosses = counts["tosses"] if "tosses" in counts else ends + counts["edge"]
+    if ends > tosses:
+        raise InputError(f"ends is {ends:,}, which is more than the {tosses:,} tosses. Correct one.")
+    if counts.get("edge", tosses - ends) != tosses - ends:
+        raise InputError(f"its counts add up to {ends + counts['edge']:,}, and not {tosses:,}. Correct one.")
+    if tosses == 0:
+        raise InputError("tosses is 0, but must be 1 or more. Fill it in, or remove the row.")
+    return ends, tosses
+
+
+def _die(row: Row, columns: Columns, like: Die | None) -> Die:
+    usual = like.shape if like else "prism" if "sides" in columns else "coin"
+    shape = columns.cell(row, "shape").casefold().rstrip(".") or usual
+    if (shape := _SHAPES.get(shape, shape)) not in _SHAPES.values():
         raise InputError(f"{unknown_name('shape', shape, ['prism', 'coin'])} Others take die,face,count.")
-    across = "radius" if "radius" in columns else "diameter"
-    width, length = (length_mm(columns.cell(row, n), n, columns.units[n]) for n in (across, "length"))
-    parameters = {"radius": width if across == "radius" else width / 2, "length": length}
-    if rounding := columns.cell(row, "round"):
-        parameters["round"] = length_mm(rounding, "round", columns.units["round"])
-    if _SHAPES[shape] == "prism":
+    parameters = dict(like.parameters) if like and shape == usual else {}
+    for name, unit in columns.units.items():
+        if (cell := columns.cell(row, name)) or name != "round":
+            mm = length_mm(cell, name, unit)
+            parameters |= {"radius": mm / 2} if name == "diameter" else {name: mm}
+    if "radius" not in parameters:
+        raise InputError("the die's width is not given. Add a column diameter_mm or radius_mm.")
+    if "sides" in parameter_names(shape) and ("sides" in columns or "sides" not in parameters):
         parameters["sides"] = whole_number(columns.cell(row, "sides"), "sides")
-    return build(_SHAPES[shape], parameters)
+    return build(shape, parameters)

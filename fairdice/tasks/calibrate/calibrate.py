@@ -5,38 +5,38 @@ import math
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Unpack, cast
 
 import numpy as np
 
 from fairdice.errors import InputError
-from fairdice.files import PathLike, check_output
-from fairdice.fit.calibration.gibbs import fit_gibbs
+from fairdice.files import check_output
+from fairdice.fit.calibration.likelihood import fit_gibbs
 from fairdice.fit.calibration.search import Fit, fit_parameters
 from fairdice.fit.calibration.space import ANY_TABLE, Space
 from fairdice.physics.conditions import TABLE_SETTINGS, THROW_SETTINGS, Table, Throw
 from fairdice.physics.settings import values_of
 from fairdice.readers.conditions import read_table
+from fairdice.readers.dice.saved import DESIGN_SAID
 from fairdice.readers.dice.text import read_die
-from fairdice.readers.logs.rolls import Rolls, read_rolls_of
+from fairdice.readers.logs.rolls import read_rolls_of
 from fairdice.readers.measured.study import Measured, read_measured
-from fairdice.report.figures import check_plot_path, save_figure
-from fairdice.runs.job import Batch, Job
+from fairdice.report.figures import check_plot_path
+from fairdice.runs.job import Batch
+from fairdice.runs.measure import Plan
 from fairdice.runs.runner import Runner
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
+from fairdice.shapes.labels import rising
 from fairdice.shapes.symmetry import is_fair_by_symmetry
 from fairdice.stats.observed import Observed, explains, rms_error
-from fairdice.tasks.calibrate.comparison import comparison_figure
-from fairdice.tasks.calibrate.predict import MIN_TOSSES, predict_shares
-from fairdice.tasks.calibrate.result import Calibration
-from fairdice.tasks.calibrate.text import Setting, ends_note, loose_settings, without_verdict
-from fairdice.tasks.calibrate.throws import shared_throw, with_own_throws
-from fairdice.tasks.options.die import DIE, DieOptions, take_die_options
-from fairdice.tasks.options.flags import PROGRESS, SIMULATION, public_call
+from fairdice.tasks.calibrate.comparison import MIN_TOSSES, simulate, with_own_throws
+from fairdice.tasks.calibrate.request import CalibrateRequest
+from fairdice.tasks.calibrate.result import Calibration, Setting
 from fairdice.tasks.options.limits import checked_tosses
-from fairdice.tasks.options.simulation import Simulation, SimulationOptions
+from fairdice.tasks.options.shared import Reading
+from fairdice.tasks.options.simulation import Simulation
+from fairdice.tasks.request import public_call
 
 _DEFAULT_TOSSES = {"fast": 5_000_000, "bullet": 20_000}  # a die
 _DICE_PAID_FOR = (2, 8)  # fewer or more dice get these numbers' tosses between them
@@ -45,36 +45,12 @@ _SLOW_CORNERS, _SLOWER = 100, 4  # round and many-cornered dice take about this 
 _PINNED_WIDTH = 1.6  # deviations: half of the prior's own 90% range
 
 
-class CalibrateOptions(SimulationOptions, DieOptions, total=False):
-    pass
-
-
-@public_call(DIE, SIMULATION, PROGRESS)
-def calibrate(
-    measured: Rolls,
-    *,
-    die: Die | PathLike | None = None,
-    out: PathLike | None = None,
-    tosses: int | None = None,
-    plot: PathLike | None = None,
-    column: str | None = None,
-    unit: str | None = None,
-    **options: Unpack[CalibrateOptions],
-) -> Calibration:
+@public_call(CalibrateRequest)
+def calibrate(request: CalibrateRequest) -> Calibration:
     """Fit a table to real tosses, so that dice can be designed for it.
 
     A setting that is given, such as `friction=0.2`, is held, and so is a `throw`. A `table` is where the
     search centres.
-
-    Args:
-        measured: A file of measured tosses, or a published study's name. With `die`, that die's rolls:
-            a file, a sequence of results, or a mapping of result to count.
-        die: The die that was rolled: a Die, DIE text, a mesh file or a saved die.
-        out: A .toml file for the table and its throw.
-        tosses: To simulate in all. By default 5 million a die, from 10 to 40 million.
-        plot: A .png, .svg or .pdf file in which to draw the fitted shares against the measured ones.
-        column: The name of the column that holds the rolls.
-        unit: A mesh file's unit: mm, cm, m or in.
 
     Returns:
         The calibration, with its `table` and `throw`. Its errors `rms` and `loo_rms` are fractions, so 0.01
@@ -85,19 +61,22 @@ def calibrate(
         >>> fd.calibrate(rolls, die=d7, throw="roll", tosses=20_000).explained
         True
     """
-    reading = take_die_options(options)
-    simulation = Simulation.from_options(**cast(SimulationOptions, options))
-    path = None if out is None else check_output(out, "a table", [".toml"])
-    plot_path = None if plot is None else check_plot_path(plot)
-    study = with_own_throws(_study(measured, die, column, unit, reading), options)
-    simulation = replace(simulation, throw=shared_throw(study) or simulation.throw)
-    space = _space(simulation, options, all(study.throws))
-    budget = checked_tosses(tosses, _usual_tosses(study.dice, simulation.engine), MIN_TOSSES)
+    simulation = Simulation.of(request)
+    path = None if request.out is None else check_output(request.out, "a table", [".toml"])
+    plot = None if request.plot is None else check_plot_path(request.plot)
+    study, plan = with_own_throws(_study(request), request, simulation)
+    space = _space(plan, request, all(study.throws))
+    budget = checked_tosses(request.tosses, _usual_tosses(study.dice, plan.engine), MIN_TOSSES)
     with simulation.runner() as runner:
-        result = _calibrate(study, space, simulation, runner, budget, path.stem if path else "calibrated")
-    if plot_path:
-        save_figure(comparison_figure(result.comparison, f"{study.name}: calibrated"), plot_path)
+        result = _calibrate(study, space, plan, runner, budget, path.stem if path else "calibrated")
+    if plot:
+        result._save_plot(plot, f"{study.name}: calibrated")
     return replace(result, file=result.save(path)) if path else result
+
+
+def without_verdict(die: Die) -> Die:
+    """What its design said of the die must not stand beside its real rolls."""
+    return replace(die, notes=tuple(note for note in die.notes if not note.startswith(DESIGN_SAID)))
 
 
 def _usual_tosses(dice: Sequence[Observed], engine: str) -> int:
@@ -106,24 +85,20 @@ def _usual_tosses(dice: Sequence[Observed], engine: str) -> int:
     return tosses // _SLOWER if is_slow and engine == "fast" else tosses
 
 
-def _study(
-    source: Rolls, die: Die | PathLike | None, column: str | None, unit: str | None, reading: DieOptions
-) -> Measured:
-    if die is not None:
-        solid = without_verdict(read_die(die, unit, **reading))
-        log = read_rolls_of(solid, source, column)
-        seen = Observed.of_labels(solid, log.counts)
-        read_as, *notes = log.notes
-        notes = [ends_note(solid), *notes] if seen.by_ends else notes
-        study = Measured(describe(solid), (seen,), (None,), read_as, tuple(notes))
-    elif isinstance(source, str | os.PathLike) and all(
-        given is None for given in (column, unit, *reading.values())
-    ):
-        study = read_measured(source)
+def _study(request: CalibrateRequest) -> Measured:
+    if request.die is not None:
+        die = without_verdict(read_die(request.die, **request.given(Reading)))
+        log = read_rolls_of(die, request.measured, request.column)
+        seen, (read_as, *notes) = Observed.of_labels(die, log.counts), log.notes
+        if seen.by_ends:  # a real die that is numbered otherwise would be misread, so the user must see this
+            labels = sorted({die.labels[face] for face in die.ends}, key=rising)
+            notes.insert(0, f"Rolls of {' and '.join(labels)} were taken for the two ends.")
+        study = Measured(describe(die), (seen,), (None,), read_as, tuple(notes))
+    elif isinstance(request.measured, str | os.PathLike):
+        request.refuse(Reading, "column", because="it is for a log of rolls, which needs --die")
+        study = read_measured(request.measured)
     else:
-        raise InputError(
-            "Rolls, and options such as --column and --unit, need the die that was rolled. Add --die."
-        )
+        raise InputError("Rolls need the die that was rolled. Add --die.")
     if all(is_fair_by_symmetry(seen.die) for seen in study.dice):
         raise InputError(
             f"{describe(study.dice[0].die)} is fair on every table, so its rolls say nothing about yours. "
@@ -132,60 +107,56 @@ def _study(
     return study
 
 
-def _space(simulation: Simulation, options: SimulationOptions, throws_known: bool) -> Space:
-    overrides = {name: value for name in TABLE_SETTINGS if (value := options.get(name)) is not None}
+def _space(plan: Plan, request: CalibrateRequest, throws_known: bool) -> Space:
+    overrides, start = request.given(*TABLE_SETTINGS), request.table
     if all(name in overrides for name, setting in TABLE_SETTINGS.items() if setting.prior):
         raise InputError("Every setting of the table is given, so none is left to fit. Use validate.")
-    held = [*overrides, *(name for name in THROW_SETTINGS if options.get(name) is not None)]
-    start = options.get("table")
-    if throws_known or options.get("throw") is not None or (start is not None and read_table(start)[1]):
+    held = [*overrides, *request.given(*THROW_SETTINGS)]
+    if throws_known or request.throw is not None or (start is not None and read_table(start)[1]):
         held += THROW_SETTINGS
-    centre = replace(ANY_TABLE, **overrides) if start is None else simulation.table  # type: ignore[arg-type]
-    return Space.around(centre, simulation.throw, held)
+    return Space.around(replace(ANY_TABLE, **overrides) if start is None else plan.table, plan.throw, held)
 
 
 def _calibrate(
-    study: Measured, space: Space, simulation: Simulation, runner: Runner, budget: int, name: str
+    study: Measured, space: Space, plan: Plan, runner: Runner, budget: int, name: str
 ) -> Calibration:
     dice, uses = study.dice, itertools.count()
-
     own_throws = dict(zip(dice, study.throws, strict=True))
 
-    def job(seen: Observed, parameters: Floats) -> Job:
+    def planned(seen: Observed, parameters: Floats) -> Plan:
         table, throw = space.at(parameters)
-        fitted = Job(seen.die, table, own_throws[seen] or throw, simulation.engine, simulation.seed)
-        return fitted.reseeded("fit", next(uses))
+        return plan.on(table, own_throws[seen] or throw).reseeded("fit", next(uses))
 
     def toss(points: Floats, tosses: int) -> list[Floats]:
-        batches = [Batch(job(seen, parameters), tosses) for seen in dice for parameters in points]
+        batches = [Batch(planned(seen, at).job(seen.die), tosses) for seen in dice for at in points]
         tallies = iter(runner.toss(batches, "Fitting"))
         return [np.array([seen.pooled(next(tallies).counts) for _ in points]) for seen in dice]
 
     counts, searching = [np.array(seen.counts) for seen in dice], round(budget * (1 - 2 * _CHECKING_SHARE))
-    fit = fit_parameters(toss, counts, len(space.needed), len(space.optional), searching, simulation.seed)
+    fit = fit_parameters(toss, counts, len(space.needed), len(space.optional), searching, plan.seed)
     # Both errors come from fresh tosses, so that no luck in the search flatters them.
     checking = max(MIN_TOSSES, math.ceil(budget * _CHECKING_SHARE / len(dice)))
-    fitted, notes = predict_shares(runner, dice, [job(seen, fit.best) for seen in dice], checking)
-    left_out = None
+    _, fitted, notes = simulate(runner, dice, [planned(seen, fit.best) for seen in dice], checking)
+    predictions = {"fitted": fitted}
     if fit.left_out:
-        left_out, _ = predict_shares(runner, dice, list(map(job, dice, fit.left_out)), checking)
-    settings = _settings(space, fit)
+        predictions["left_out"] = simulate(runner, dice, list(map(planned, dice, fit.left_out)), checking)[1]
+    settings, (table, throw) = _settings(space, fit), _conditions(space, fit, name)
     misfit = 0.0 if explains(dice, fitted, checking) else float(f"{rms_error(dice, fitted):.2g}")
-    notes = [*loose_settings(settings), *_cautions(study, misfit, space, fit), *notes, *study.notes]
-    table, throw = _conditions(space, fit, name)
-    used = replace(simulation, table=replace(table, misfit=misfit), throw=throw)
     return Calibration(
-        study.name, dice, fitted, left_out, fit_gibbs(dice), settings, notes, None, used, study
+        _study=study,
+        _plan=plan.on(replace(table, misfit=misfit), throw),
+        predictions=predictions,
+        notes=[*_cautions(study, misfit, space, fit, settings), *notes, *study.notes],
+        gibbs=fit_gibbs(dice),
+        settings=settings,
     )
 
 
 def _conditions(space: Space, fit: Fit, name: str) -> tuple[Table, Throw]:
     table, throw = space.at(fit.best)
-    others = [space.at(parameters)[0] for parameters in fit.plausible]
-    plausible = tuple(tuple(values_of(other).values()) for other in others)
-    return replace(table, name=name, plausible=plausible), replace(
-        throw, name=name
-    ) if fit.freed else space.throw
+    plausible = tuple(tuple(values_of(space.at(parameters)[0]).values()) for parameters in fit.plausible)
+    throw = replace(throw, name=name) if fit.freed else space.throw
+    return replace(table, name=name, plausible=plausible), throw
 
 
 def _settings(space: Space, fit: Fit) -> list[Setting]:
@@ -198,8 +169,13 @@ def _settings(space: Space, fit: Fit) -> list[Setting]:
     return settings
 
 
-def _cautions(study: Measured, misfit: float, space: Space, fit: Fit) -> list[str]:
+def _cautions(study: Measured, misfit: float, space: Space, fit: Fit, settings: list[Setting]) -> list[str]:
     notes = []
+    if loose := [setting.name.replace("_", " ") for setting in settings if not setting.pinned]:
+        notes.append(
+            f"The data cannot pin down {' or '.join(loose)}: other values explain the counts as well. "
+            "Use the table for dice like these, and do not read it as a measurement of the surface."
+        )
     if not fit.freed and not all(study.throws):
         reason = ": the data do not clearly favour another" if space.optional else ""
         notes.append(f"The throw was not fitted{reason}. The table makes up for how yours differs.")

@@ -3,120 +3,100 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fairdice.files import PathLike, write_atomically
-from fairdice.fit.calibration.gibbs import GibbsFit
-from fairdice.physics.conditions import Table, Throw
+from fairdice.fit.calibration.likelihood import GibbsFit
+from fairdice.physics.conditions import UNITS, Table, Throw
 from fairdice.physics.settings import values_of
 from fairdice.readers.conditions import table_to_toml
-from fairdice.readers.measured.study import Measured
-from fairdice.shapes.hull import Floats
-from fairdice.stats.observed import Observed, rms_error, rms_noise
-from fairdice.tasks.calibrate.comparison import Comparison, Predictions, points
-from fairdice.tasks.calibrate.text import Setting, settings_table
-from fairdice.tasks.options.simulation import Simulation
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+from fairdice.report.document import Document, Facts, Grid
+from fairdice.stats.observed import rms_error
+from fairdice.tasks.calibrate.comparison import Comparison, points
 
 
-@dataclass(frozen=True, eq=False)
-class Calibration:
-    """A fitted `table` with its `throw`, and its errors as fractions: 0.01 is one point."""
+@dataclass(frozen=True)
+class Setting:
+    """A fitted setting, and the range that holds 90% of its posterior."""
 
-    source: str
-    dice: Sequence[Observed]
-    fitted: Sequence[Floats]
-    left_out: Sequence[Floats] | None  # each die's shares on the table that the other dice give
+    name: str
+    value: float
+    low: float
+    high: float
+    pinned: bool  # the data narrowed it to under half of the range assumed beforehand
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Calibration(Comparison):
+    """A fitted `table` with its `throw`, and its errors as fractions: 0.01 is one point.
+
+    Its `predictions` are `fitted` and, on the table that the other dice give, `left_out`.
+    """
+
     gibbs: GibbsFit
     settings: Sequence[Setting]
-    notes: Sequence[str]
-    file: Path | None
-    _simulation: Simulation
-    _study: Measured
+    file: Path | None = None
 
     @property
     def table(self) -> Table:
-        return self._simulation.table
+        return self._plan.table
 
     @property
     def throw(self) -> Throw:
-        return self._simulation.throw
-
-    @property
-    def rms(self) -> float:
-        return rms_error(self.dice, self.fitted)
+        return self._plan.throw
 
     @property
     def loo_rms(self) -> float | None:
-        return rms_error(self.dice, self.left_out) if self.left_out else None
-
-    @property
-    def predictions(self) -> Predictions:
-        return {"fitted": self.fitted} | ({"left_out": self.left_out} if self.left_out else {})
+        return rms_error(self.dice, self.predictions["left_out"]) if len(self.dice) > 1 else None
 
     @property
     def explained(self) -> bool:
         """Whether the table explains the rolls that it was fitted to. If not, no die is called fair on it."""
         return not self.table.misfit
 
-    @property
-    def comparison(self) -> Comparison:
-        return Comparison(self.dice, self._study.throws, self.predictions)
-
     def save(self, path: PathLike) -> Path:
         """Write the table file that `table=` and `--table` take."""
-        comments = [f"Calibrated by fairdice on {self.source}.", *self._errors()]
+        comments = [f"Calibrated by fairdice on {self._study.name}.", *self._errors()]
         return write_atomically(path, table_to_toml(self.table, self.throw, comments))
 
     def to_json(self) -> dict[str, Any]:
-        gibbs_loo = rms_error(self.dice, self.gibbs.left_out) if self.left_out else None
+        fitted, left_out = (shares and rms_error(self.dice, shares) for shares in self.gibbs[1:])
         return {
+            **self._json(*self.predictions),
             "explained": self.explained,
-            "read_as": self._study.read_as,
-            "rms": self.rms,
             "loo_rms": self.loo_rms,
-            "noise_rms": rms_noise(self.dice),
             **values_of(self.table),
             "settings": [vars(setting) for setting in self.settings],
-            "gibbs": {
-                "beta": self.gibbs.beta,
-                "rms": rms_error(self.dice, self.gibbs.fitted),
-                "loo_rms": gibbs_loo,
-            },
-            "dice": self.comparison.to_json(),
+            "gibbs": {"beta": self.gibbs.beta, "rms": fitted, "loo_rms": left_out or None},
             "file": self.file and str(self.file),
-            "notes": list(self.notes),
-            **self._simulation.to_json(),
         }
 
-    def to_frame(self) -> "DataFrame":
-        from pandas import DataFrame
-
-        return DataFrame(self.comparison.rows())
+    def document(self, full: bool = False) -> Document:
+        rows = [
+            (
+                each.name.replace("_", " ") + f" ({UNITS.get(each.name)})" * (each.name in UNITS),
+                f"{each.value:g}",
+                " to ".join(
+                    f"{end:.2g}" if each.high < 100 else f"{end:.0f}" for end in (each.low, each.high)
+                ),
+                "yes" if each.pinned else "no",
+            )
+            for each in self.settings
+        ]
+        headline, *errors = filter(None, [self.table.misfit_warning, *self._errors()])
+        saved = f"Saved as {self.file}. Use it with --table {self.file}" * bool(self.file)
+        grids = Grid(["setting", "fitted", "90% range", "pinned down"], rows), self._grid(*self.predictions)
+        said = (self._study.read_as, *self.notes, Facts(self._plan.facts()))
+        return Document(
+            f"A table for {self._study.name}", headline, [*errors, saved, self._chart(), *grids, *said]
+        )
 
     def _errors(self) -> list[str]:
-        noise = points(rms_noise(self.dice))
-        fit = f"The fit misses by {points(self.rms)} points RMS; counting alone would give {noise}."
-        if self.loo_rms is None:
-            return [fit, "One die leaves none to predict, so there is no leave-one-out error."]
-        gibbs = rms_error(self.dice, self.gibbs.left_out)
-        return [
-            f"A die left out of the fit is predicted to {points(self.loo_rms)} points RMS "
-            f"(by the Gibbs model, fitted the same way: {points(gibbs)}).",
-            fit,
-        ]
-
-    def __str__(self) -> str:
-        saved = [f"Saved as {self.file}. Use it with --table {self.file}"] if self.file else []
-        parts = [
-            "\n".join(
-                filter(None, [self._study.read_as, self.table.misfit_warning, *self._errors(), *saved])
-            ),
-            settings_table(self.settings),
-            str(self.comparison),
-            "\n".join(self.notes),
-            str(self._simulation),
-        ]
-        return "\n\n".join(parts)
+        fit = f"The fitted table misses the real tosses by {points(self.rms)} points RMS"
+        left_out = "One die leaves none to predict, so there is no leave-one-out error."
+        if self.loo_rms is not None:
+            left_out = (
+                f"A die left out of the fit is predicted to {points(self.loo_rms)} points RMS (by the Gibbs "
+                f"model, fitted the same way: {points(rms_error(self.dice, self.gibbs.left_out))})."
+            )
+        return [f"{fit}; counting alone would give {points(self.noise_rms)}.", left_out]

@@ -1,154 +1,118 @@
 """How well does the simulation predict real tosses?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any
 
-from fairdice.closed_forms.models import predict
-from fairdice.files import PathLike
-from fairdice.physics.conditions import TABLES
-from fairdice.readers.measured.study import Measured, read_measured
-from fairdice.report.figures import check_plot_path, save_figure
-from fairdice.report.text import table
+import numpy as np
+
+from fairdice.closed_forms import predict
+from fairdice.physics.conditions import TABLES, THROW_SETTINGS, Throw
+from fairdice.readers.measured.study import read_measured
+from fairdice.report.document import Document, Facts, Grid
+from fairdice.report.figures import check_plot_path
+from fairdice.runs.measure import Plan
+from fairdice.runs.measurement import Survey
 from fairdice.shapes.hull import Floats
-from fairdice.stats.observed import Observed, rms_error, rms_noise
-from fairdice.tasks.calibrate.comparison import Comparison, comparison_figure, points
-from fairdice.tasks.calibrate.everyday import Spread, everyday_verdict, spread_of
-from fairdice.tasks.calibrate.predict import MIN_TOSSES, predict_shares
-from fairdice.tasks.calibrate.throws import shared_throw, with_own_throws
-from fairdice.tasks.options.flags import PROGRESS, SIMULATION, public_call
+from fairdice.stats.observed import Observed, rms_error
+from fairdice.tasks.calibrate.comparison import MIN_TOSSES, Comparison, points, simulate, with_own_throws
+from fairdice.tasks.calibrate.request import ValidateRequest
 from fairdice.tasks.options.limits import DEFAULT_TOSSES, checked_tosses
-from fairdice.tasks.options.simulation import Simulation, SimulationOptions
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+from fairdice.tasks.options.shared import Tossing
+from fairdice.tasks.options.simulation import Simulation, read_conditions
+from fairdice.tasks.request import public_call
 
 _FITTED_ON = {"hard": "pentagonal-prisms"}
 
 
 @dataclass(frozen=True, eq=False)
-class Validation:
+class Validation(Comparison):
     """Simulated and closed-form shares beside measured ones. Errors are fractions: 0.01 is one point."""
 
-    dice: Sequence[Observed]
-    predicted: Sequence[Floats]
-    models: Mapping[str, Sequence[Floats]]  # the closed forms that apply to every die
-    notes: Sequence[str]
-    _simulation: Simulation
-    _study: Measured
-    _spreads: Sequence[Spread] = ()
-
     @property
-    def within(self) -> list[bool]:
-        """For each die, whether it lies within the everyday range. Empty for any other table."""
-        return [spread.within for spread in self._spreads]
-
-    @property
-    def rms(self) -> float:
-        return rms_error(self.dice, self.predicted)
-
-    @property
-    def noise_rms(self) -> float:
-        return rms_noise(self.dice)
+    def predicted(self) -> Sequence[Floats]:
+        return self.predictions["predicted"]
 
     @property
     def model_rms(self) -> dict[str, float]:
-        return {name: rms_error(self.dice, shares) for name, shares in self.models.items()}
-
-    def to_json(self) -> dict[str, Any]:
-        everyday = {"everyday": {"within": sum(self.within), "dice": len(self.dice)}} if self._spreads else {}
+        """Of the closed forms that apply to every die."""
         return {
-            **everyday,
-            "read_as": self._study.read_as,
-            "rms": self.rms,
-            "noise_rms": self.noise_rms,
-            "model_rms": self.model_rms,
-            "dice": self._beside(predicted=self.predicted).to_json(),
-            "notes": list(self.notes),
-            **self._simulation.to_json(),
+            name: rms_error(self.dice, each) for name, each in self.predictions.items() if name != "predicted"
         }
 
-    def to_frame(self) -> "DataFrame":
-        from pandas import DataFrame
+    @property
+    def headline(self) -> str:
+        outside, dice = self.within.count(False), len(self.dice)
+        if not self._ranges:
+            miss = f"The simulation misses the measured shares by {points(self.rms)} points RMS"
+            return f"{miss}; counting alone would give {points(self.noise_rms)}."
+        claim = f"Of the {dice} real dice, {outside} {'lies' if outside == 1 else 'lie'} outside"
+        if dice == 1:
+            claim = f"The real die lies {'outside' if outside else 'within'}"
+        elif not outside:
+            claim = f"{'Both' if dice == 2 else f'All {dice}'} real dice lie within"
+        return f"{claim} the everyday range of tables and throws, allowing for counting noise."
 
-        return DataFrame(self._beside(predicted=self.predicted, **self.models).rows())
+    def to_json(self) -> dict[str, Any]:
+        everyday = {"everyday": {"within": sum(self.within), "dice": len(self.dice)}} if self._ranges else {}
+        return {**self._json("predicted"), **everyday, "model_rms": self.model_rms}
 
-    def _beside(self, **predictions: Sequence[Floats]) -> Comparison:
-        return Comparison(self.dice, self._study.throws, predictions, self._spreads)
-
-    def __str__(self) -> str:
-        verdict = (
-            f"The simulation misses the measured shares by {points(self.rms)} points RMS. "
-            f"Counting alone would give {points(self.noise_rms)}."
-        )
-        simulated = "simulation, averaged over the range" if self._spreads else "simulation"
+    def document(self, full: bool = False) -> Document:
+        simulated = "simulation" + ", averaged over the range" * bool(self._ranges)
         errors = {simulated: self.rms, **self.model_rms, "counting noise": self.noise_rms}
-        parts = [
-            everyday_verdict(self._spreads) if self._spreads else verdict,
-            str(self._beside(simulated=self.predicted)),
-            table(["Model", "RMS miss (points)"], [(name, points(rms)) for name, rms in errors.items()]),
-            "\n".join([self._study.read_as, *self.notes]),
-            str(self._simulation),
-        ]
-        return "\n\n".join(parts)
+        models = Grid(["model", "RMS miss (points)"], [(name, points(rms)) for name, rms in errors.items()])
+        said = (self._study.read_as, *self.notes, Facts(self._plan.facts()))
+        return Document(
+            self._study.name, self.headline, [self._chart(), self._grid("predicted"), models, *said]
+        )
 
 
-@public_call(SIMULATION, PROGRESS)
-def validate(
-    measured: PathLike,
-    *,
-    tosses: int | None = None,
-    plot: PathLike | None = None,
-    **options: Unpack[SimulationOptions],
-) -> Validation:
+@public_call(ValidateRequest)
+def validate(request: ValidateRequest) -> Validation:
     """Compare real tosses with the simulation and with the closed forms.
 
-    Args:
-        measured: A file of measured tosses, or the published "square-prisms", "pentagonal-prisms" or
-            "coins". A row that names a throw is simulated with that throw.
-        tosses: To simulate for each die. Default 100,000, or 2,000 on bullet.
-        plot: A .png, .svg or .pdf file in which to draw the modelled shares against the measured ones.
-
     Returns:
-        The comparison. `rms` is the simulation's miss as a fraction, so 0.01 is one point. With
-        `table="everyday"`, `within` says of each die whether it lies within that range.
+        The comparison, which `plot()` draws. `rms` is the simulation's miss as a fraction, so 0.01 is one
+        point. With `table="everyday"`, `within` says of each die whether it lies within that range.
 
     Example:
         >>> fd.validate("pentagonal-prisms", tosses=2000).rms < 0.02
         True
     """
-    simulation = Simulation.from_options(True, **options)
-    count = checked_tosses(tosses, DEFAULT_TOSSES[simulation.engine], MIN_TOSSES)
-    plot_path = None if plot is None else check_plot_path(plot)
-    study = with_own_throws(read_measured(measured), options, simulation.everyday is not None)
-    result = _validate(study, simulation, count)
-    if plot_path:
-        used = result._simulation
-        throw = "each die's own throw" if len(set(study.throws)) > 1 else f"throw {used.throw.name}"
-        title = f"{study.name}: table {used.table.name}, {throw}, {points(result.rms)} points RMS"
-        save_figure(
-            comparison_figure(result._beside(simulation=result.predicted, **result.models), title), plot_path
+    simulation = Simulation.of(request, ranges=True)
+    tosses = checked_tosses(request.tosses, DEFAULT_TOSSES[simulation.engine], MIN_TOSSES)
+    path = None if request.plot is None else check_plot_path(request.plot)
+    study, plan = with_own_throws(read_measured(request.measured), request, simulation)
+    dice = study.dice
+    plans = [_thrown(plan, throw, request).reseeded("validate", at) for at, throw in enumerate(study.throws)]
+    with simulation.runner() as runner:
+        found, predicted, notes = simulate(runner, dice, plans, tosses)
+    ranges = [_ranges(seen, each) for seen, each in zip(dice, found, strict=True) if isinstance(each, Survey)]
+    if ranges:
+        notes[0] = f"Each range holds 95% of everyday tables and throws, and is from {tosses:,} tosses."
+    notes = [*_caution(dice, plan), *notes, *study.notes]
+    predictions = {"predicted": predicted, **_closed_forms(dice)}
+    result = Validation(_study=study, _plan=plan, predictions=predictions, notes=notes, _ranges=ranges)
+    if path:
+        throw = "each die's own throw" if len(set(study.throws)) > 1 else f"throw {plan.throw.name}"
+        result._save_plot(
+            path, f"{study.name}: table {plan.table.name}, {throw}, {points(result.rms)} points RMS"
         )
     return result
 
 
-def _validate(study: Measured, simulation: Simulation, tosses: int) -> Validation:
-    dice, spreads = study.dice, []
-    jobs = [
-        replace(simulation.job(seen.die), throw=throw or simulation.throw).reseeded("validate", at)
-        for at, (seen, throw) in enumerate(zip(dice, study.throws, strict=True))
-    ]
-    with simulation.runner() as runner:
-        if everyday := simulation.everyday:
-            for seen, job, throw in zip(dice, jobs, study.throws, strict=True):
-                spreads.append(spread_of(runner, seen, job, tosses, everyday, throw))
-            predicted = [spread.average for spread in spreads]
-            notes = [f"Each range holds 95% of everyday tables and throws, and is from {tosses:,} tosses."]
-        else:
-            predicted, notes = predict_shares(runner, dice, jobs, tosses)
-            simulation = replace(simulation, throw=shared_throw(study) or simulation.throw)
-    notes = [*_caution(dice, simulation), *notes, *study.notes]
-    return Validation(dice, predicted, _closed_forms(dice), notes, simulation, study, spreads)
+def _thrown(plan: Plan, throw: Throw | None, request: ValidateRequest) -> Plan:
+    """With a die's own throw, if it has one: only the table may then vary."""
+    if throw is None:
+        return plan
+    given = {name: value for name, value in request.given(Tossing).items() if name not in THROW_SETTINGS}
+    return replace(plan, conditions=read_conditions(given.get("table", "hard"), given | {"throw": throw}))
+
+
+def _ranges(seen: Observed, found: Survey) -> Floats:
+    """Real shares leave out the faces that mean "roll again"."""
+    counted = seen.pooled(found.tally.counts).sum() / found.tally.settled
+    return np.minimum(np.array([found.range_of(faces, of_all=False) for faces in seen.faces]) / counted, 1)
 
 
 def _closed_forms(dice: Sequence[Observed]) -> dict[str, list[Floats]]:
@@ -157,14 +121,14 @@ def _closed_forms(dice: Sequence[Observed]) -> dict[str, list[Floats]]:
     return {name: [seen.shares_of(m[name]) for seen, m in zip(dice, each, strict=True)] for name in shared}
 
 
-def _caution(dice: Sequence[Observed], simulation: Simulation) -> list[str]:
+def _caution(dice: Sequence[Observed], plan: Plan) -> list[str]:
     """A fit must never pass for a prediction."""
-    name = simulation.table.name
-    if simulation.everyday:
+    name = plan.table.name
+    if plan.conditions.varied:
         return ["The range was chosen with the published dice in view, so they are not a blind test of it."]
-    if simulation.table.plausible:
+    if plan.table.plausible:
         return ["If this table was calibrated on these dice, this is a fit and not a prediction."]
-    if name in _FITTED_ON and simulation.table == TABLES[name]:
+    if name in _FITTED_ON and plan.table == TABLES[name]:
         used = {seen.counts for seen in read_measured(_FITTED_ON[name]).dice}
         if shared := sum(seen.counts in used for seen in dice):
             return [

@@ -3,15 +3,23 @@
 import itertools
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from inspect import Parameter
+from typing import Any
 
 from fairdice.errors import InputError, checked_number
 from fairdice.readers.dice.text import parse_value
+from fairdice.shapes.catalogue import FAMILIES, LENGTHS, describe
+from fairdice.shapes.die import Die
 
 MAX_POINTS = 10_000
 
-Vary = str | Sequence[str] | Mapping[str, str | Iterable[float]]
-Axes = dict[str, tuple[float, ...]]
+NAMED = ("table", "throw")  # their values are names, and all others are numbers
+# Other names for a parameter, and the factor that turns them into it.
+SYNONYMS = {"diameter": ("radius", 0.5), "thickness": ("length", 1)}
+
+Vary = str | Sequence[str] | Mapping[str, Any]
+Axes = dict[str, tuple[Any, ...]]
 
 _EXAMPLE = "Write it like length=8:24:17 (from:to:points) or friction=0.1,0.2,0.4."
 
@@ -23,21 +31,47 @@ def read_axes(vary: Vary) -> Axes:
         name = re.sub(r"[-\s]+", "_", str(typed).strip().lstrip("-").lower())
         if name in axes:
             raise InputError(f"{name} is varied twice. Give all its values at once.")
-        axes[name] = _distinct(
-            name, _typed(name, values) if isinstance(values, str) else _given(name, values)
-        )
+        if name in NAMED:
+            axes[name] = _names(name, values)
+        else:
+            axes[name] = _distinct(name, _typed(name, values) if isinstance(values, str) else _given(values))
         _check_size(math.prod(map(len, axes.values())))
     if not axes:
         raise InputError(f"A sweep needs something to vary. {_EXAMPLE}")
     return axes
 
 
-def points(axes: Axes) -> list[dict[str, float]]:
+def points(axes: Axes) -> list[dict[str, Any]]:
     """Every combination, the last name changing fastest."""
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
 
 
-def _named(vary: Vary) -> Iterable[tuple[str, str | Iterable[float]]]:
+def is_length(name: str) -> bool:
+    return name in LENGTHS or name in SYNONYMS
+
+
+def values_text(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={value if name in NAMED else f'{value:g}'}" for name, value in values.items())
+
+
+def completed(source: Any, values: Mapping[str, float]) -> tuple[Any, list[str]]:
+    """DIE text with those of `values` that its shape needs and it leaves out, and their names."""
+    named = re.fullmatch(r"\s*(\w+)\s*(?::(.*))?", source.lower()) if isinstance(source, str) else None
+    if not named or named[1] not in FAMILIES:
+        return source, []
+    typed = {SYNONYMS.get(word, (word,))[0] for word in re.findall(r"[a-z_]+", named[2] or "")}
+    typed |= {meant for short, meant in (("r", "radius"), ("height", "length")) if short in typed}
+    defaults = FAMILIES[named[1]].defaults
+    added = [name for name in values if defaults.get(name) is Parameter.empty and name not in typed]
+    return f"{named[1]}:{','.join([named[2] or '', *(f'{name}={values[name]}' for name in added)])}", added
+
+
+def describe_without(die: Die, names: Collection[str]) -> str:
+    """Its DIE text, with these parameters left open."""
+    return re.sub(r"(\w+)=[^,]*", lambda part: f"{part[1]}=…" if part[1] in names else part[0], describe(die))
+
+
+def _named(vary: Vary) -> Iterable[tuple[str, Any]]:
     if isinstance(vary, Mapping):
         yield from vary.items()
         return
@@ -70,9 +104,20 @@ def _typed(name: str, text: str) -> list[float]:
     return [(low * (last - step) + high * step) / last for step in range(int(count))]
 
 
-def _given(name: str, values: Iterable[float]) -> list[float]:
-    several = values if isinstance(values, Iterable) else [values]
-    return list(itertools.islice(several, MAX_POINTS + 1))
+def _given(values: Any) -> list[Any]:
+    return list(itertools.islice(values if isinstance(values, Iterable) else [values], MAX_POINTS + 1))
+
+
+def _names(name: str, values: Any) -> tuple[Any, ...]:
+    """Presets or files or, from Python, tables or throws."""
+    listed = (
+        [*filter(None, map(str.strip, re.split("[,;]", values)))]
+        if isinstance(values, str)
+        else _given(values)
+    )
+    if not listed:
+        raise InputError(f"{name} has no values. Write it like table=hard,felt.")
+    return tuple(dict.fromkeys(listed))
 
 
 def _distinct(name: str, values: list[float]) -> tuple[float, ...]:

@@ -1,21 +1,20 @@
-"""A sweep as a picture, with the closed forms beside the tosses."""
+"""A sweep as a picture, with the closed forms and any real tosses beside the simulated ones."""
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from functools import cache
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fairdice.closed_forms.models import predict
 from fairdice.errors import InputError
 from fairdice.physics.conditions import UNITS
-from fairdice.shapes.catalogue import LENGTHS
+from fairdice.report.document import Chart, Series
 from fairdice.shapes.die import Die
+from fairdice.stats.intervals import Estimate, wilson
 from fairdice.stats.tally import pool
+from fairdice.tasks.sweep.grid import NAMED, is_length, values_text
 from fairdice.tasks.sweep.grid import Axes as Varied
-from fairdice.tasks.sweep.text import Point, conditions_text, values_text
+from fairdice.tasks.sweep.points import Curve, Point, differing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,122 +23,147 @@ if TYPE_CHECKING:
 _MAX_PANELS = 25
 _PANELS_BEFORE_MAP = 6
 _MAX_FACE_CURVES = 8
-_MAX_MODEL_POINTS = 60  # at which the closed forms are worked out, in a panel
+_MAX_MODEL_POINTS = 60  # at which the closed forms are drawn, in a panel
 _DASHES = ("--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)))
-_UNITS = UNITS | dict.fromkeys((*LENGTHS, "diameter", "thickness"), "mm")
-
-# A curve's name, and the faces whose share it shows; None for the worst bias.
-Curves = Mapping[str, Sequence[int] | None]
+_REAL, _FAIR = "real tosses", "fair"
 
 
-def check_plottable(varied: Varied) -> None:
-    sizes = [len(values) for values in varied.values() if len(values) > 1]
-    if len(sizes) > 2 and math.prod(sizes) // max(sizes) > _MAX_PANELS:
+def check_plottable(varied: Varied, along: str) -> None:
+    others = [len(values) for name, values in varied.items() if len(values) > 1 and name != along]
+    if len(others) > 1 and math.prod(others) > _MAX_PANELS:
         raise InputError(
-            f"The plot would need {math.prod(sizes) // max(sizes):,} panels, but the limit is {_MAX_PANELS}. "
+            f"The plot would need {math.prod(others):,} panels, but the limit is {_MAX_PANELS}. "
             "Vary fewer values, or leave out the plot."
         )
 
 
-def sweep_figure(points: Sequence[Point], varied: Varied) -> "Figure":
-    """Curves along the name with most values, a panel for each setting of the rest; or a map of two names."""
+def sweep_figure(curves: Sequence[Curve], heading: str) -> "Figure":
+    """A panel for each curve, or one map of them all."""
     from matplotlib.figure import Figure
 
-    along, *others = sorted(varied, key=lambda name: -len(varied[name]))
-    panels = defaultdict(list)
-    for point in sorted(points, key=lambda point: point.values[along]):
-        panels[values_text({name: point.values[name] for name in others})].append(point)
-    as_map = len(panels) > _PANELS_BEFORE_MAP and len(varied[others[0]]) == len(panels)
-    columns = 1 if as_map else math.ceil(math.sqrt(len(panels)))
-    rows = 1 if as_map else math.ceil(len(panels) / columns)
-    figure = Figure(figsize=(4.2 + 3.4 * columns, 2 + 2.8 * rows), layout="constrained")
-    if as_map:
-        _draw_map(figure.subplots(), points, along, others[0])
-    else:
-        curves = _curves(points)
-        for place, (title, panel) in enumerate(panels.items(), 1):
-            axes = figure.add_subplot(rows, columns, place, sharey=figure.axes[0] if figure.axes else None)
-            _draw_curves(axes, panel, along, curves)
-            axes.set_title(title, fontsize="medium")
-        figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right center", frameon=False)
-    heading = f"{conditions_text(points)}, {points[0].tally.tosses:,} tosses a point"
+    panels = [curves] if _is_map(curves) else [[curve] for curve in curves]
+    columns = min(len(panels), max(3, math.ceil(math.sqrt(len(panels)))))
+    rows = math.ceil(len(panels) / columns)
+    figure = Figure(figsize=(4.6 + 3.4 * columns, 2 + 2.8 * rows), layout="constrained")
+    for place, panel in enumerate(panels, 1):
+        axes = figure.add_subplot(rows, columns, place, sharey=figure.axes[0] if figure.axes else None)
+        draw(axes, panel)
+        axes.grid(alpha=0.2)
+        if len(panel) == 1:
+            axes.set_title(values_text(panel[0].others), fontsize="medium", parse_math=False)
+    named = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(named.values(), named, loc="outside right center", frameon=False)
     figure.suptitle(heading, fontsize="small", x=0.02, ha="left", parse_math=False)
     return figure
 
 
-def _draw_curves(axes: "Axes", points: Sequence[Point], along: str, curves: Curves) -> None:
-    """Tossed values with 95% intervals, the closed forms as broken lines, and the fair share."""
-    x = [point.values[along] for point in points]
-    for index, (name, faces) in enumerate(curves.items()):
-        value, low, high = np.array([_tossed(point, faces) for point in points]).T
-        bars = np.array([value - low, high - value]).clip(0)
-        axes.errorbar(x, value, bars, fmt="o-", ms=3, lw=1, color=f"C{index}", label=name, zorder=3)
-    _draw_models(axes, points, along, curves)
-    if len(curves) == 1 and (faces := next(iter(curves.values()))):
-        axes.plot(x, [_fair_share(point.job.die, faces) for point in points], color="0.6", lw=1, label="fair")
-    axes.set(
-        xlabel=_axis_label(along),
-        ylabel="worst bias (%)" if None in curves.values() else "share of tosses (%)",
-    )
-    axes.grid(alpha=0.2)
+def draw(axes: "Axes", curves: Sequence[Curve]) -> None:
+    """Tosses with their 95% intervals, closed forms as broken lines, and a band where the die is fair."""
+    if _is_map(curves):
+        _draw_map(axes, curves)
+        return
+    drawn: list[Series] = []
+    models: dict[str, int] = {}
+    for curve in curves:
+        chart = chart_of(curve)
+        for series in (series for series in chart.series if series not in drawn):
+            y, label = 100 * np.array(series.y), series.name
+            if series.low is None or series.high is None:
+                order = models.setdefault(label, len(models))
+                style: dict[str, Any] = {"color": "0.35", "linestyle": _DASHES[order % len(_DASHES)]}
+                style = {"color": "0.75"} if label == _FAIR else style
+                axes.plot(
+                    series.x, y, lw=1, label="" if label in (each.name for each in drawn) else label, **style
+                )
+            else:
+                bars = np.array([y - 100 * np.array(series.low), 100 * np.array(series.high) - y]).clip(0)
+                label = (
+                    f"{values_text(curve.others)}: {label}" if len(curves) > 1 and label != _REAL else label
+                )
+                style = {"fmt": "o" if curve.along in NAMED else "o-", "ms": 3, "lw": 1}
+                style = {"fmt": "s", "ms": 5, "color": "C3", "capsize": 3} if label == _REAL else style
+                line = axes.errorbar(series.x, y, bars, label=label.replace("$", r"\$"), zorder=3, **style)[0]
+                if chart.x_mark and label != _REAL:
+                    band = f"fair {curve.along}, 95%" * (curve is curves[0])
+                    axes.axvspan(chart.x_mark.low, chart.x_mark.high, color=line.get_color(), alpha=0.3, label=band)
+            drawn.append(series)
+        axes.set(xlabel=chart.x_label, ylabel=f"{chart.y_label} (%)")
 
 
-def _draw_models(axes: "Axes", points: Sequence[Point], along: str, curves: Curves) -> None:
+def chart_of(curve: Curve) -> Chart:
+    """The ends' share if the die has ends, each face's if it has few, and otherwise the worst bias."""
+    points, first = curve.points, curve.points[0].die
+    shown: dict[str, Sequence[int] | None] = {"simulated": None}
+    if all(point.die.ends for point in points):
+        shown = {"simulated": first.ends}
+    elif len(first.faces) <= _MAX_FACE_CURVES and all(p.die.labels == first.labels for p in points):
+        shown = {f"face {face}, simulated": [face] for face in range(len(first.faces))}
+    series = [_with_bars(name, curve.x, [_tossed(p, faces) for p in points]) for name, faces in shown.items()]
+    if curve.real:
+        series.append(
+            _with_bars(_REAL, list(curve.real), [wilson(*counts) for counts in curve.real.values()])
+        )
     some = [
         points[i] for i in np.unique(np.linspace(0, len(points) - 1, _MAX_MODEL_POINTS).round().astype(int))
     ]
-    predictions = list(map(cache(predict), (point.job.die for point in some)))
-    models = [model for model in predictions[0] if all(model in prediction for prediction in predictions)]
-    for order, model in enumerate(models):
-        for index, faces in enumerate(curves.values()):
-            values = [
-                _predicted(p.job.die, shares[model], faces)
-                for p, shares in zip(some, predictions, strict=True)
-            ]
-            axes.plot(
-                [point.values[along] for point in some],
-                values,
-                linestyle=_DASHES[order % len(_DASHES)],
-                lw=1.2,
-                color=f"C{index if len(curves) > 1 else order + 1}",
-                label=None if index else f"{model} model",
+    x = [point.values[curve.along] for point in some]
+    for model in (model for model in some[0].models if all(model in point.models for point in some)):
+        for faces in shown.values():
+            series.append(
+                Series(f"{model} model", x, [_predicted(p.die, p.models[model], faces) for p in some])
             )
+    if ends := len(shown) == 1 and shown["simulated"]:
+        series.append(Series(_FAIR, x, [_fair_share(point.die, ends) for point in some]))
+    what = "share of both ends" if ends else "share of tosses" if len(shown) > 1 else "worst bias"
+    return Chart(
+        _axis_label(curve.along), what, series, values_text(curve.others), curve.crossing, percent=True
+    )
 
 
-def _draw_map(axes: "Axes", points: Sequence[Point], along: str, up: str) -> None:
-    x, y = (sorted({point.values[name] for point in points}) for name in (along, up))
-    has_ends = all(point.ends for point in points)
-    cells = {(p.values[along], p.values[up]): _tossed(p, p.ends if has_ends else None) for p in points}
-    value, low, high = np.array([[cells[column, row] for column in x] for row in y]).transpose(2, 0, 1)
+def _is_map(curves: Sequence[Curve]) -> bool:
+    varying = differing(curves)
+    return (
+        len(curves) > _PANELS_BEFORE_MAP
+        and len(varying) == 1
+        and varying[0] not in NAMED
+        and not curves[0].measured
+    )
+
+
+def _draw_map(axes: "Axes", curves: Sequence[Curve]) -> None:
+    [up] = differing(curves)
+    curves = sorted(curves, key=lambda curve: curve.others[up])
+    has_ends, y = all(p.die.ends for c in curves for p in c.points), [curve.others[up] for curve in curves]
+    cells = [
+        [[*vars(_tossed(p, p.die.ends if has_ends else None)).values()] for p in c.points] for c in curves
+    ]
+    value, low, high = 100 * np.array(cells).transpose(2, 0, 1)
     doubt = np.nan_to_num(np.maximum(value - low, high - value)).max()
     label = f"{'both ends' if has_ends else 'worst bias'} (%), each within ±{doubt:.2g} at 95%"
-    axes.figure.colorbar(axes.pcolormesh(x, y, value, shading="nearest"), label=label)
-    axes.set(xlabel=_axis_label(along), ylabel=_axis_label(up))
+    axes.figure.colorbar(axes.pcolormesh(curves[0].x, y, value, shading="nearest"), label=label)
+    if any(curve.crossing for curve in curves):
+        axes.plot([c.crossing.value if c.crossing else math.nan for c in curves], y, "C3.-", label=_FAIR)
+    axes.set(xlabel=_axis_label(curves[0].along), ylabel=_axis_label(up))
 
 
-def _curves(points: Sequence[Point]) -> Curves:
-    labels = points[0].job.die.labels
-    if all(point.ends for point in points):
-        return {"both ends, tossed": points[0].ends}
-    if len(labels) <= _MAX_FACE_CURVES and all(len(point.tally.counts) == len(labels) for point in points):
-        return {f"face {index}, tossed": [index] for index in range(len(labels))}
-    return {"tossed": None}
+def _with_bars(name: str, x: Sequence[Any], estimates: Sequence[Estimate]) -> Series:
+    values, lows, highs = zip(*((each.value, each.low, each.high) for each in estimates), strict=True)
+    return Series(name, x, values, lows, highs, "points")
 
 
-def _tossed(point: Point, faces: Sequence[int] | None) -> list[float]:
-    """Value, low and high, in percent."""
-    if faces is None and not point.tally.settled:
-        return [math.nan] * 3
-    estimate = point.worst_bias if faces is None else point.share(faces)
-    return [100 * estimate.value, 100 * estimate.low, 100 * estimate.high]
+def _tossed(point: Point, faces: Sequence[int] | None) -> Estimate:
+    return point.share(faces) if faces else point.worst_bias or Estimate(math.nan, math.nan, math.nan)
 
 
 def _predicted(die: Die, shares: Sequence[float], faces: Sequence[int] | None) -> float:
     if faces is not None:
-        return 100 * sum(shares[face] for face in faces)
-    target = die.target
-    pooled = np.array([*pool(die.labels, shares, target).values()])
-    return 100 * float(np.abs(pooled / pooled.sum() / np.array([*target.values()], float) - 1).max())
+        return sum(shares[face] for face in faces)
+    pooled = np.array([*pool(die.labels, shares, die.target).values()])
+    return float(np.abs(pooled / pooled.sum() / np.array([*die.target.values()], float) - 1).max())
 
 
 def _fair_share(die: Die, faces: Sequence[int]) -> float:
@@ -147,8 +171,9 @@ def _fair_share(die: Die, faces: Sequence[int]) -> float:
     labels, target = {die.labels[face] for face in faces}, die.target
     if set(die.labels) != set(target) or sum(label in labels for label in die.labels) != len(faces):
         return math.nan
-    return 100 * float(sum(target[label] for label in labels))
+    return float(sum(target[label] for label in labels))
 
 
 def _axis_label(name: str) -> str:
-    return name.replace("_", " ") + (f" ({_UNITS[name]})" if name in _UNITS else "")
+    unit = "mm" if is_length(name) else UNITS.get(name)
+    return name.replace("_", " ") + f" ({unit})" * bool(unit)

@@ -1,170 +1,217 @@
 """`sweep`: a die's face probabilities over a range of shapes, tables or throws."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import cache
+from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any
 
-from fairdice.errors import InputError
-from fairdice.files import PathLike, check_output, check_writable, write_atomically
+from fairdice.closed_forms import is_prism_or_coin
+from fairdice.errors import InputError, unknown_name
+from fairdice.files import check_output, check_writable, write_atomically
+from fairdice.physics.conditions import SETTINGS, TABLE_SETTINGS, THROW_SETTINGS
 from fairdice.physics.engine import physics_version
+from fairdice.readers.dice.text import read_die
+from fairdice.readers.measured.study import Measured, read_measured
 from fairdice.report.csv import csv_text
 from fairdice.report.figures import check_plot_path, save_figure
-from fairdice.runs.job import Batch, Job
-from fairdice.runs.resume import Resumed, toss_missing
+from fairdice.runs.job import Batch
+from fairdice.runs.measure import Order, Plan, measure
+from fairdice.runs.resume import toss_missing
+from fairdice.runs.runner import Runner
 from fairdice.runs.store import Record, Store
+from fairdice.shapes.catalogue import LENGTHS, build, describe, parameter_names
 from fairdice.shapes.die import Die
-from fairdice.tasks.options.die import DIE, DieOptions, take_die_options
-from fairdice.tasks.options.flags import PROGRESS, SIMULATION, public_call
-from fairdice.tasks.options.limits import (
-    DEFAULT_TOSSES,
-    checked_tosses,
-)
-from fairdice.tasks.options.simulation import Simulation, SimulationOptions
-from fairdice.tasks.sweep.grid import Vary, points, read_axes
-from fairdice.tasks.sweep.jobs import read_swept_die, sweep_jobs, sweep_notes
+from fairdice.shapes.made_of import material_words
+from fairdice.stats.tally import Tally
+from fairdice.tasks.options.limits import DEFAULT_TOSSES, checked_tosses
+from fairdice.tasks.options.shared import Reading, Tossing
+from fairdice.tasks.options.simulation import Simulation, read_conditions
+from fairdice.tasks.request import public_call
+from fairdice.tasks.sweep.grid import NAMED, SYNONYMS, Axes, completed, is_length, points, read_axes
 from fairdice.tasks.sweep.plot import check_plottable, sweep_figure
-from fairdice.tasks.sweep.text import Point, conditions, face_rows, sweep_text
+from fairdice.tasks.sweep.points import Point, curves, lies_along
+from fairdice.tasks.sweep.request import SweepRequest
+from fairdice.tasks.sweep.result import Sweep
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
+MAX_ROWS = 250_000  # points × faces
 
 _OWN_COLUMNS = {b"face", b"count", b"tosses", b"low", b"high", b"on_round", b"engine", b"seed"}
 _MAX_HEADER_BYTES = 10_000
 
 
-@dataclass(frozen=True)
-class Sweep:
-    points: tuple[Point, ...]
-    tossed: int  # by this call; the rest came from the store
-    simulation: Simulation
-    notes: tuple[str, ...]
-    files: dict[str, Path]
-
-    def to_json(self) -> dict[str, Any]:
-        varied, settings = self.points[0].values, self.simulation.to_json()
-        for group in ("table", "throw"):
-            settings[group] = {
-                name: None if name in varied else value for name, value in settings[group].items()
-            }
-        return {
-            "rows": [row for point in self.points for row in face_rows(point)],
-            "tossed": self.tossed,
-            "older_physics": any(point.is_outdated for point in self.points),
-            **settings,
-            "notes": list(self.notes),
-            "files": {kind: str(path) for kind, path in self.files.items()},
-        }
-
-    def to_frame(self) -> "DataFrame":
-        """A row for each face at each point, as in the CSV file."""
-        from pandas import DataFrame
-
-        return DataFrame(_full_rows(self.points))
-
-    def __str__(self) -> str:
-        return sweep_text(self.points, self.tossed, self.notes, self.files)
-
-
-class SweepOptions(SimulationOptions, DieOptions, total=False):
-    pass
-
-
-@public_call(SIMULATION, PROGRESS, DIE)
-def sweep(
-    die: Die | PathLike,
-    vary: Vary,
-    tosses: int | None = None,
-    *,
-    out: PathLike | None = None,
-    plot: PathLike | None = None,
-    unit: str | None = None,
-    fresh: bool = False,
-    **options: Unpack[SweepOptions],
-) -> Sweep:
+@public_call(SweepRequest)
+def sweep(request: SweepRequest) -> Sweep:
     """Toss a die at every combination of the varied values.
 
-    Args:
-        die: A Die, DIE text (which may leave out what is varied), a mesh file or a saved die.
-        vary: "length=8:24:17" (from, to and points), a list of such texts, or a mapping such as
-            {"friction": [0.1, 0.4]}. Lengths are in mm, and other settings in their own units.
-        tosses: At each point. Default 100,000, or 2,000 on bullet.
-        out: A CSV file for the rows. Finished tosses are kept beside it, and are never made twice.
-        plot: A .png, .svg or .pdf file to draw them in.
-        unit: A mesh file's unit: mm, cm, m or in.
-        fresh: Toss anew where the stored counts come from older physics.
-
     Returns:
-        The sweep. `to_frame()` has a row for each face at each point.
+        The sweep. `to_frame()` has a row for each face at each point, with the closed forms beside it.
+        `crossings` has the fair value of a varied length, and `plot()` draws it all.
 
     Example:
-        >>> len(fd.sweep("prism:sides=5,radius=10", "length=14:18:3", 1000).to_frame())
-        21
+        >>> round(fd.sweep("prism:sides=4,radius=10", "length=10:18:5", 4000).crossings[0]["length"])
+        14
     """
-    settings: dict[str, Any] = dict(options)
-    reading = take_die_options(settings)
-    axes, simulation = read_axes(vary), Simulation.from_options(**settings)
-    for name in axes:
-        if options.get(name) is not None:
-            raise InputError(f"{name} is both set and varied. Do one or the other.")
-    tosses = checked_tosses(tosses, DEFAULT_TOSSES[simulation.engine])
-    files = _outputs(out, plot)
-    if plot is not None:
-        check_plottable(axes)
-    die = read_swept_die(die, unit, axes, reading)
-    jobs = sweep_jobs(die, axes, simulation)
+    axes, simulation = read_axes(request.vary), Simulation.of(request, ranges=True)
+    for name in axes.keys() & Tossing.options():
+        request.refuse(name, because="it is varied too")
+    if isinstance(request.table, list | tuple) and len(request.table) > 1:
+        raise InputError("A point has one table. Name several with --vary, as in table=hard,felt.")
+    tosses = checked_tosses(request.tosses, DEFAULT_TOSSES[simulation.engine])
+    # Curves run along a length, or else along the setting with most values.
+    along = max(
+        axes, key=lambda name: (is_length(name) and len(axes[name]) > 1, name not in NAMED, len(axes[name]))
+    )
+    files = _outputs(request)
+    if "plot" in files:
+        check_plottable(axes, along)
+    die = read_die(completed(request.die, _parameters(points(axes)[0]))[0], **request.given(Reading))
+    _check_names(die, axes)
+    orders = _orders(request, die, axes, simulation, tosses)
+    real = _real_tosses(request, [order[0] for order in orders], along)
 
-    resumed = _toss(simulation, jobs, tosses, files.get("store"), fresh)
-    results = tuple(map(Point, points(axes), jobs, resumed.tallies, resumed.physics))
+    with _Resuming(simulation, files.get("store"), request.fresh) as runner:
+        found = measure(runner, orders, "Sweeping")
+    values = [{n: _name(v) if n in NAMED else v for n, v in point.items()} for point in points(axes)]
+    results = tuple(
+        Point(own, each, runner.version_for(each.die)) for own, each in zip(values, found, strict=True)
+    )
+    notes = [*_die_notes(die, axes), *([real.read_as, *real.notes] if real else [])]
+    if any(point.is_outdated for point in results):
+        notes.append("These counts were stored by an older version of the physics. --fresh tosses them anew.")
+    elif runner.passed_over and runner.tosses:
+        notes.append(
+            "The store also holds counts from another version of the physics. They were kept, but not used."
+        )
+    result = Sweep(
+        results, tuple(curves(results, along, real.dice if real else ())), runner.tosses, tuple(notes), files
+    )
     if "csv" in files:
-        rows = _full_rows(results)
+        rows = result.rows()
         write_atomically(files["csv"], csv_text(list(rows[0]), (list(row.values()) for row in rows)))
     if "plot" in files:
-        save_figure(sweep_figure(results, axes), files["plot"])
-    notes = (*sweep_notes(die, axes), *_physics_notes(results, resumed))
-    return Sweep(results, resumed.tossed, simulation, notes, files)
+        heading = "\n".join(f"{name}: {value}" for name, value in result.facts())
+        save_figure(sweep_figure(result.curves, f"{heading}, {tosses:,} tosses a point"), files["plot"])
+    return result
 
 
-def _outputs(out: PathLike | None, plot: PathLike | None) -> dict[str, Path]:
+class _Resuming(Runner):
+    """With a store, it tosses only what that lacks."""
+
+    def __init__(self, simulation: Simulation, store: Path | None, fresh: bool) -> None:
+        super().__init__(simulation.workers, simulation.scheduler, simulation.progress)
+        self._store, self._fresh, self._versions, self.passed_over = store, fresh, dict[Die, int](), False
+
+    def toss(self, batches: Sequence[Batch], description: str = "") -> list[Tally]:
+        if self._store is None:
+            return super().toss(batches, description)
+        with Store[Record](self._store) as store:
+            resumed = toss_missing(self, batches, store, self._fresh)
+        self._versions = dict(zip((batch.job.die for batch in batches), resumed.physics, strict=True))
+        self.passed_over = resumed.passed_over
+        return resumed.tallies
+
+    def version_for(self, die: Die) -> int:
+        """Of the physics that made its tosses."""
+        return self._versions.get(die) or physics_version(die)
+
+
+def _outputs(request: SweepRequest) -> dict[str, Path]:
     files = {}
-    if out is not None:
-        files["csv"] = check_output(out, "a sweep", [".csv"])
-        _check_is_a_sweep(files["csv"])
-        files["store"] = check_writable(f"{files['csv']}.chunks")
-    if plot is not None:
-        files["plot"] = check_plot_path(plot)
+    if request.out is not None:
+        path = files["csv"] = check_output(request.out, "a sweep", [".csv"])
+        # A rerun replaces its own table without asking, so it must not take anything else for that.
+        with suppress(FileNotFoundError), path.open("rb") as stream:
+            header = stream.readline(_MAX_HEADER_BYTES).replace(b"\0", b"")
+            if header and not set(re.findall(rb"\w+", header)) >= _OWN_COLUMNS:
+                raise InputError(f"{path} is not a sweep's table, and would be lost. Choose another --out.")
+        files["store"] = check_writable(f"{path}.chunks")
+    if request.plot is not None:
+        files["plot"] = check_plot_path(request.plot)
     return files
 
 
-def _check_is_a_sweep(path: Path) -> None:
-    """A rerun replaces its own table without asking, so it must not take anything else for that."""
-    with suppress(FileNotFoundError), path.open("rb") as stream:
-        header = stream.readline(_MAX_HEADER_BYTES).replace(b"\0", b"")
-        if header and not set(re.findall(rb"\w+", header)) >= _OWN_COLUMNS:
-            raise InputError(f"{path} is not a sweep's table, and would be lost. Choose another --out.")
+def _check_names(die: Die, axes: Axes) -> None:
+    own = () if die.is_mesh else parameter_names(die.shape)
+    numbers = [name for name in own if isinstance(die.parameters.get(name), Real | None)]
+    synonyms = [name for name, (meant, _) in SYNONYMS.items() if meant in numbers]
+    for name in axes:
+        if name not in (*numbers, *synonyms, *SETTINGS, *NAMED):
+            raise unknown_name(f"setting of a {die.shape} to vary", name, (*numbers, *SETTINGS, *NAMED))
+        if name in synonyms and SYNONYMS[name][0] in axes:
+            raise InputError(f"{name} and {SYNONYMS[name][0]} are the same setting. Vary one of them.")
 
 
-def _toss(simulation: Simulation, jobs: list[Job], tosses: int, kept: Path | None, fresh: bool) -> Resumed:
-    with simulation.runner() as runner:
-        if kept is None:
-            tallies = runner.toss([Batch(job, tosses) for job in jobs], "Sweeping")
-            return Resumed(tallies, [physics_version(job.die) for job in jobs], tosses * len(jobs), False)
-        with Store[Record](kept) as store:
-            return toss_missing(runner, jobs, tosses, store, fresh)
+def _orders(request: SweepRequest, die: Die, axes: Axes, simulation: Simulation, tosses: int) -> list[Order]:
+    """One for each point. Making them checks every value before any tossing."""
+    shaped = cache(lambda changes: _reshaped(die, dict(changes)))
+    planned = cache(lambda changes: _plan(simulation, request.given(Tossing), dict(changes)))
+    orders, rows = [], 0
+    for point in points(axes):
+        settings = tuple((name, value) for name, value in point.items() if name in (*SETTINGS, *NAMED))
+        orders.append((shaped(tuple(_parameters(point).items())), planned(settings), tosses))
+        if (rows := rows + len(orders[-1][0].faces)) > MAX_ROWS:
+            raise InputError(
+                f"The sweep passes the limit of {MAX_ROWS:,} rows (points × faces). Use fewer values."
+            )
+    return orders
 
 
-def _physics_notes(results: tuple[Point, ...], resumed: Resumed) -> list[str]:
-    if any(point.is_outdated for point in results):
-        return ["These counts were stored by an older version of the physics. --fresh tosses them anew."]
-    if resumed.passed_over and resumed.tossed:
-        return [
-            "The store also holds counts from another version of the physics. They were kept, but not used."
-        ]
-    return []
+def _plan(plan: Plan, given: dict[str, Any], varied: dict[str, Any]) -> Plan:
+    """A table or a throw keeps its name while its settings vary."""
+    given = {"table": "hard"} | given | {name: varied[name] for name in NAMED if name in varied}
+    plan = replace(plan, conditions=read_conditions(given["table"], given))
+    if plan.conditions.varied:
+        return replace(plan, conditions=read_conditions(given["table"], given | varied))
+    table, throw = (
+        {n: varied[n] for n in names if n in varied} for names in (TABLE_SETTINGS, THROW_SETTINGS)
+    )
+    return plan.on(replace(plan.table, **table), replace(plan.throw, **throw))
 
 
-def _full_rows(results: tuple[Point, ...]) -> list[dict[str, Any]]:
+def _parameters(point: dict[str, Any]) -> dict[str, float]:
+    """The shape's parameters among a point's values."""
+    meant = {name: SYNONYMS.get(name, (name, 1)) for name in point if name not in (*SETTINGS, *NAMED)}
+    return {parameter: point[name] * factor for name, (parameter, factor) in meant.items()}
+
+
+def _reshaped(die: Die, changes: dict[str, float]) -> Die:
+    if not changes:
+        return die
+    shaped = build(die.shape, {**die.parameters, **changes})
+    if changes.keys() <= LENGTHS and len(shaped.faces) == len(die.faces):
+        return replace(shaped.relabelled(die.labels), weights=die.weights)
+    return shaped
+
+
+def _name(conditions: Any) -> str:
+    """Of a table or a throw, or of its file."""
+    return conditions if isinstance(conditions, str) else conditions.name
+
+
+def _real_tosses(request: SweepRequest, dice: list[Die], along: str) -> Measured | None:
+    if request.measured is None:
+        return None
+    if not is_prism_or_coin(dice[0]) or SYNONYMS.get(along, (along,))[0] not in ("length", "radius"):
+        request.refuse("measured", because="real tosses go along the length or radius of a prism or a coin")
+    real = read_measured(request.measured, dice[0])
+    for seen in real.dice:
+        if not any(lies_along(seen, die, along) for die in dice):
+            raise InputError(
+                f"The real {describe(seen.die)} differs from the swept die in more than its {along}, or "
+                "its ends were not counted apart. Sweep that shape, or compare it with `fairdice validate`."
+            )
+    thrown = [f"The real dice were thrown as {throw}." for throw in dict.fromkeys(real.throws) if throw]
+    return replace(real, notes=(*thrown, *real.notes))
+
+
+def _die_notes(die: Die, axes: Axes) -> list[str]:
+    blank = bool(die.lettering) and any(name not in (*SETTINGS, *NAMED) for name in axes)
     return [
-        row | settings for point in results for settings in [conditions(point)] for row in face_rows(point)
+        *([] if die.material.is_uniform else [f"The figures hold {material_words(die)}."]),
+        *die.notes,
+        *["The engraving fits only the saved shape, so the die is tossed blank."] * blank,
     ]

@@ -1,1 +1,0 @@
-"""Closed-form face probabilities, one model a file."""

@@ -1,0 +1,180 @@
+"""A sweep's points, the curves that they lie on, and where each curve is fair."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+from scipy.special import logit
+
+from fairdice.closed_forms import predict
+from fairdice.physics.engine import physics_version
+from fairdice.runs.conditions import like_faces
+from fairdice.runs.measurement import Measurement
+from fairdice.shapes.die import Die
+from fairdice.stats.intervals import Estimate, wilson, z_score
+from fairdice.stats.observed import Observed
+from fairdice.stats.tally import Tally
+from fairdice.tasks.sweep.grid import SYNONYMS, is_length
+
+_STEPS = 50_000  # over a curve, at which a crossing's interval may end
+_SAME_SHAPE = 0.01  # a real die is on a curve if its other lengths are within this share of the curve's
+
+_predicted = lru_cache(maxsize=16)(predict)  # neighbouring points often share their die
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """One combination of the varied values, and how its tosses ended."""
+
+    values: Mapping[str, Any]
+    found: Measurement
+    physics: int  # the version that made the tosses
+
+    @property
+    def die(self) -> Die:
+        return self.found.die
+
+    @property
+    def tally(self) -> Tally:
+        return self.found.tally
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.physics != physics_version(self.die)
+
+    @cached_property
+    def models(self) -> dict[str, list[float]]:
+        """Each closed form's probability for each face."""
+        return _predicted(self.die)
+
+    @cached_property
+    def worst_bias(self) -> Estimate | None:
+        return self.found.worst if self.tally.settled else None
+
+    def share(self, faces: Sequence[int], among: Sequence[int] | None = None) -> Estimate:
+        """Of all tosses, or of those on these faces. Over a range of tables, it allows for their sampling."""
+        tallies = self.found.tallies
+        counts, totals = np.array(
+            [(t.on(faces), t.tosses if among is None else t.on(among)) for t in tallies]
+        ).T
+        pooled = wilson(int(counts.sum()), int(totals.sum()))
+        if len(tallies) == 1 or not totals.any():
+            return pooled
+        half = z_score() * float(np.linalg.norm(counts - pooled.value * totals) / totals.sum())
+        low, high = max(pooled.value - half, 0), min(pooled.value + half, 1)
+        return Estimate(pooled.value, min(pooled.low, low), max(pooled.high, high))
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """The points that differ only in one name's value, in its order."""
+
+    along: str
+    others: Mapping[str, Any]
+    points: Sequence[Point]
+    measured: Sequence[Observed] = ()  # any real dice; those of its shape lie on it
+
+    @property
+    def x(self) -> list[Any]:
+        return [point.values[self.along] for point in self.points]
+
+    @cached_property
+    def kinds(self) -> tuple[list[int], list[int], float] | None:
+        """If the results are of just two kinds: one kind's faces, both kinds', and the first's fair share."""
+        die, labels = self.points[0].die, self.points[0].die.labels
+        if any(point.die.labels != labels for point in self.points):
+            return None
+        scenarios = [point.found.scenarios[0] for point in (self.points[0], self.points[-1])]
+        ends = [list(die.ends), [face for face in range(len(labels)) if face not in die.ends]]
+        groups = [
+            [f for f in faces if labels[f] in die.target]
+            for faces in (ends if die.ends else like_faces(scenarios))
+        ]
+        # Like faces come up alike, so each result must want the same of each of its faces.
+        wanted = [
+            {die.target[labels[f]] / labels.count(labels[f]) for f in faces} for faces in groups if faces
+        ]
+        if list(map(len, wanted)) != [1, 1]:
+            return None
+        first, second = filter(None, groups)
+        if {labels[f] for f in first} & {labels[f] for f in second}:
+            return None
+        return first, first + second, float(len(first) * min(wanted[0]))
+
+    @property
+    def can_cross(self) -> bool:
+        return is_length(self.along) and len(self.points) > 1 and self.kinds is not None
+
+    @cached_property
+    def crossing(self) -> Estimate | None:
+        """The length at which the simulated die is fair, if it is surely within the range."""
+        if not (self.can_cross and self.kinds):
+            return None
+        faces, counted, fair = self.kinds
+        return crossing(self.x, [point.share(faces, counted) for point in self.points], fair)
+
+    @cached_property
+    def real(self) -> dict[float, tuple[int, int]]:
+        """At each length, rising: how many real tosses rested on an end, and of how many."""
+        name, factor = SYNONYMS.get(self.along, (self.along, 1))
+        real: dict[float, tuple[int, int]] = {}
+        for seen in self.measured:
+            if lies_along(seen, self.points[0].die, self.along):
+                ends, tosses = real.get(x := seen.die.parameters[name] / factor, (0, 0))
+                real[x] = ends + seen.counts[0], tosses + seen.tosses
+        return dict(sorted(real.items()))
+
+    @cached_property
+    def real_crossing(self) -> Estimate | None:
+        shares = [wilson(*counts) for counts in self.real.values()]
+        return crossing(list(self.real), shares, self.kinds[2]) if self.kinds else None
+
+
+def curves(points: Sequence[Point], along: str, measured: Sequence[Observed] = ()) -> list[Curve]:
+    found = defaultdict(list)
+    for point in points:
+        found[tuple((name, value) for name, value in point.values.items() if name != along)].append(point)
+    for own in found.values():
+        own.sort(key=lambda point: 0 if isinstance(point.values[along], str) else point.values[along])
+    return [Curve(along, dict(others), own, measured) for others, own in found.items()]
+
+
+def differing(curves: Sequence[Curve]) -> list[str]:
+    """The names whose values tell them apart."""
+    return [name for name in curves[0].others if len({curve.others[name] for curve in curves}) > 1]
+
+
+def lies_along(seen: Observed, die: Die, along: str) -> bool:
+    """Whether a real prism or coin is this one, but for the length that is varied."""
+    held = {"radius", "length"} - {SYNONYMS.get(along, (along,))[0]}
+    alike = seen.by_ends and seen.die.shape == die.shape and len(seen.die.faces) == len(die.faces)
+    return alike and all(abs(seen.die.parameters[n] / die.parameters[n] - 1) < _SAME_SHAPE for n in held)
+
+
+def crossing(x: Sequence[float], shares: Sequence[Estimate], fair: float) -> Estimate | None:
+    """Where the shares pass `fair`, if the first and the last lie surely on its two sides.
+
+    The interval is where the band of their 95% intervals holds it, in log odds. Between two points the band
+    bulges by as much as either misses the line through its own neighbours, since curves have kinks.
+    """
+    if len(x) < 2 or not any(a.high < fair < b.low for a, b in permutations([shares[0], shares[-1]])):
+        return None
+    at, bounds = np.array(x, float), np.array([[share.low, share.high] for share in shares]).T
+    low, high = logit(bounds.clip(1e-9, 1 - 1e-9)) - logit(fair)
+    y, gaps = (low + high) / 2, np.diff(at)
+    misses = np.abs(y[1:-1] - (y[:-2] * gaps[1:] + y[2:] * gaps[:-1]) / (gaps[1:] + gaps[:-1]))
+    misses = np.pad(misses, 1) if len(misses) else np.abs(y)
+    parts = np.linspace(0, 1, 2 + _STEPS // len(x))
+    grid = (at[:-1, None] + np.outer(gaps, parts)).ravel()
+    bulge = np.outer(np.maximum(misses[:-1], misses[1:]), 4 * parts * (1 - parts)).ravel()
+    above, below = np.interp(grid, at, low) > bulge, np.interp(grid, at, high) < -bulge
+    before, after = (above, below) if y[0] > 0 else (below, above)
+    least, most = grid[before.argmin() - 1], grid[len(grid) - after[::-1].argmin()]
+    # Noise may give several roots. This is the only one, were the points put in order.
+    curve = PchipInterpolator(at, y)(np.linspace(least, most, 1000))
+    return Estimate(float(least + (most - least) * np.mean(curve * y[0] > 0)), float(least), float(most))
