@@ -1,4 +1,5 @@
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -147,3 +148,11 @@ def test_near_pads_a_published_set_and_credits_it():
 def test_a_sets_labels_replace_negative_results_in_rising_order():
     fudge = fd.read_die("d6").relabelled(["-1", "-1", "0", "0", "1", "1"])
     assert relabelled(fudge, [10, 20, 30]).labels == ("10", "10", "20", "20", "30", "30")
+
+
+def test_export_gives_advice_that_it_can_take_and_replaces_no_other_set(cli):
+    small = cli("sets", "export", "ford-3d6", "--out", "dice", "--size", 3)
+    assert small.status == 2 and "--blank" not in small.err
+    for word in ("abba", "baab"):
+        files = cli("sets", "export", word, "--out", "dice", "--json").json["files"]
+    assert [Path(file).name for file in files[:2]] == ["1-a-2.stl", "2-b-2.stl"]

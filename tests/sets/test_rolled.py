@@ -68,11 +68,11 @@ def test_the_placing_is_the_best_of_all():
 def test_a_squashed_dodecahedron_shows_its_bias_and_a_placing_halves_it(cli):
     die = fd.read_die("d12")
     mesh, normal = die.build_mesh(), die.normals[0]
-    mesh.vertices = mesh.vertices - 0.02 * np.outer(mesh.vertices @ normal, normal)
+    mesh.vertices = mesh.vertices - 0.04 * np.outer(mesh.vertices @ normal, normal)
     mesh.export("squashed.stl")
-    flags = ("--die", "squashed.stl", "--table", "felt", "--tosses", 400_000, "--out", "sets/placed.json")
+    flags = ("--die", "squashed.stl", "--table", "felt", "--tosses", 100_000, "--out", "sets/placed.json")
     rolled = cli("sets", "check", "ford-4d12", *flags, "--report", "page.html", "--json").json["rolled"]
-    assert rolled["worst_bias_interval"][0] > 0.005
+    assert rolled["worst_bias_interval"][0] > 0.01
     assert rolled["placing"]["worst_bias"] < rolled["placing"]["median_random_bias"] / 2
 
     # The saved set, made as export makes it, has the labels on the faces that were chosen.
@@ -101,3 +101,20 @@ def test_fair_dice_of_several_sizes_show_no_bias_and_keep_their_labels():
 def test_dice_that_do_not_suit_the_set_are_refused(source, dice, message):
     with pytest.raises(fd.InputError, match=message):
         fd.sets_check(source, die=dice)
+
+
+@pytest.mark.parametrize("blank", [False, True])
+def test_each_player_gets_their_own_die_from_a_plate(blank, tmp_path, monkeypatch):
+    """One of them is a brick, and the plate's order is not the players'."""
+    monkeypatch.chdir(tmp_path)
+    cube, brick = fd.cuboid(16, 16, 16), fd.cuboid(16, 16, 9)
+    labels = [[1, 5, 10, 11, 13, 17], [3, 4, 7, 12, 15, 16], [2, 6, 8, 9, 14, 18]]
+    if blank:
+        fd.plate([cube, cube, brick], "plate.3mf", blank=True)
+    else:
+        dice = zip((brick, cube, cube), labels[::-1], strict=True)
+        fd.plate([relabelled(die, own) for die, own in dice], "plate.3mf")
+    rolled = fd.sets_check("ford-3d6", die="plate.3mf", tosses=2000, table="felt").to_json()["rolled"]
+    spreads = [np.ptp(rolled["shapes"][shape]["counts"]) for shape in rolled["shape_of"]]
+    assert rolled["shape_of"] == ([0, 1, 2] if blank else [2, 1, 0])
+    assert max(spreads[:2]) < 200 < spreads[2]

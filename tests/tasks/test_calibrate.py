@@ -86,12 +86,8 @@ def test_calibrating_on_a_known_table_recovers_its_fair_length(cli):
     assert result["loo_rms"] < 0.02
     table, _ = read_table("desk.toml")
     assert (table.restitution, table.friction) == (result["restitution"], result["friction"])
-    settings = {"blank": True, "cross_check": False, "tolerance": 0.06}
-    found, true = (
-        fd.design(7, table=t, **settings)
-        for t in (fd.Table(table.restitution, table.friction, table.rolling_friction), KNOWN)
-    )
-    assert found.to_json()["length_mm"] == pytest.approx(true.to_json()["length_mm"], rel=0.01)
+    fitted, true = fd.sweep(D7, {"length": [14.5, 16.5], "table": [table, KNOWN]}, 50_000).crossings
+    assert fitted["length"] == pytest.approx(true["length"], rel=0.01)
 
 
 def test_one_dies_log_gives_a_table_that_matches_it(cli):

@@ -12,7 +12,7 @@ from fairdice.errors import InputError
 from fairdice.physics.conditions import THROW_SETTINGS, Throw
 from fairdice.physics.settings import values_of
 from fairdice.readers.measured.study import Measured
-from fairdice.report.document import Chart, Grid, Series
+from fairdice.report.document import Block, Chart, Facts, Grid, Series
 from fairdice.report.figures import save_figure
 from fairdice.report.result import Result
 from fairdice.runs.measure import Plan, measure
@@ -177,10 +177,13 @@ class Comparison(Result):
             **self._plan.to_json(),
         }
 
+    def _said(self) -> list[Block]:
+        return [self._study.read_as, *self.notes, Facts(self._plan.facts())]
+
     def _grid(self, *predictions: str) -> Grid:
         shown = []
         for row in self._rows():
-            cells = [(name, row[name]) for name in ("die", "throw", "outcome") if name in row]
+            cells = [(name, row[name]) for name in list(row) if name in ("die", "throw", "outcome")]
             cells += [("tosses", f"{row['tosses']:,}"), ("measured", f"{row['measured']:.1%}")]
             cells += [("95% interval", f"{row['low']:.1%} to {row['high']:.1%}")]
             if self._ranges:
@@ -213,7 +216,8 @@ def with_own_throws(study: Measured, request: Tossing, plan: Plan) -> tuple[Meas
     """
     if isinstance(request.table, list | tuple) and len(request.table) > 1:
         raise InputError("Real tosses are compared with one table at a time. Give one.")
-    asked, ranged = bool(request.given("throw", *THROW_SETTINGS)), bool(plan.conditions.varied)
+    study = replace(study, notes=tuple(map(request.advice, study.notes)))
+    asked, ranged = bool(request.given("throw", *THROW_SETTINGS)), plan.conditions.sampled
     if study.published and (asked or ranged):
         return replace(study, throws=(None,) * len(study.dice)), plan
     if not (listed := "; ".join(map(str, dict.fromkeys(filter(None, study.throws))))):

@@ -10,7 +10,7 @@ from fairdice.fit.calibration.likelihood import GibbsFit
 from fairdice.physics.conditions import UNITS, Table, Throw
 from fairdice.physics.settings import values_of
 from fairdice.readers.conditions import table_to_toml
-from fairdice.report.document import Document, Facts, Grid
+from fairdice.report.document import Document, Grid
 from fairdice.stats.observed import rms_error
 from fairdice.tasks.calibrate.comparison import Comparison, points
 
@@ -86,9 +86,10 @@ class Calibration(Comparison):
         headline, *errors = filter(None, [self.table.misfit_warning, *self._errors()])
         saved = f"Saved as {self.file}. Use it with --table {self.file}" * bool(self.file)
         grids = Grid(["setting", "fitted", "90% range", "pinned down"], rows), self._grid(*self.predictions)
-        said = (self._study.read_as, *self.notes, Facts(self._plan.facts()))
         return Document(
-            f"A table for {self._study.name}", headline, [*errors, saved, self._chart(), *grids, *said]
+            f"A table for {self._study.name}",
+            headline,
+            [*errors, saved, self._chart(), *grids, *self._said()],
         )
 
     def _errors(self) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from fairdice.closed_forms import predict
 from fairdice.physics.conditions import TABLES, THROW_SETTINGS, Throw
 from fairdice.readers.measured.study import read_measured
-from fairdice.report.document import Document, Facts, Grid
+from fairdice.report.document import Document, Grid
 from fairdice.report.figures import check_plot_path
 from fairdice.runs.measure import Plan
 from fairdice.runs.measurement import Survey
@@ -61,9 +61,8 @@ class Validation(Comparison):
         simulated = "simulation" + ", averaged over the range" * bool(self._ranges)
         errors = {simulated: self.rms, **self.model_rms, "counting noise": self.noise_rms}
         models = Grid(["model", "RMS miss (points)"], [(name, points(rms)) for name, rms in errors.items()])
-        said = (self._study.read_as, *self.notes, Facts(self._plan.facts()))
         return Document(
-            self._study.name, self.headline, [self._chart(), self._grid("predicted"), models, *said]
+            self._study.name, self.headline, [self._chart(), self._grid("predicted"), models, *self._said()]
         )
 
 
@@ -124,7 +123,7 @@ def _closed_forms(dice: Sequence[Observed]) -> dict[str, list[Floats]]:
 def _caution(dice: Sequence[Observed], plan: Plan) -> list[str]:
     """A fit must never pass for a prediction."""
     name = plan.table.name
-    if plan.conditions.varied:
+    if plan.conditions.sampled:
         return ["The range was chosen with the published dice in view, so they are not a blind test of it."]
     if plan.table.plausible:
         return ["If this table was calibrated on these dice, this is a fit and not a prediction."]

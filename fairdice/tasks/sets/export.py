@@ -14,7 +14,7 @@ from fairdice.printing.plating.piece import Setup, prepared
 from fairdice.printing.write import check_solid_path, file_content, holds_parts
 from fairdice.readers.dice.text import read_die
 from fairdice.readers.sets.source import read_set
-from fairdice.report.document import Document, Grid
+from fairdice.report.document import Block, Document, Grid
 from fairdice.report.result import Result
 from fairdice.sets.labelled import LabelledDie, LabelledSet, Player
 from fairdice.sets.making import relabelled, with_shape
@@ -53,7 +53,7 @@ class ExportedSet(Result):
     def document(self, full: bool = False) -> Document:
         rows = [(player, describe(die), label_list(die), str(path)) for player, die, path in self.dice]
         advice = how_to_print(self.dice[0][2], self.setup, [die for _, die, _ in self.dice], True)
-        blocks = [Grid(["player", "shape", "labels", "file"], rows), *self.notes, *advice]
+        blocks: list[Block] = [Grid(["player", "shape", "labels", "file"], rows), *self.notes, *advice]
         return Document("A set of dice", f"Wrote {len(rows)} engraved dice.", blocks)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from fairdice.errors import InputError
 from fairdice.files import write_atomically
 from fairdice.readers.dice.saved import die_to_json
-from fairdice.readers.dice.text import read_die
+from fairdice.readers.dice.text import read_dice
 from fairdice.readers.sets.saved import write_set
 from fairdice.report.decimals import with_interval
 from fairdice.report.document import Block, Facts, Grid, IntervalRow, Intervals, Section
@@ -207,9 +207,9 @@ def _read_shapes(request: CheckRequest) -> tuple[list[Die], list[str], list[int]
     """The distinct shapes, their names, and their numbers in the order given. A plate gives all its dice."""
     sources: Any = request.die if isinstance(request.die, list | tuple) else [request.die]
     shapes: list[Die] = []
-    names, numbers = [], {}
+    names, numbers = list[str](), {}
     for source in dict.fromkeys(sources):
-        held = [read_die(source, **request.given(Reading))]
+        held = read_dice(source, **request.given(Reading))
         name = describe(source) if isinstance(source, Die) else os.fspath(source)
         names += [name] if len(held) == 1 else [f"die {n + 1} of {name}" for n in range(len(held))]
         numbers[source] = range(len(shapes), len(shapes) + len(held))

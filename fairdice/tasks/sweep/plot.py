@@ -89,7 +89,9 @@ def draw(axes: "Axes", curves: Sequence[Curve]) -> None:
                 line = axes.errorbar(series.x, y, bars, label=label.replace("$", r"\$"), zorder=3, **style)[0]
                 if chart.x_mark and label != _REAL:
                     band = f"fair {curve.along}, 95%" * (curve is curves[0])
-                    axes.axvspan(chart.x_mark.low, chart.x_mark.high, color=line.get_color(), alpha=0.3, label=band)
+                    axes.axvspan(
+                        chart.x_mark.low, chart.x_mark.high, color=line.get_color(), alpha=0.3, label=band
+                    )
             drawn.append(series)
         axes.set(xlabel=chart.x_label, ylabel=f"{chart.y_label} (%)")
 

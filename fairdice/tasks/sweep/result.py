@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fairdice.physics.settings import in_words, values_of
+from fairdice.physics.conditions import SETTINGS
+from fairdice.physics.settings import in_words
 from fairdice.report.decimals import estimate_parts, with_interval
 from fairdice.report.document import Block, Document, Facts, Grid
 from fairdice.report.result import Result
 from fairdice.runs.measure import Plan
-from fairdice.runs.measurement import Survey
 from fairdice.shapes.catalogue import describe
 from fairdice.stats.intervals import Estimate, wilson
 from fairdice.tasks.sweep.grid import NAMED, SYNONYMS, describe_without, values_text
@@ -84,11 +84,13 @@ class Sweep(Result):
         """With the conditions, which let each row stand alone."""
         rows = []
         for point in self.points:
-            settings, columns = _settings(point), {"die": describe(point.die)}
-            for group, own in zip(NAMED, point.found.conditions.typical, strict=True):
-                columns |= {group: own.name, **{name: settings[group][name] for name in values_of(own)}}
+            settings = _settings(point)
+            columns: dict[str, Any] = {"die": describe(point.die)}
+            for group in NAMED:
+                own = {name: value for name, value in settings[group].items() if name in SETTINGS}
+                columns |= {group: point.values.get(group, settings[group]["name"]), **own}
             columns |= {"engine": settings["engine"], "seed": settings["seed"], "physics": point.physics}
-            rows += [row | columns | point.values for row in _face_rows(point)]
+            rows += [row | columns for row in _face_rows(point)]
         return rows
 
     def facts(self) -> list[tuple[str, str]]:
@@ -103,7 +105,7 @@ class Sweep(Result):
                 (name.title(), in_words(own, varied))
                 for name, own in zip(NAMED, conditions.typical, strict=True)
             ]
-            facts |= dict.fromkeys(conditions.facts() if conditions.varied else words)
+            facts |= dict.fromkeys(conditions.facts() if conditions.sampled else words)
         older = " with older physics" * any(point.is_outdated for point in self.points)
         return [
             *sorted(facts, key=lambda fact: fact[0]),
@@ -147,7 +149,7 @@ class Sweep(Result):
                 first = crossed[0].points[0].found
                 where = (
                     "on average over everyday tables"
-                    if isinstance(first, Survey)
+                    if first.conditions.sampled
                     else f"on {first.conditions.where}"
                 )
                 return f"The odds are even at a {along} of {_length(found[0])}, {where}."
@@ -184,7 +186,7 @@ def _settings(point: Point) -> dict[str, Any]:
 
 
 def _crossing(along: str, at: Estimate | None) -> dict[str, float | None]:
-    return {along: at and at.value, "low": at and at.low, "high": at and at.high}
+    return {along: at.value, "low": at.low, "high": at.high} if at else dict.fromkeys((along, "low", "high"))
 
 
 def _length(at: Estimate | None) -> str:
@@ -220,7 +222,7 @@ def _points_grid(points: Sequence[Point]) -> Grid:
     for heading, name in (("unsettled", "unsettled"), ("on no face", "on_round")):
         if any(counts := [getattr(point.tally, name) for point in points]):
             columns[heading] = counts
-    ranged = any(isinstance(point.found, Survey) for point in points)
+    ranged = any(point.found.conditions.sampled for point in points)
     caption = (
         "Over everyday tables, a share is their average, and 19 in 20 stay within the worst bias." * ranged
     )

@@ -164,7 +164,7 @@ def _plan(plan: Plan, given: dict[str, Any], varied: dict[str, Any]) -> Plan:
     """A table or a throw keeps its name while its settings vary."""
     given = {"table": "hard"} | given | {name: varied[name] for name in NAMED if name in varied}
     plan = replace(plan, conditions=read_conditions(given["table"], given))
-    if plan.conditions.varied:
+    if plan.conditions.sampled:
         return replace(plan, conditions=read_conditions(given["table"], given | varied))
     table, throw = (
         {n: varied[n] for n in names if n in varied} for names in (TABLE_SETTINGS, THROW_SETTINGS)

@@ -15,7 +15,7 @@ from fairdice.runs.conditions import Everyday
 from fairdice.runs.measure import Plan
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
-from fairdice.tasks.calibrate.text import without_verdict
+from fairdice.tasks.calibrate.calibrate import without_verdict
 from fairdice.tasks.design.context import Context, face_targets
 from fairdice.tasks.design.fitters.length import shortest_length
 from fairdice.tasks.design.judge import judge
