@@ -21,6 +21,7 @@ _HOMES = {
     "studio": "studio.run",
     "design": "tasks.design.run",
     "toss": "tasks.toss.run",
+    "fit": "tasks.fit.run",
     "theory": "tasks.theory.run",
     "sweep": "tasks.sweep.run",
     "export": "tasks.export.run",
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     from fairdice.tasks.calibrate.validate import validate as validate
     from fairdice.tasks.design.run import design as design
     from fairdice.tasks.export.run import export as export
+    from fairdice.tasks.fit.run import fit as fit
     from fairdice.tasks.odds.run import odds as odds
     from fairdice.tasks.plate.run import plate as plate
     from fairdice.tasks.sets.build import sets_build as sets_build
@@ -67,8 +69,9 @@ else:  # hidden from type checkers, which would otherwise allow any name
     __all__ = list(_HOMES)
 
     # Its first import makes a package an attribute here, which would hide the call of the same name.
-    import_module("fairdice.studio")
-    globals().pop("studio", None)
+    for _package in ("studio", "fit"):
+        import_module(f"fairdice.{_package}")
+        del globals()[_package]
 
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:

@@ -9,6 +9,7 @@ import numpy as np
 from fairdice.errors import InputError
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
+from fairdice.stats.intervals import Estimate, z_score
 from fairdice.stats.tally import pool
 
 # Dice and a number of tosses → for each die, its counts (tables, faces).
@@ -16,10 +17,14 @@ Tossed = Callable[[Sequence[Die], int], Sequence[np.ndarray]]
 
 _ROUGH = 5000  # tosses for each result, while far from the answer and for each slope
 _FINE = 3  # the last step's tosses, over those that judge a die
-_PROBE = 0.015  # how far each number is moved to find a slope
 _STALE = 2.5  # probes: after a longer step, the slopes are found again
-_MAX_STEP = 0.12
-_MAX_ROUNDS = 12
+_MAX_ROUNDS = 16
+_MARGIN = 1.5  # deviations of noise: a way with a gentler slope is taken to change nothing
+_MIXED, _UNBOUNDED = 0.1, 1e6  # a number with this share of such a way has this variance
+
+
+class TooFarError(InputError):
+    """There is no die there, and the search should step back."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +36,18 @@ class Trial:
 class Space(Protocol):
     """The dice to search among, by a few numbers that start at 0. A step of 0.01 in one is a small change."""
 
+    @property
+    def probe(self) -> float:
+        """How far a number is moved to find a slope."""
+
+    @property
+    def stride(self) -> float:
+        """The longest step."""
+
     def __len__(self) -> int: ...
 
     def made(self, numbers: Floats) -> Trial:
-        """It raises InputError if that is too far."""
+        """It may raise `TooFarError`."""
 
     def nudged(self, trial: Any, way: int, step: float) -> tuple[Die, float]:
         """For tossing: the trial's die with one number about `step` further on, and how far that is."""
@@ -46,6 +59,8 @@ class Space(Protocol):
 @dataclass(frozen=True, eq=False)
 class Parameters:
     """A function's named parameters, within bounds. Those that cannot reach 0 move by their logarithms."""
+
+    probe, stride = 0.04, 0.3
 
     make: Callable[..., Die]
     bounds: Mapping[str, tuple[float, float]]
@@ -79,6 +94,11 @@ class Parameters:
     def spare(self, numbers: Floats) -> list[tuple[np.ndarray, float]]:
         return []
 
+    def estimates(self, found: "Found") -> dict[str, Estimate]:
+        numbers, half = found.trial.numbers, z_score() * np.sqrt(found.covariance.diagonal())
+        low, high = (self.values((numbers + way * half).clip(*self.limits)) for way in (-1, 1))
+        return {name: Estimate(value, low[name], high[name]) for name, value in self.values(numbers).items()}
+
 
 @dataclass(frozen=True, eq=False)
 class Found:
@@ -92,7 +112,7 @@ def search(space: Space, tossed: Tossed, max_bias: float, to_judge: int) -> Foun
     if not len(space):
         return Found(best, np.zeros((0, 0)))
     outcomes = len(best.die.target)
-    rough = _ROUGH * outcomes
+    rough, rarities = _ROUGH * outcomes, 1 / np.array([*best.die.target.values()], dtype=float)
 
     def errors_of(dice: Sequence[Die], tosses: int) -> Floats:
         """For each die: the log of each result's share over its target, on each table in turn."""
@@ -103,9 +123,13 @@ def search(space: Space, tossed: Tossed, max_bias: float, to_judge: int) -> Foun
         ways = (space.nudged(trial, way, sign * probe) for way in range(len(space)) for sign in (1, -1))
         dice, steps = zip(*ways, strict=True)
         errors = errors_of(dice, rough)
-        return (errors[::2] - errors[1::2]).T / np.subtract(steps[::2], steps[1::2])
+        spans = np.subtract(steps[::2], steps[1::2])
+        left, sizes, right = np.linalg.svd((errors[::2] - errors[1::2]).T, full_matrices=False)
+        # What noise alone gives the strongest way, after Marchenko and Pastur, with a margin.
+        floor = np.sqrt(2 * rarities.max() / rough) * (np.sqrt(len(left)) + np.sqrt(len(space)) + _MARGIN)
+        return left * (sizes * (sizes > floor)) @ right / spans
 
-    fine, tosses, probe, reach = max(_FINE * to_judge, rough), rough, _PROBE, _MAX_STEP
+    fine, tosses, probe, reach = max(_FINE * to_judge, rough), rough, space.probe, space.stride
     (errors,), slopes, sloped_at = errors_of([best.die], tosses), slopes_at(best, probe), best.numbers
     for _ in range(_MAX_ROUNDS):
         noise = np.sqrt(outcomes / tosses)
@@ -115,7 +139,7 @@ def search(space: Space, tossed: Tossed, max_bias: float, to_judge: int) -> Foun
         step *= reach / max(float(np.linalg.norm(step)), reach)
         try:
             trial = space.made(best.numbers + step)
-        except InputError:
+        except TooFarError:
             reach = float(np.linalg.norm(step)) / 2 + 1e-12
             continue
         is_stuck = np.linalg.norm(trial.numbers - best.numbers) < 0.1 * np.linalg.norm(step)
@@ -126,14 +150,18 @@ def search(space: Space, tossed: Tossed, max_bias: float, to_judge: int) -> Foun
         (new,) = errors_of([trial.die], tosses)
         if not is_near and _size(new) > _size(errors) + noise:  # it overshot, as beside a cliff
             reach = float(np.linalg.norm(step)) / 2 + 1e-12
-            probe = min(probe, max(reach, _PROBE / 5))
+            probe = min(probe, max(reach, space.probe / 5))
             slopes, sloped_at = slopes_at(best, probe), best.numbers
             continue
         best, errors = trial, new
         if np.linalg.norm(best.numbers - sloped_at) > _STALE * probe:
             slopes, sloped_at = slopes_at(best, probe), best.numbers
-    inverse = np.linalg.pinv(slopes * used)
-    return Found(best, inverse @ inverse.T * outcomes / tosses)
+    inverse = np.linalg.pinv(slopes * used, rcond=1e-6)
+    unknown = np.diag(used.astype(float)) - inverse @ (slopes * used)  # the ways that change no odds
+    noises = np.resize(rarities, len(slopes)) / tosses
+    return Found(
+        best, inverse * noises @ inverse.T + _UNBOUNDED * (unknown * (np.abs(unknown) > _MIXED)) ** 2
+    )
 
 
 def _goal(space: Space, slopes: Floats, unchanged: Floats, max_bias: float) -> tuple[Floats, np.ndarray]:

@@ -76,7 +76,7 @@ def _less(mass: Mass, cuts: list[Cut], material: Material) -> Mass:
 
 
 def _about(mass: Mass, origin: Floats) -> Moments:
-    return replace(mass, centre=mass.centre - origin).moments()
+    return Moments.of(replace(mass, centre=mass.centre - origin))
 
 
 def evened(

@@ -93,6 +93,11 @@ class Pictures:
 
 
 @dataclass(frozen=True)
+class Picture:
+    png: bytes
+
+
+@dataclass(frozen=True)
 class Verbatim:
     """Lines whose spacing matters, such as a text that is pointed at."""
 
@@ -106,7 +111,7 @@ class Section:
 
 
 # A string is a paragraph, and an empty one is left out. Text has no charts or pictures.
-Block = str | Bullets | Facts | Grid | Intervals | Chart | Pictures | Verbatim | Section
+Block = str | Bullets | Facts | Grid | Intervals | Chart | Picture | Pictures | Verbatim | Section
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,12 +1,15 @@
 """Writing matplotlib figures: atomically, and the same bytes for the same figure."""
 
 import io
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fairdice.files import PathLike, check_output, write_atomically
+from fairdice.stats.intervals import Bias
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 # For each format, the metadata that would differ between runs or versions.
@@ -25,6 +28,35 @@ def check_plot_path(path: PathLike) -> Path:
 def save_figure(figure: "Figure", path: PathLike, dpi: int = 120) -> Path:
     """Write the figure in the format that the path's suffix names."""
     return write_atomically(check_plot_path(path), figure_bytes(figure, _format(path), dpi))
+
+
+def plot_biases(ax: "Axes | None", bias: Bias, max_bias: float, conditions: str) -> "Axes":
+    """Each result's bias with its interval, over the band that is allowed. Without `ax`, on new axes."""
+    from matplotlib.ticker import PercentFormatter
+
+    from fairdice.shapes.labels import rising
+
+    ax, labels = axes(ax), sorted(bias.outcomes, key=rising)
+    each = [bias.outcomes[label] for label in labels]
+    ax.axhspan(-max_bias, max_bias, alpha=0.15, label=f"within {100 * max_bias:g}%")
+    errors = [[own.value - own.low for own in each], [own.high - own.value for own in each]]
+    ax.errorbar(range(len(each)), [own.value for own in each], errors, fmt="o", label="95%, all at once")
+    stride = 1 + len(labels) // 25
+    ax.set_xticks(range(0, len(labels), stride), labels[::stride], parse_math=False)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.set(xlabel="Result", ylabel="Too often (+) or too seldom (−)")
+    ax.set_title(textwrap.fill(conditions, 90), size="x-small", parse_math=False)
+    ax.legend()
+    return ax
+
+
+def axes(ax: "Axes | None") -> "Axes":
+    """The caller's, or else new ones in pyplot."""
+    if ax is not None:
+        return ax
+    from matplotlib.pyplot import subplots
+
+    return subplots(layout="constrained")[1]
 
 
 def figure_bytes(figure: "Figure", file_format: str, dpi: int = 120) -> bytes:

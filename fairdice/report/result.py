@@ -4,8 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from fairdice.errors import InputError
 from fairdice.files import PathLike, write_atomically
-from fairdice.report.document import Document
+from fairdice.report.document import Document, Picture
+from fairdice.report.figures import figure_bytes
 from fairdice.report.text import as_text
 
 
@@ -30,7 +32,24 @@ class Result:
     def _repr_html_(self) -> str:
         from fairdice.report.html.render import fragment
 
-        return fragment(self.document())
+        page = self.document()
+        return fragment(replace(page, blocks=[*page.blocks, *self._pictures()]))
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _pictures(self) -> list[Picture]:
+        """Its plot, if it has one."""
+        if not hasattr(self, "plot"):
+            return []
+        from matplotlib.figure import Figure
+
+        figure = Figure((6.4, 3.6), layout="constrained")
+        try:
+            self.plot(figure.subplots())
+        except InputError:  # it needs more than one pair of axes
+            return []
+        return [Picture(figure_bytes(figure, "png", 100))]
 
 
 def write_report(result: Result, path: PathLike, command: list[str]) -> Path:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,6 @@ from fairdice.shapes.material import SOLID, Material
 
 if TYPE_CHECKING:
     from trimesh import Trimesh
-
-    from fairdice.shapes.mass import Moments
 
 ROLL_AGAIN = "roll again"  # the label of a face that is no outcome
 NO_FACE = -1  # a stop on a round part
@@ -38,14 +36,6 @@ class Mass:
     def spread(self) -> Floats:
         """The mean of x xᵀ about the centre: mm²."""
         return self.inertia.trace() / 2 * np.eye(3) - self.inertia
-
-    def moments(self) -> "Moments":
-        """About the origin, in mm³ of solid main material."""
-        from fairdice.shapes.mass import Moments
-
-        amount = self.volume * self.fill
-        second = self.spread + np.outer(self.centre, self.centre)
-        return Moments(amount, amount * self.centre, amount * second)
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +145,13 @@ class Die:
         faces = tuple(replace(face, label=label) for face, label in zip(self.faces, labels, strict=True))
         return replace(self, faces=faces)
 
+    def _repr_svg_(self) -> str:
+        from fairdice.shapes.sketch import sketch
+
+        return sketch(
+            np.asarray(self.build_mesh().vertices), [(face.label, -face.normal) for face in self.faces]
+        )
+
     def face_under(self, down: Floats) -> NDArray[np.int64]:
         """The face that the die lies on, or NO_FACE, for each resting unit down direction (n, 3).
 
@@ -170,3 +167,11 @@ class Die:
             nearest = sectors[farthest(self.normals[sectors], down)]
             faces = np.where(np.abs(down[:, 2]) < np.sqrt(0.5), nearest, faces)
         return faces
+
+
+@runtime_checkable
+class HasDie(Protocol):
+    """A result that is about one die, such as a design, a fit or a toss. It goes wherever a die does."""
+
+    @property
+    def die(self) -> Die: ...

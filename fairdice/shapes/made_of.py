@@ -11,6 +11,7 @@ import numpy as np
 from fairdice.errors import InputError, unknown_name
 from fairdice.shapes.die import NO_FACE, Die, Mass
 from fairdice.shapes.hull import Floats
+from fairdice.shapes.mass import Moments
 from fairdice.shapes.material import BODY, NUMERALS, Material
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def mass_of(blank: Die, cuts: "Manifold | None" = None) -> Mass:
     from fairdice.shapes.mesh.solids import manifold, moments
 
     mesh = blank.build_mesh()
-    main, total, volume = manifold(mesh.vertices, mesh.faces), uniform.moments(), uniform.volume
+    main, total, volume = manifold(mesh.vertices, mesh.faces), Moments.of(uniform), uniform.volume
     (largest, *others), whole = part_names(blank), main
     pieces: dict[str, Manifold] = {}
     if cuts is not None:

@@ -17,6 +17,12 @@ class Moments:
     first: Floats
     second: Floats
 
+    @classmethod
+    def of(cls, mass: Mass) -> "Moments":
+        """About the origin, in mm³ of solid main material."""
+        amount = mass.volume * mass.fill
+        return cls(amount, amount * mass.centre, amount * (mass.spread + np.outer(mass.centre, mass.centre)))
+
     def __add__(self, other: "Moments") -> "Moments":
         return Moments(self.volume + other.volume, self.first + other.first, self.second + other.second)
 

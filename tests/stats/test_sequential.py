@@ -40,7 +40,7 @@ def test_an_interval_ends_where_the_mixture_is_likelier_by_the_level():
 
 def test_the_rolls_that_it_asks_for_show_a_true_die_fair_four_times_in_five():
     more, rng = judged([1] * 6).more_rolls, np.random.default_rng(0)
-    fair = [judged(1 + rng.multinomial(more, [1 / 6] * 6)).bias.meets(0.1) for _ in range(60)]
+    fair = [judged(1 + rng.multinomial(more, [1 / 6] * 6)).bias.worst.high <= 0.1 for _ in range(60)]
     assert 0.7 <= np.mean(fair) <= 0.95
 
 

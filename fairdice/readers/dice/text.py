@@ -26,7 +26,7 @@ from fairdice.shapes.catalogue import (
     parameter_names,
     usual_die,
 )
-from fairdice.shapes.die import Die
+from fairdice.shapes.die import Die, HasDie
 from fairdice.shapes.fair_solids import fairest_shape
 from fairdice.shapes.limits import MAX_PLANED_FACES
 from fairdice.shapes.made_of import made_of
@@ -46,7 +46,7 @@ _NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?)(?:\s*/\s*([1
 
 
 def read_die(
-    source: Die | PathLike,
+    source: Die | HasDie | PathLike,
     unit: str | None = None,
     *,
     faces: int | None = None,
@@ -59,7 +59,7 @@ def read_die(
 
     Args:
         source: Text such as "d20" or "prism:sides=5,radius=10,length=15.8", the path of an STL, OBJ,
-            3MF, PLY or GLB mesh or of a saved die (.json), or a `Die`.
+            3MF, PLY or GLB mesh or of a saved die (.json), a `Die`, or a result that has one.
         unit: A mesh file's unit: "mm", "cm", "m" or "in". By default the file's own, or else mm.
         faces: The number of faces that a person counts on a mesh. By default it is found from the shape.
         pick: Which die to take from a mesh file that holds several, from 1. By default the largest.
@@ -85,9 +85,9 @@ def read_die(
     return die if material == die.material else _remade(die, material)
 
 
-def read_dice(source: Die | PathLike, unit: str | None = None, **reading: Any) -> list[Die]:
+def read_dice(source: Die | HasDie | PathLike, unit: str | None = None, **reading: Any) -> list[Die]:
     """As `read_die`, but every die of a mesh file. Those on a plate of our own keep their order."""
-    if isinstance(source, Die) or not is_mesh_file(source) or reading.get("pick"):
+    if not is_mesh_file(source) or reading.get("pick"):
         return [read_die(source, unit, **reading)]
     return [
         read_die(die, **reading) for die in read_meshes(_checked_text(source), unit, reading.get("faces"))
@@ -109,13 +109,20 @@ def _remade(die: Die, material: Material) -> Die:
     return engrave(made_of(unengraved(die), material), Lettering.from_record(die.lettering)).die
 
 
-def is_mesh_file(source: Die | PathLike) -> bool:
-    return not isinstance(source, Die) and PurePath(_checked_text(source)).suffix.lower() in MESH_SUFFIXES
+def is_mesh_file(source: Die | HasDie | PathLike) -> bool:
+    return (
+        isinstance(source, str | os.PathLike)
+        and PurePath(_checked_text(source)).suffix.lower() in MESH_SUFFIXES
+    )
 
 
-def _source_die(source: Die | PathLike, unit: str | None, faces: int | None, pick: int | None) -> Die:
+def _source_die(
+    source: Die | HasDie | PathLike, unit: str | None, faces: int | None, pick: int | None
+) -> Die:
     if isinstance(source, Die):
         return source
+    if isinstance(source, HasDie) and isinstance(source.die, Die):
+        return source.die
     text = _checked_text(source)
     suffix = PurePath(text).suffix.lower()
     if suffix in MESH_SUFFIXES:

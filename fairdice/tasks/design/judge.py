@@ -34,7 +34,7 @@ def judge(context: Context, blank: Die, untuned: Die | None = None) -> dict[str,
     spec, blank = context.spec, context.labelled(blank)
     engraved = None if context.lettering is None else engrave(blank, context.lettering).checked()
     die, by_symmetry = engraved.die if engraved else blank, spec.simulation.keeps_symmetry(blank)
-    check = _checked(context, die, by_symmetry)
+    check = checked(context, die, by_symmetry)
     tosses = min(tosses_to_judge(die.target, spec.max_bias), check.each[0].tally.tosses, _MAX_FOR_CONTEXT)
     beside = context.tosser("Trying other tables", must_settle=False)
     elsewhere = beside([(die, plan, tosses) for plan in context.presets])
@@ -59,7 +59,7 @@ def judge(context: Context, blank: Die, untuned: Die | None = None) -> dict[str,
     }
 
 
-def _checked(context: Context, die: Die, by_symmetry: bool) -> Measurement:
+def checked(context: Context, die: Die, by_symmetry: bool) -> Measurement:
     """Fresh tosses in fresh scenarios, until the grade is sure, within reason."""
     spec, plan = context.spec, context.spec.simulation.reseeded("check")
     first, limit = all_tosses(plan, die, tosses_to_judge(die.target, spec.max_bias)), math.inf

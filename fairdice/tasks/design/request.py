@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from fractions import Fraction
 
     from fairdice.readers.logs.rolls import Rolls
-    from fairdice.shapes.die import Die
+    from fairdice.shapes.die import Die, HasDie
 
 _USUAL_FOLDER = "out"
 
@@ -60,7 +60,7 @@ class DesignRequest(Printing, Labelling, Filling, Tossing):
         ),
     ] = None  # type: ignore[assignment]
     start: Annotated[
-        "Die | PathLike | None", Flag("Your own die, to even by a stretch.", "DIE", name="from")
+        "Die | HasDie | PathLike | None", Flag("Your own die, to even by a stretch.", "DIE", name="from")
     ] = None
     rolls: Annotated[
         "Rolls | None",

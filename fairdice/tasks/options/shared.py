@@ -9,14 +9,14 @@ from fairdice.physics.conditions import SETTINGS, Table, Throw
 from fairdice.tasks.request import Flag, Request
 
 if TYPE_CHECKING:
-    from fairdice.shapes.die import Die
+    from fairdice.shapes.die import Die, HasDie
 
 DieArgument = Annotated[
-    "Die | PathLike",
+    "Die | HasDie | PathLike",
     Flag(
         "A shape (d20, prism:sides=5,radius=10,length=15.8), a mesh or a saved die.",
         "DIE",
-        python="Or a Die.",
+        python="Or a Die, or a result that has one, such as a design.",
     ),
 ]
 Unit = Annotated[str | None, Flag("A mesh file's unit: mm (default), cm, m or in.")]

@@ -9,6 +9,7 @@ from fairdice.physics.conditions import Table, Throw
 from fairdice.report.blocks import biases, probabilities
 from fairdice.report.decimals import estimate_parts, with_interval
 from fairdice.report.document import Block, Bullets, Document, Facts, Grid, Section
+from fairdice.report.figures import plot_biases
 from fairdice.report.grades import grade_rule, graded_line
 from fairdice.report.result import Result
 from fairdice.runs.measurement import Measurement, Survey
@@ -23,6 +24,7 @@ from fairdice.tasks.toss import phrases
 from fairdice.tasks.toss.naming import faces_in_order, named, result_names
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from pandas import DataFrame
 
     from fairdice.tasks.toss.plot import Views
@@ -49,7 +51,7 @@ class FaceShare:
     range: tuple[float, float] | None  # under the middle 95% of everyday conditions, if they were tossed
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Tossed(Result):
     measured: Measurement
     simulation: Simulation
@@ -134,6 +136,10 @@ class Tossed(Result):
         """What `toss` gives with these `labels`, which change no count."""
         return replace(self, measured=self.measured.relabelled(named(self.die, labels)))
 
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each result's bias, and return the axes."""
+        return plot_biases(ax, self._shown.bias, self.max_bias, self.simulation.sentence(self.tosses))
+
     def to_frame(self) -> "DataFrame":
         import pandas as pd
 
@@ -182,8 +188,7 @@ class Tossed(Result):
         return " ".join([line, *phrases.assumed(self.measured)])
 
     def document(self, full: bool = False) -> Document:
-        measured, die = self.measured, self.die
-        shown = measured.relabelled(die.relabelled(result_names(die)))
+        measured, die, shown = self.measured, self.die, self._shown
         remarks = [*phrases.faceless(measured), *phrases.notes(die), _SPARSE_CAUTION * die.material.is_sparse]
         figures = [("Worst bias", with_interval(self.verdict.bias)), ("Tosses", f"{self.tosses:,}")]
         summary = [self._leaning(shown), "" if self.fair_by_symmetry else grade_rule(self.verdict)]
@@ -201,6 +206,10 @@ class Tossed(Result):
         ]
         motion = phrases.motion(shown.die, self.table, self.throw, measured.seed)
         return Document(describe(die), self.headline, blocks, self.grade, figures, self.views.solid, motion)
+
+    @property
+    def _shown(self) -> Measurement:
+        return self.measured.relabelled(self.die.relabelled(result_names(self.die)))
 
     def _leaning(self, shown: Measurement) -> str:
         if self.fair_by_symmetry or not self.tally.settled:
@@ -232,7 +241,8 @@ class Tossed(Result):
         margin = max(max(share.high - share.value, share.value - share.low) for share in shares)
         caption = f"{which}Each share is good to {100 * margin:.2g} points (95%)."
         if ends := self.die.ends:
-            caption += f" Either end: {with_interval(wilson(self.tally.on(ends), tosses))}."
+            share = with_interval(wilson(self.tally.on(ends), tosses))
+            caption += f" Its ends, {' and '.join(labels[end] for end in ends)}, have {share}."
         return Grid(
             ["Result", *names], [["Share", *(estimate_parts(s, width=width)[0] for s in shares)]], caption
         )

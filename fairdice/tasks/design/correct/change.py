@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fairdice.errors import InputError
-from fairdice.fit.search import Trial
+from fairdice.fit.search import TooFarError, Trial
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.mesh.reshape import stretched_mesh
@@ -42,6 +42,8 @@ class Change(Trial):
 class Changes:
     """The first numbers are log stretches. The rest, if any, move the centre of mass, in the die's sizes."""
 
+    probe, stride = 0.015, 0.12
+
     start: Die  # a mesh die
     with_cavity: bool
 
@@ -69,8 +71,14 @@ class Changes:
         return len(self.strains) + len(self.shifts)
 
     def made(self, numbers: Floats) -> Change:
+        try:
+            return self._made(numbers)
+        except InputError as error:  # it has lost a face, or its room for a cavity
+            raise TooFarError(error) from error
+
+    def _made(self, numbers: Floats) -> Change:
         if np.abs(np.log(np.linalg.eigvalsh(self.matrix(numbers)))).max() > _MAX_STRETCH:
-            raise InputError("That stretch is too large.")
+            raise TooFarError
         count, die, cavity = len(self.strains), self.start, None
         if numbers[count:].any():
             cavity = self._hollower.cavity(numbers[count:] @ self.shifts)

@@ -12,7 +12,7 @@ from fairdice.fit.search import Found
 from fairdice.printing.engrave import engrave
 from fairdice.readers.dice.text import is_mesh_file, read_die
 from fairdice.shapes.catalogue import describe
-from fairdice.shapes.die import NO_FACE, Die
+from fairdice.shapes.die import NO_FACE, Die, HasDie
 from fairdice.shapes.material import NUMERALS
 from fairdice.shapes.mesh.parts import WARNING
 from fairdice.shapes.mesh.reshape import with_solid
@@ -72,7 +72,7 @@ def own_die(request: DesignRequest, outcomes: int) -> Die:
     return die
 
 
-def _recounted(start: Die | PathLike, ours: Die, faces: int, reading: Mapping[str, Any]) -> Die:
+def _recounted(start: Die | HasDie | PathLike, ours: Die, faces: int, reading: Mapping[str, Any]) -> Die:
     """With the user's number of faces, if that gives faces that look alike; otherwise as it was."""
     try:
         die = read_die(start, **{**reading, "faces": faces})

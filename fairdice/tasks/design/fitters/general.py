@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fairdice.fit.search import Found, Parameters, Space, search
+from fairdice.errors import InputError
+from fairdice.fit.search import Found, Parameters, Space, TooFarError, search
 from fairdice.shapes.catalogue import build
 from fairdice.shapes.die import Die
 from fairdice.stats.intervals import tosses_to_judge
@@ -16,7 +17,10 @@ def fit(context: Context) -> Die:
     model = context.model
 
     def make(**parameters: float) -> Die:
-        return context.finish(build(model.shape, {**model.parameters, **parameters}))
+        try:
+            return context.finish(build(model.shape, {**model.parameters, **parameters}))
+        except InputError as error:  # a face has vanished, or has no room for its label
+            raise TooFarError(error) from error
 
     bounds = context.spec.family.free
     space = Parameters(make, bounds, {name: model.parameters[name] for name in bounds})

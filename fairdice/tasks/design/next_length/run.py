@@ -1,5 +1,6 @@
 """Finding the next length: the share comes from the real rolls, and only the slope from simulation."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
@@ -13,7 +14,6 @@ from fairdice.physics.conditions import TABLE_SETTINGS, THROW_SETTINGS
 from fairdice.readers.dice.text import read_die
 from fairdice.runs.conditions import Everyday
 from fairdice.runs.measure import Plan
-from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.tasks.calibrate.calibrate import without_verdict
 from fairdice.tasks.design.context import Context, face_targets
@@ -42,7 +42,7 @@ def next_length(spec: Spec) -> NextDesign:
     assert request.rolls is not None
     rolled = Rolled.read(apply(die, labels=request.labels)[0], spec.outcomes, request.rolls, request.column)
     model, lettering = apply(die, **request.given(Labelling, "printer"))
-    is_saved = not isinstance(start, Die) and PurePath(start).suffix.lower() == ".json"
+    is_saved = isinstance(start, str | os.PathLike) and PurePath(start).suffix.lower() == ".json"
     if not request.given(Styling) and die.lettering is None and (die.is_mesh or is_saved):
         lettering = None  # it is to be printed again as it was
     setup_for(request).pose_of(model)

@@ -1,0 +1,1 @@
+"""`fit`: the fair member of a family that is written in Python."""
