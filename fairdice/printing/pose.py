@@ -13,8 +13,9 @@ from trimesh import Trimesh
 from trimesh.creation import icosphere
 
 from fairdice.errors import InputError
-from fairdice.printing.plating.edges import edges_of, placed
+from fairdice.printing.plating.edges import Edges, edges_of, placed
 from fairdice.printing.plating.fins import LIFT_MM, fin_tops
+from fairdice.printing.plating.notches import floors
 from fairdice.printing.printers import Printer
 from fairdice.shapes.die import NO_FACE, Die, Flat
 from fairdice.shapes.hull import Floats
@@ -40,6 +41,7 @@ class Pose:
     die: Die
     down: Floats  # unit, towards the bed, in the die's own frame
     fins: bool
+    may_notch: bool = False  # its edges may be grooved, to hide the printer's marks
 
     @property
     def name(self) -> str:
@@ -71,13 +73,25 @@ class Pose:
         return self.placing[:, :3]
 
     @cached_property
+    def edges(self) -> Edges:
+        return edges_of(self.die).placed(self.placing)
+
+    @cached_property
+    def notch_floors(self) -> Floats | None:
+        """Those of the standing die, if its edges are notched: only a plain isohedron's are."""
+        die = self.die
+        if not (self.fins and self.may_notch) or die.is_mesh or die.hull.rounding or die.hull.arcs:
+            return None
+        areas, heights = [_area(flat) for flat in die.flats], die.hull.reach(die.normals, np.zeros(3))
+        return floors(self.edges) if max(np.ptp(areas), np.ptp(heights)) < 1e-6 else None
+
+    @cached_property
     def tops(self) -> list[Floats]:
         """The line (n, 3) along which each fin meets the standing die."""
         if not self.fins:
             return []
         flats = [placed(flat.outline, self.placing) for flat in self.die.flats]
-        edges = edges_of(self.die).placed(self.placing)
-        return fin_tops(placed(self.blank.vertices, self.placing), edges, flats)
+        return fin_tops(placed(self.blank.vertices, self.placing), self.edges, flats, self.notch_floors)
 
     @property
     def contacts(self) -> Floats:
@@ -103,7 +117,7 @@ def pose_of(die: Die, printer: Printer, pose: str | None = None, fins: bool = Fa
     if below.normal @ down > _LEVEL and (below.face != NO_FACE or _area(below) > _MIN_FOOT_MM2):
         return Pose(die, below.normal, False)
     if fins or pose == "upright" or _gains_from_fins(die, printer):
-        return Pose(die, down, True)
+        return Pose(die, down, True, may_notch=printer.name != "resin")  # resin is sanded
     return Pose(die, _on_a_face(die), False)
 
 

@@ -6,7 +6,7 @@ import trimesh
 from manifold3d import Manifold
 
 import fairdice as fd
-from fairdice.printing.plating.piece import prepared
+from fairdice.printing.plating.piece import Setup, prepared
 from fairdice.printing.pose import pose_of
 from fairdice.printing.printers import printer_named
 from fairdice.printing.solids import to_manifold
@@ -120,6 +120,22 @@ def test_the_pose_gives_the_faces_the_fewest_slopes(die, printer, asked, fins, s
     assert pose.fins == fins == bool(len(pose.contacts))
     assert np.unique(np.abs(die.normals @ pose.down).round(3)) == pytest.approx(slopes, abs=1e-3)
     assert pose.turn @ pose.down == pytest.approx([0, 0, -1])
+
+
+@pytest.mark.parametrize("die", ["d10", "d20"])
+def test_notches_hide_the_stubs_and_change_neither_the_hull_nor_the_balance(die):
+    die = fd.read_die(die)
+    piece = prepared(die, Setup(), in_parts=True)
+    body, blank = piece.parts["body"], to_manifold(die.build_mesh()).transform(piece.placing)
+    assert body.volume < 0.99 * blank.volume() and body.convex_hull.volume == pytest.approx(blank.volume())
+    assert body.center_mass == pytest.approx(piece.placing[:, 3], abs=1e-3)
+    # What is left of the fins when they snap 0.2 mm below the die sticks out only at its tip.
+    solid = to_manifold(body)
+    stubs = (to_manifold(piece.parts["fins"]) ^ solid.translate([0, 0, -0.2])) - blank
+    assert 0 < stubs.volume() < 0.2 and stubs.bounding_box()[5] < body.bounds[0, 2] + 0.6
+    assert prepared(die, Setup(bumpers=True), in_parts=True).parts["body"].volume == pytest.approx(
+        blank.volume()
+    )
 
 
 def test_a_turned_mesh_stands_as_its_shape_does(tmp_path):

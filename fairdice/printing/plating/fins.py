@@ -5,12 +5,14 @@ from itertools import pairwise
 
 import numpy as np
 from manifold3d import Manifold, OpType
+from numpy.typing import NDArray
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from fairdice.printing.plating.edges import Edges
 from fairdice.printing.printers import Printer
 from fairdice.shapes.hull import Floats
+from fairdice.shapes.polytope import Ints
 
 LIFT_MM = 3.0  # of the die's point above the bed
 _FOOT_THICKNESS, _FOOT_MARGIN = 1.0, 1.5
@@ -26,11 +28,15 @@ _GOLDEN = (5**0.5 - 1) / 2
 _POST = np.array([[np.cos(a), np.sin(a), 0] for a in np.radians(np.arange(10, 370, 60))])
 
 
-def fin_tops(points: Floats, edges: Edges, flats: Sequence[Floats]) -> list[Floats]:
+def fin_tops(points: Floats, edges: Edges, flats: Sequence[Floats], floors: Floats | None) -> list[Floats]:
     """The line (n, 3) along which each fin meets a standing die, which `points` span.
 
-    Fins run under its edges or, if it has none, between the outlines (n, 3) of its `flats`.
+    Fins run under its edges or, if it has none, between the outlines (n, 3) of its `flats`. Where the edges
+    have notches, they run along their `floors`, and each lowest corner has a post: a line of one point.
     """
+    if floors is not None:
+        levels = edges.corners[:, 2].round(4)
+        return [*edges.corners[levels == levels.min(), None], *floors[_keels(edges)[1]]]
     planes = ConvexHull(points).equations
     lines = _under_edges(edges) if len(edges.ends) else []
     if len(lines) < 2:
@@ -41,6 +47,10 @@ def fin_tops(points: Floats, edges: Edges, flats: Sequence[Floats]) -> list[Floa
 def fins(points: Floats, tops: Sequence[Floats], numerals: Sequence[Floats], printer: Printer) -> Manifold:
     """The fins and their foot, clear of each numeral's outline (n, 3). Every bit rests on what is below."""
     pairs = [np.array(pair) for top in tops for pair in pairwise(top)]
+    starts = np.reshape([pair[pair[:, 2].argmin()] for pair in pairs], (-1, 3))
+    for (post,) in (top for top in tops if len(top) == 1):  # level webs brace it against the nearest fins
+        distances = np.linalg.norm(starts - post, axis=1)
+        pairs += [np.array([post, [x, y, post[2]]]) for x, y, _ in starts[distances < 1.5 * distances.min()]]
     walls = [_wall(pair, printer, index * _GOLDEN % 1) for index, pair in enumerate(pairs)]
     gaps = [
         _gap(outline) for outline in numerals if outline[:, 2].min() < max(t[:, 2].max() for t in tops) + 1
@@ -50,8 +60,8 @@ def fins(points: Floats, tops: Sequence[Floats], numerals: Sequence[Floats], pri
     return kept + _foot(np.vstack([*tops, middle + _LEAST_FOOT * (points - middle)]))
 
 
-def _under_edges(edges: Edges) -> list[Floats]:
-    """Lines (2, 2) on the bed, below the keels: edges from which the die rises on both sides."""
+def _keels(edges: Edges) -> tuple[Ints, NDArray[np.bool_]]:
+    """Each edge's ends, the lower first, and whether it needs a fin: the die rises from it on both sides."""
     corners = edges.corners
     rising = corners[edges.ends[:, 0], 2] <= corners[edges.ends[:, 1], 2]
     ends = np.where(rising[:, None], edges.ends, edges.ends[:, ::-1])
@@ -59,18 +69,22 @@ def _under_edges(edges: Edges) -> list[Floats]:
     lengths = np.linalg.norm(runs, axis=1)
     sideways = np.cross(runs[:, None], edges.normals)[:, :, 2] / lengths[:, None]
     keel = (sideways.prod(axis=1) < -1e-6) & (edges.normals[:, :, 2].sum(axis=1) < -1e-6)
-    first = ends[corners[ends[:, 0], 2].argmin(), 0]
-    levels = corners[:, 2].round(4)
-    lowest = levels[ends[:, 0]] == levels[first]
-    chosen = ends[(keel & (runs[:, 2] < _STEEPEST * lengths)) | lowest]
+    levels = corners[ends[:, 0], 2].round(4)
+    return ends, (keel & (runs[:, 2] < _STEEPEST * lengths)) | (levels == levels.min())
+
+
+def _under_edges(edges: Edges) -> list[Floats]:
+    """Lines (2, 2) on the bed, below the keels."""
+    corners, levels, (ends, needed) = edges.corners, edges.corners[:, 2].round(4), _keels(edges)
+    first, chosen = ends[levels[ends[:, 0]].argmin(), 0], ends[needed]
     lines = []
     for low, high in chosen:
         share = 1 if high in chosen[:, 0] else _SHORT_OF_THE_END
         lines.append(np.array([corners[low], corners[low] + share * (corners[high] - corners[low])])[:, :2])
     # A coin's upper rim has a lowest point of its own, which no edge leads to.
     reached = ends[levels[ends[:, 0]] < levels[ends[:, 1]], 1]
-    dips = np.setdiff1d(ends, np.append(reached, ends[lowest, 0]))
-    return lines + [corners[[first, dip], :2] for dip in dips]
+    dips = np.setdiff1d(ends, reached)
+    return lines + [corners[[first, dip], :2] for dip in dips if levels[dip] > levels[first]]
 
 
 def _spokes(hub: Floats, points: Floats, avoided: Sequence[Floats]) -> list[Floats]:

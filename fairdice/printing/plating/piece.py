@@ -10,8 +10,9 @@ from trimesh.graph import connected_components
 
 from fairdice.errors import InputError
 from fairdice.printing.engrave import Engraved
-from fairdice.printing.plating.edges import bumpers, edges_of, placed
+from fairdice.printing.plating.edges import bumpers, placed
 from fairdice.printing.plating.fins import fins
+from fairdice.printing.plating.notches import notches
 from fairdice.printing.pose import Pose, pose_of
 from fairdice.printing.printers import PRINTERS, Printer, printer_named
 from fairdice.printing.solids import is_sound, named_parts, to_manifold, to_printable
@@ -49,7 +50,8 @@ class Setup:
         }
 
     def pose_of(self, die: Die) -> Pose:
-        return pose_of(die, self.for_die(die).printer, self.pose, self.fins)
+        pose = pose_of(die, self.for_die(die).printer, self.pose, self.fins)
+        return replace(pose, may_notch=False) if self.bumpers else pose
 
     def lines_cuts(self, die: Die) -> bool:
         """Whether a 3MF has a second colour under the cuts. In a sparse die, its walls would add mass."""
@@ -103,6 +105,9 @@ def _standing(solid: Engraved | Die, setup: Setup, in_parts: bool, name: str) ->
         piece = replace(piece, warnings=(*piece.warnings, "It stands on its flat tip, so it gets no fins."))
     if not pose.fins and not setup.bumpers:
         return piece
+    if pose.notch_floors is not None:
+        body = to_manifold(piece.parts[BODY]) - notches(pose.edges, pose.notch_floors)
+        piece = replace(piece, parts={**piece.parts, BODY: to_printable(body)})
     extras, warnings = _extras(piece, _figures(solid, next(iter(parts.values()))), setup)
     if in_parts:
         parts = {**piece.parts, **{name: to_printable(extra) for name, extra in extras.items()}}
@@ -134,7 +139,7 @@ def _parts(solid: Engraved | Die, setup: Setup, in_parts: bool) -> dict[str, Tri
 
 def _extras(piece: Piece, figures: list[Floats], setup: Setup) -> tuple[dict[str, Manifold], tuple[str, ...]]:
     die, placing = piece.die, piece.placing
-    edges, numerals = edges_of(die).placed(placing), [placed(figure, placing) for figure in figures]
+    edges, numerals = piece.pose.edges, [placed(figure, placing) for figure in figures]
     extras, warnings = {}, tuple[str, ...]()
     if setup.bumpers:
         rods = None if die.hull.rounding else bumpers(edges, numerals)
