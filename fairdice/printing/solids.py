@@ -2,10 +2,12 @@
 
 import numpy as np
 from manifold3d import Manifold, ManifoldError, Mesh64
+from scipy.spatial import ConvexHull
 from trimesh import Trimesh
 
 from fairdice.errors import InputError
 from fairdice.shapes.die import Die
+from fairdice.shapes.hull import Floats
 from fairdice.shapes.mesh.solids import manifold, moments
 
 # Files hold single precision and readers merge equal points, so slivers must go first.
@@ -39,6 +41,12 @@ def to_printable(solid: Manifold) -> Trimesh:
         "The solid touches itself at an edge or a point, so no slicer would take it as closed. "
         "Try another font or symbol, or repair the mesh."
     )
+
+
+def around(points: Floats, offsets: Floats) -> Manifold:
+    """The convex hull of the points (n, 3), each moved by every offset (k, 3)."""
+    points = points[ConvexHull(points, qhull_options="QJ").vertices]
+    return Manifold.hull_points((points[:, None] + offsets).reshape(-1, 3))
 
 
 def is_sound(mesh: Trimesh) -> bool:

@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from fairdice.printing.plating.edges import Edges
 from fairdice.printing.printers import Printer
+from fairdice.printing.solids import around
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import Ints
 
@@ -52,9 +53,9 @@ def fins(points: Floats, tops: Sequence[Floats], numerals: Sequence[Floats], pri
         distances = np.linalg.norm(starts - post, axis=1)
         pairs += [np.array([post, [x, y, post[2]]]) for x, y, _ in starts[distances < 1.5 * distances.min()]]
     walls = [_wall(pair, printer, index * _GOLDEN % 1) for index, pair in enumerate(pairs)]
-    gaps = [
-        _gap(outline) for outline in numerals if outline[:, 2].min() < max(t[:, 2].max() for t in tops) + 1
-    ]
+    # All above a numeral goes too, so that no part of a fin is left hanging.
+    highest, clear = max(top[:, 2].max() for top in tops), np.vstack([_POST, [[0, 0, -1], [0, 0, 1000]]])
+    gaps = [around(each, clear * _NUMERAL_CLEARANCE) for each in numerals if each[:, 2].min() < highest + 1]
     kept = Manifold.batch_boolean([Manifold.batch_boolean(walls, OpType.Add), *gaps], OpType.Subtract)
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     return kept + _foot(np.vstack([*tops, middle + _LEAST_FOOT * (points - middle)]))
@@ -119,13 +120,6 @@ def _wall(ends: Floats, printer: Printer, jitter: float) -> Manifold:
     bite, base = _BITE * (1 - jitter / 4), _FOOT_THICKNESS * (1 + jitter) / 3
     centres = np.array([[(x, y, z + bite), (x, y, z - _NECK), (x, y, base)] for x, y, z in ends])
     return Manifold.hull_points((centres[:, :, None] + [thin, thick, thick]).reshape(-1, 3))
-
-
-def _gap(outline: Floats) -> Manifold:
-    """The space round a numeral, and all above it, so that no part of a fin is left hanging."""
-    outline = outline[ConvexHull(outline, qhull_options="QJ").vertices]
-    around = np.vstack([_POST, [[0, 0, -1], [0, 0, 1000]]]) * _NUMERAL_CLEARANCE
-    return Manifold.hull_points((outline[:, None] + around).reshape(-1, 3))
 
 
 def _foot(covered: Floats) -> Manifold:

@@ -4,16 +4,20 @@ They stop short of the corners, so the die touches the table as it did. Every ed
 keeps its symmetry. Lengths are in mm.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from manifold3d import Manifold, OpType
 
 from fairdice.printing.plating.edges import Edges
+from fairdice.printing.solids import around
 from fairdice.shapes.hull import Floats
-from fairdice.shapes.polytope import unit_vectors
+from fairdice.shapes.polytope import BOX_NORMALS, unit_vectors
 
 _HALF_WIDTH = 0.6  # from lip to lip, it has room for a fin's tip
 _DEPTH = 0.35  # below the lips: more than a stub, and hollow enough for a slicer to put its seam there
 _CLEAR = 1.3  # times the distance from a corner at which two grooves would meet
+_WALL = 0.25  # left between a groove and a numeral
 _MIN_SHARE = 0.1  # of an edge, at full depth
 
 
@@ -31,17 +35,19 @@ def floors(edges: Edges) -> Floats | None:
     return ends + shares[:, :, None] * runs - ((rises + _DEPTH)[:, None] * outward)[:, None]
 
 
-def notches(edges: Edges, floor_ends: Floats) -> Manifold:
-    """What the grooves take away. Each tapers to a point near either corner."""
+def notches(edges: Edges, floor_ends: Floats, numerals: Sequence[Floats]) -> Manifold:
+    """What the grooves take away. Each tapers towards both corners, and spares each numeral (n, 3)."""
     cutters = []
     for ends, floor, out, across, rise in zip(
         edges.corners[edges.ends], floor_ends, *_sections(edges), strict=True
     ):
         ridge = floor + (rise + _DEPTH) * out
         lips = [floor + 1.1 * (_DEPTH * out + side * _HALF_WIDTH * across) for side in (-1, 1)]
-        points = [floor, *lips, ridge + 0.1 * out, ends + 0.1 * (ridge - ends) + 0.01 * out]
+        # Off the edge's own line, since two lines that cross exactly leave slivers.
+        points = [floor, *lips, ridge + 0.1 * out, ends + 0.3 * (ridge - ends) + 0.03 * (out + across)]
         cutters.append(Manifold.hull_points(np.vstack(points)))
-    return Manifold.batch_boolean(cutters, OpType.Add)
+    spared = [around(numeral, _WALL * BOX_NORMALS) for numeral in numerals]
+    return Manifold.batch_boolean([Manifold.batch_boolean(cutters, OpType.Add), *spared], OpType.Subtract)
 
 
 def _sections(edges: Edges) -> tuple[Floats, Floats, Floats]:

@@ -105,10 +105,11 @@ def _standing(solid: Engraved | Die, setup: Setup, in_parts: bool, name: str) ->
         piece = replace(piece, warnings=(*piece.warnings, "It stands on its flat tip, so it gets no fins."))
     if not pose.fins and not setup.bumpers:
         return piece
+    numerals = [placed(each, pose.placing) for each in _figures(solid, next(iter(parts.values())))]
     if pose.notch_floors is not None:
-        body = to_manifold(piece.parts[BODY]) - notches(pose.edges, pose.notch_floors)
+        body = to_manifold(piece.parts[BODY]) - notches(pose.edges, pose.notch_floors, numerals)
         piece = replace(piece, parts={**piece.parts, BODY: to_printable(body)})
-    extras, warnings = _extras(piece, _figures(solid, next(iter(parts.values()))), setup)
+    extras, warnings = _extras(piece, numerals, setup)
     if in_parts:
         parts = {**piece.parts, **{name: to_printable(extra) for name, extra in extras.items()}}
     else:
@@ -137,9 +138,10 @@ def _parts(solid: Engraved | Die, setup: Setup, in_parts: bool) -> dict[str, Tri
     return {BODY: to_printable(to_manifold(solid.build_mesh()))}
 
 
-def _extras(piece: Piece, figures: list[Floats], setup: Setup) -> tuple[dict[str, Manifold], tuple[str, ...]]:
-    die, placing = piece.die, piece.placing
-    edges, numerals = piece.pose.edges, [placed(figure, placing) for figure in figures]
+def _extras(
+    piece: Piece, numerals: list[Floats], setup: Setup
+) -> tuple[dict[str, Manifold], tuple[str, ...]]:
+    die, edges = piece.die, piece.pose.edges
     extras, warnings = {}, tuple[str, ...]()
     if setup.bumpers:
         rods = None if die.hull.rounding else bumpers(edges, numerals)
