@@ -9,10 +9,10 @@ from fairdice.errors import InputError
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.mesh.solids import manifold, moments
+from fairdice.shapes.polytope import Ints
 
-# Files hold single precision and readers merge equal points, so slivers must go first.
-# These are tried in turn, as fractions of the solid's reach from the origin.
-_SLIVERS = (2e-6, 2e-5, 1e-4, 4e-4)
+# Files hold single precision, and readers merge equal points. This fraction of a solid's reach is safe.
+_SLIVER = 2e-6
 _SHRINK = 0.9998  # by microns, so that a reader that merges equal points keeps the parts apart
 _OVERLAP = 0.01  # of a part's volume: less is only rounding error
 
@@ -30,17 +30,17 @@ def to_manifold(mesh: Trimesh) -> Manifold:
 
 def to_printable(solid: Manifold) -> Trimesh:
     """The solid in single precision, still closed when a reader merges its equal points."""
-    reach = np.abs(solid.bounding_box()).max()
-    for sliver in _SLIVERS:
-        plain = solid.as_original().simplify(sliver * reach).to_mesh64()
-        points = np.asarray(plain.vert_properties)[:, :3].astype(np.float32)
-        mesh = Trimesh(points, np.asarray(plain.tri_verts, dtype=np.int64))
-        if is_sound(mesh):
-            return mesh
-    raise InputError(
-        "The solid touches itself at an edge or a point, so no slicer would take it as closed. "
-        "Try another font or symbol, or repair the mesh."
-    )
+    sliver = _SLIVER * np.abs(solid.bounding_box()).max()
+    plain = solid.as_original().simplify(sliver).to_mesh64()
+    return single_precision(np.asarray(plain.vert_properties)[:, :3], np.asarray(plain.tri_verts, np.int64))
+
+
+def single_precision(points: Floats, triangles: Ints) -> Trimesh:
+    """Points that would become equal are drawn apart, by far less than a micron."""
+    points = points.astype(np.float32)
+    while len(firsts := np.unique(points, axis=0, return_index=True)[1]) < len(points):
+        points[np.setdiff1d(np.arange(len(points)), firsts), :2] += _SLIVER * np.abs(points).max()
+    return Trimesh(points, triangles, process=False)
 
 
 def around(points: Floats, offsets: Floats) -> Manifold:

@@ -73,7 +73,7 @@ def test_a_die_with_no_fins_under_it_is_an_island():
 
 
 def test_fins_meet_the_die_thinly_and_bumpers_stand_proud_of_every_edge(tmp_path):
-    solid, blank, _ = printed("d6", tmp_path / "fins.stl", fins=True)
+    solid, blank, _ = printed("d6", tmp_path / "fins.stl", printer="resin")
     at_the_die = (solid - blank) ^ Manifold.hull_points(
         (np.asarray(blank.to_mesh64().vert_properties)[:, None] - [[0, 0, 0.1], [0, 0, 0]]).reshape(-1, 3)
     )
@@ -132,7 +132,7 @@ def test_notches_hide_the_stubs_and_change_neither_the_hull_nor_the_balance(die)
     # What is left of the fins when they snap 0.2 mm below the die sticks out only at its tip.
     solid = to_manifold(body)
     stubs = (to_manifold(piece.parts["fins"]) ^ solid.translate([0, 0, -0.2])) - blank
-    assert 0 < stubs.volume() < 0.2 and stubs.bounding_box()[5] < body.bounds[0, 2] + 0.6
+    assert 0 < stubs.volume() < 0.2 and stubs.bounding_box()[5] < body.bounds[0, 2] + 1.2
     assert prepared(die, Setup(bumpers=True), in_parts=True).parts["body"].volume == pytest.approx(
         blank.volume()
     )

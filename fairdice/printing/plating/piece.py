@@ -15,7 +15,7 @@ from fairdice.printing.plating.fins import fins
 from fairdice.printing.plating.notches import notches
 from fairdice.printing.pose import Pose, pose_of
 from fairdice.printing.printers import PRINTERS, Printer, printer_named
-from fairdice.printing.solids import is_sound, named_parts, to_manifold, to_printable
+from fairdice.printing.solids import named_parts, single_precision, to_manifold, to_printable
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.material import BODY, NUMERALS
@@ -35,7 +35,6 @@ class Setup:
     fins: bool = False
     bumpers: bool = False
     colours: tuple[str, str] = ("#2F6FBA", "#FFF6DE")  # in which a 3MF shows the body and the numerals
-    open_cuts: bool = False
     pose: str | None = None  # one of `POSES`; by default, the fairest
 
     def to_json(self, dice: Iterable[Die] = ()) -> dict[str, object]:
@@ -56,9 +55,6 @@ class Setup:
     def lines_cuts(self, die: Die) -> bool:
         """Whether a 3MF has a second colour under the cuts. In a sparse die, its walls would add mass."""
         return self.for_die(die).printer.name != "resin" and not die.material.is_sparse
-
-    def check(self, die: Die) -> None:
-        self.pose_of(die)
 
     def for_die(self, die: Die) -> "Setup":
         """With the printer that the die was engraved for, which a style file or a saved die may name."""
@@ -174,6 +170,4 @@ def _figures(solid: Engraved | Die, body: Trimesh) -> list[Floats]:
 def _moved(mesh: Trimesh, matrix: Floats) -> Trimesh:
     points = placed(mesh.vertices, matrix)
     points[np.abs(points[:, 2]) < 1e-4, 2] = 0  # so that a face lies squarely on the bed
-    moved = Trimesh(points.astype(np.float32), mesh.faces)
-    # A copy, since the check leaves tables on the mesh that are many times its size.
-    return moved.copy() if is_sound(moved) else to_printable(to_manifold(mesh).transform(matrix))
+    return single_precision(points, mesh.faces)
