@@ -10,10 +10,10 @@ from scipy.optimize import minimize
 
 import fairdice as fd
 from fairdice.files import write_atomically
-from fairdice.fit.tuning.shape import Family
-from fairdice.fit.tuning.sphere.response import from_poles, terms_at, to_poles
-from fairdice.fit.tuning.sphere.search import MAX_NO_FACE, MISFIT, FlatSearch, parted
-from fairdice.fit.tuning.starts import cyclic_group
+from fairdice.fit.sphere.response import from_poles, terms_at, to_poles
+from fairdice.fit.sphere.search import MAX_NO_FACE, MISFIT, FlatSearch, parted
+from fairdice.fit.voronoi.shape import Family
+from fairdice.fit.voronoi.tune import cyclic_group
 from fairdice.physics.everyday import EverydayRange, draw_places
 from fairdice.runs.job import Batch, Job
 from fairdice.runs.runner import Runner

@@ -1,14 +1,14 @@
 """How do the odds of a sphere's flats respond to their layout? Fits the weights that the tuner steers by.
 
-To ship them, move response.json from the results to fairdice/fit/tuning/sphere/.
+To ship them, move response.json from the results to fairdice/fit/sphere/.
 """
 
 import numpy as np
 from common import start
 from common_spheres import best_layouts, blank, counts_at, save_rows
 
-from fairdice.fit.tuning.sphere.response import FEATURES, TERMS, features, from_poles, terms_at, to_poles
-from fairdice.fit.tuning.sphere.search import MISFIT, parted
+from fairdice.fit.sphere.response import FEATURES, TERMS, features, from_poles, terms_at, to_poles
+from fairdice.fit.sphere.search import MISFIT, parted
 from fairdice.physics.everyday import draw_places
 from fairdice.runs.runner import Runner
 from fairdice.shapes.builders.spherical_design import closest_angle, design_points, nearest_design

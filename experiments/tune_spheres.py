@@ -9,8 +9,8 @@ import numpy as np
 from common import start
 from common_spheres import best_layouts, blank, counts_at, save_rows, search_from
 
-from fairdice.fit.tuning.sphere.response import from_poles, terms_at
-from fairdice.fit.tuning.sphere.search import FlatSearch
+from fairdice.fit.sphere.response import from_poles, terms_at
+from fairdice.fit.sphere.search import FlatSearch
 from fairdice.physics.everyday import draw_places
 from fairdice.printing.engrave import engrave
 from fairdice.runs.runner import Runner

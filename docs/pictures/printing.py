@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
+from fairdice.report.raster import nearest_triangles
 from PIL import Image
 
 import fairdice as fd
-from fairdice.report.raster import nearest_triangles
 
 COLOURS = {
     "body": (38, 110, 168),

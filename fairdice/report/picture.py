@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
 from fairdice.files import PathLike, write_atomically
-from fairdice.report.raster import nearest_triangles
+from fairdice.report.overhead import nearest_triangles
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import plane_axes, unit_vectors
 

@@ -81,12 +81,12 @@ class Request:
         """The options that are not at their defaults: all of them, or those of these groups and keywords."""
         options = self.options()
         names = [n for each in among for n in ([each] if isinstance(each, str) else each.options())]
-        values = ((name, getattr(self, name)) for name in names or options if name in options)
+        values = ((name, getattr(self, name)) for name in (names if among else options) if name in options)
         return {name: value for name, value in values if not _is_default(value, options[name].default)}
 
     def refuse(self, *idle: "type[Request] | str", because: str) -> None:
         """Refuse any of these groups and keywords that is given. `because` is a clause, with no stop."""
-        for name in self.given(*idle):
+        for name in self.given(*idle) if idle else ():
             raise InputError(
                 f"{self.options()[name].spelling} does not apply: {because}. Leave it out.", name
             )

@@ -2,15 +2,19 @@ import numpy as np
 import pytest
 from scipy.spatial import SphericalVoronoi
 
-from fairdice.fit.tuning.aim import bias_95, centred
-from fairdice.fit.tuning.shape import Family
-from fairdice.fit.tuning.sphere.response import FEATURES, features, from_poles, terms_at, to_poles
-from fairdice.fit.tuning.sphere.search import MISFIT, FlatSearch, parted
+from fairdice.fit.aim import centred
+from fairdice.fit.sphere.response import FEATURES, features, from_poles, terms_at, to_poles
+from fairdice.fit.sphere.search import MISFIT, FlatSearch, parted
+from fairdice.fit.voronoi.shape import Family
 from fairdice.physics.everyday import draw_places
 from fairdice.shapes.builders.planed import planed
 from fairdice.shapes.builders.spherical_design import design_points
 from fairdice.shapes.surface import hull_triangles
 from fairdice.shapes.symmetry import Symmetry
+
+
+def bias_95(shares, targets):
+    return np.quantile(np.abs(shares / targets - 1).max(axis=1), 0.95)
 
 
 def uneven_poles(faces):

@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 
 from fairdice.closed_forms import solid_angle
-from fairdice.fit.tuning.search import Goal
-from fairdice.fit.tuning.shape import Family, polyhedron
-from fairdice.fit.tuning.starts import random_starts
-from fairdice.fit.tuning.tune import tune
+from fairdice.fit.voronoi.search import Goal
+from fairdice.fit.voronoi.shape import Family, polyhedron
+from fairdice.fit.voronoi.tune import random_starts, tune
 from fairdice.shapes.builders.planed import planed
 from fairdice.shapes.builders.voronoi import face_offsets, voronoi
 from fairdice.shapes.symmetry import symmetries

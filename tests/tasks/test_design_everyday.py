@@ -8,7 +8,7 @@ import fairdice as fd
 from fairdice.runs.conditions import Everyday
 from fairdice.runs.measurement import Survey
 from fairdice.shapes.builders.planed import planed
-from fairdice.shapes.builders.tuned_spheres import tuned_sphere
+from fairdice.shapes.builders.sphere import tuned_sphere
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.fair_solids import fair_choices
 from fairdice.stats.tally import Tally

@@ -1,6 +1,9 @@
 """A ball with equal round flats that do not meet. Every table treats such flats nearly alike."""
 
+import json
 from dataclasses import replace
+from functools import cache
+from importlib.resources import files
 
 import numpy as np
 
@@ -8,7 +11,6 @@ from fairdice.errors import InputError, checked_count
 from fairdice.shapes.builders.planed import planed, usual_radius
 from fairdice.shapes.builders.sphere_points import first_down
 from fairdice.shapes.builders.spherical_design import closest_angle, design_points, nearest_design
-from fairdice.shapes.builders.tuned_spheres import tuned_sphere
 from fairdice.shapes.die import Die
 from fairdice.shapes.family import Family
 from fairdice.shapes.hull import Floats
@@ -44,6 +46,23 @@ def _normals(faces: int) -> Floats:
     widest, tuned = design_points(faces), tuned_sphere(faces, radius=10)
     chosen = widest if tuned is None else first_down(nearest_design(tuned.normals))
     return chosen if closest_angle(chosen) > _NEARLY_WIDEST * closest_angle(widest) else widest
+
+
+def tuned_sphere(faces: int, radius: float) -> Die | None:
+    """The blank of this radius (mm), if one with that many faces was tuned over the everyday range at length.
+
+    `python experiments/tune_spheres.py` makes their file. The d100 in it is what `design` itself tuned.
+    """
+    if (rows := _flats().get(str(faces))) is None:
+        return None
+    flats = np.array(rows)
+    return planed(flats[:, :3], radius * flats[:, 3], radius)
+
+
+@cache
+def _flats() -> dict[str, list[list[float]]]:
+    """By number of faces, a row for each flat: its normal, and its distance from the centre in radii."""
+    return json.loads(files(__package__).joinpath("tuned_spheres.json").read_text("utf-8"))
 
 
 def _start(results: int, radius: float | None) -> Die:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from fairdice.fit.tuning.aim import centred
+from fairdice.fit.aim import centred
 from fairdice.printing.engrave import Engraved, engrave
 from fairdice.printing.fonts import installed_fonts
 from fairdice.printing.legibility import check_large_enough

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from scipy.special import logit, stdtrit
 
 from fairdice.errors import InputError
+from fairdice.fit.aim import centred
 from fairdice.fit.length import LengthFit, fit_length
-from fairdice.fit.tuning.aim import centred
 from fairdice.runs.measure import Plan
 from fairdice.runs.measurement import Measurement
 from fairdice.shapes.catalogue import build

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from fairdice.fit.tuning.shape import Family
-from fairdice.fit.tuning.sphere.response import from_poles, terms_at, to_poles
-from fairdice.fit.tuning.sphere.search import MISFIT, FlatSearch
+from fairdice.fit.sphere.response import from_poles, terms_at, to_poles
+from fairdice.fit.sphere.search import MISFIT, FlatSearch
+from fairdice.fit.voronoi.shape import Family
 from fairdice.physics.everyday import SPANS
 from fairdice.physics.settings import values_of
 from fairdice.runs.conditions import Everyday

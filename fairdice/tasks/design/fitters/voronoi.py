@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from fairdice.errors import InputError
-from fairdice.fit.tuning.search import Goal
-from fairdice.fit.tuning.shape import polyhedron
-from fairdice.fit.tuning.tune import tune
+from fairdice.fit.voronoi.search import Goal
+from fairdice.fit.voronoi.shape import polyhedron
+from fairdice.fit.voronoi.tune import tune
 from fairdice.printing.tops import has_own_tops
 from fairdice.runs.conditions import Scenario
 from fairdice.shapes.builders.planed import planed

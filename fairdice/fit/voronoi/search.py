@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fairdice.fit.tuning.shape import Family, Polyhedra, encloses_origin, nearby, polyhedron
-from fairdice.fit.tuning.surrogate import Surrogate
+from fairdice.fit.voronoi.shape import Family, Polyhedra, encloses_origin, nearby, polyhedron
+from fairdice.fit.voronoi.surrogate import Surrogate
 from fairdice.shapes.hull import Floats
 
 _NUDGE = 1e-6

@@ -26,7 +26,3 @@ def centred(shares: Floats, targets: Floats) -> Floats:
     unit = by_face(start).max() + 1e-30
     # Scaling all the odds changes nothing, so the last term holds their mean.
     return scaled(least_squares(lambda x: np.append(by_face(x) / unit, x.mean()), start, max_nfev=30).x)
-
-
-def bias_95(shares: Floats, targets: Floats) -> float:
-    return float(np.quantile(np.abs(shares / targets - 1).max(axis=1), 0.95))

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.optimize import nnls
 
-from fairdice.fit.tuning.shape import Family
-from fairdice.fit.tuning.sphere.response import features, from_poles, response_weights, to_poles
+from fairdice.fit.sphere.response import features, from_poles, response_weights, to_poles
+from fairdice.fit.voronoi.shape import Family
 from fairdice.shapes.builders.sphere import FLAT_FILL
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import Ints
