@@ -1,4 +1,4 @@
-"""One call of a task, and the command that does the same."""
+"""Between the page and the tasks: a request as a command, and a message in the page's words."""
 
 import csv
 import io
@@ -8,12 +8,9 @@ import shlex
 import subprocess
 import tempfile
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import PurePath
-from typing import Any
 
-from fairdice.tasks.options.reproduce import command_words
 from fairdice.tasks.request import Request
 
 SCRATCH = "fairdice-studio-"  # starts the name of the folder in which each dropped file has one of its own
@@ -21,18 +18,24 @@ _UPLOAD_FOLDER = re.compile(re.escape(str(PurePath(tempfile.gettempdir(), SCRATC
 
 # The field that stands for each flag, where the page has one.
 _FIELDS = {
-    **{name: name.title() for name in ("bed", "density", "depth", "font", "infill", "labels", "printer")},
+    **{
+        name: name.title()
+        for name in ("bed", "density", "depth", "fins", "font", "infill", "labels", "printer")
+    },
     **{name: name.title() for name in ("shape", "size", "slicer", "unit")},
     "by": "Column of dice",
     "cavity": "Sealed cavity",
     "column": "Column of rolls",
     "expect": "They are totals of",
     "faces": "Number of faces",
+    "mark": "Mark on 6 and 9",
     "max-bias": "Bias allowed",
+    "numbering": "Order",
     "numeral-height": "Height",
     "pick": "Which die",
     "round": "Rounded edges",
     "shell": "Solid skin",
+    "symbol": "Logo",
 }
 _FLAG = re.compile(
     rf"`[^`]*`|(?<!\w)'[^']*'|fairdice [^.]*|--({'|'.join(_FIELDS)})\b(?: [A-Z]{{2,}}[A-Z0-9_=]*| N\b)?"
@@ -42,34 +45,9 @@ _MAX_STEM_BYTES = 210  # a name may have 255
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)  # on Windows, in any folder
 
 
-@dataclass(frozen=True)
-class Call:
-    """Files in it are the studio's own copies. No text from the page is ever put where a path may stand."""
-
-    task: str
-    arguments: Sequence[Any]
-    options: Mapping[str, Any]
-
-    @property
-    def keywords(self) -> dict[str, Any]:
-        """Those that were set."""
-        return {name: v for name, v in self.options.items() if v is not None and v != ""}
-
-    @property
-    def command(self) -> str:
-        """To be run in the folder that holds the user's own files."""
-        flags = {{"start": "from"}.get(name, name): value for name, value in self.keywords.items()}
-        flags["no_cross_check"] = flags.pop("cross_check", True) is False
-        return _joined(command_words([self.task, *self.arguments], flags))
-
-
 def command_line(request: Request) -> str:
     """To be run in the folder that holds the user's own files."""
-    return _joined(request.words())
-
-
-def _joined(words: Iterable[str]) -> str:
-    words = [_UPLOAD_FOLDER.sub("", word) for word in words]
+    words = request.words()
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 

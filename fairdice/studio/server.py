@@ -14,6 +14,7 @@ import uvicorn
 from fastapi import FastAPI, Request, Response
 from nicegui import core, ui
 
+from fairdice.errors import ON_COMMAND_LINE
 from fairdice.report.html.render import painter_script
 from fairdice.studio import workers
 from fairdice.studio.calls import SCRATCH
@@ -53,6 +54,7 @@ def serve(listener: socket.socket, home: Path, browser: bool) -> None:
     server = uvicorn.Server(config)
 
     def run() -> None:
+        ON_COMMAND_LINE.set(True)  # so that messages name flags, for which the page puts its fields
         try:
             server.run([listener])
         finally:

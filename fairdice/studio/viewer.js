@@ -74,7 +74,7 @@ export default {
       this.view ??= turnable(this.$refs.die, this.shown);
       this.view.painter.scene = this.shown;
       if (packed.front && (isFirst || !packed.keepTurn)) this.view.turnTo(facing(...packed.front, packed.lean));
-      this.paint();
+      this.paint(packed.colours);
       if (packed.frames) await this.startToss();
       this.$el.dataset.drawn = Number(this.$el.dataset.drawn ?? 0) + 1;
     },

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -12,12 +11,9 @@ from nicegui import events, ui
 from fairdice.report.document import Block, Bullets, Document, Section
 from fairdice.report.html.render import fragment
 from fairdice.studio.calls import command_line, in_page_words
-from fairdice.studio.jobs import Made
 from fairdice.tasks.request import Request
 
 TONES = {"fair": "good", "playable": "plain", "biased": "bad", "undecided": "unsure", None: "plain"}
-_DOWNLOADS = {"stl": "STL", "3mf": "3MF", "report": "Report", "die": "Saved die"}
-_INTERVAL = re.compile(r" \([-+\d.]+% to [-+\d.]+%\)")  # which the printout repeats
 
 
 def box(classes: str = "", tag: str = "div") -> ui.element:
@@ -76,8 +72,8 @@ class Command(ui.element):
             self._button.props('flat round dense size=sm aria-label="Copy the command"')
         self.show()
 
-    def show(self, request: Request | str | None = None) -> None:
-        self._command = command = command_line(request) if isinstance(request, Request) else request or ""
+    def show(self, request: Request | None = None) -> None:
+        self._command = command = command_line(request) if request else ""
         self._button.icon = "content_copy"
         with self._code.clear():
             for word in re.findall(r"\S+ *", command):  # so that no line breaks within a flag
@@ -92,12 +88,12 @@ class Command(ui.element):
 class Answer(ui.element):
     """A result's document: its headline, anything that is put into `middle`, and its blocks."""
 
-    def __init__(self, title: str = "The statistics") -> None:
+    def __init__(self) -> None:
         super().__init__()
         with self.classes("stack answer"):
             self._headline, self.middle = Notice("verdict"), box("stack")
             self._words = ui.html(sanitize=False)  # a fragment escapes its text
-            with folded(title):
+            with folded("The details"):
                 self._evidence = ui.html(sanitize=False)
 
     def show(self, document: Document) -> None:
@@ -116,26 +112,6 @@ def _reworded(block: Block) -> Block:
     if isinstance(block, Bullets):
         return Bullets([in_page_words(item) for item in block.items])
     return in_page_words(block) if isinstance(block, str) else block
-
-
-def printout(text: str = "") -> ui.label:
-    """What the command prints. It takes the focus so that the arrow keys can scroll it."""
-    return ui.label(text).classes("code printout").props("tabindex=0")
-
-
-def show_made(made: Made, title: str = "The statistics") -> None:
-    """A verdict, the files to download, and the rest one click down."""
-    Notice("verdict").show(_INTERVAL.sub("", made.verdict), made.tone)
-    for warning in made.warnings:
-        Notice().show(warning, "unsure")
-    with box("line"):
-        for kind, (name, content) in made.files.items():
-            button = ui.button(
-                _DOWNLOADS[kind], icon="download", on_click=partial(ui.download.content, content, name)
-            )
-            button.props("" if kind in ("stl", "3mf") else "outline")
-    with folded(title):
-        printout(made.text)
 
 
 class DropZone(ui.element):

@@ -7,7 +7,7 @@ import numpy as np
 from trimesh import Trimesh, load_mesh
 
 from fairdice.printing.fonts import MAX_FONT_BYTES
-from fairdice.printing.plating.piece import Setup
+from fairdice.printing.plating.piece import Setup, prepared
 from fairdice.printing.svg.document import MAX_SVG_BYTES
 from fairdice.readers.dice.mesh import MAX_MESH_BYTES, MESH_SUFFIXES
 from fairdice.readers.dice.three_mf import read_three_mf
@@ -20,6 +20,8 @@ from fairdice.shapes.die import Die
 from fairdice.shapes.material import NUMERALS
 from fairdice.shapes.mesh.parts import Part, joined
 from fairdice.tasks.design.preview import Preview
+from fairdice.tasks.options.printing import setup_for
+from fairdice.tasks.options.style import Printing
 from fairdice.tasks.toss.regions import top_regions
 
 Scene = dict[str, Any]  # the report's, and from where to look at it
@@ -30,7 +32,7 @@ LETTERING_FILES = {".svg": MAX_SVG_BYTES, **dict.fromkeys((".ttf", ".otf", ".ttc
 USUAL_COLOURS = Setup.colours
 
 _FOR_COLOURS = {"lean": 0.6, "ambient": 0.35}  # more faces in view, and clearer edges
-_OVER_A_BED = [[0, -0.45, 0.9], [0, 1, 0]]
+_OVER_A_BED, _BESIDE_A_DIE = [[0, -0.45, 0.9], [0, 1, 0]], [[0.3, -0.9, 0.25], [0, 0, 1]]
 _CUT_MM = 0.15  # a surface that lies deeper than this is engraving; a hull may be rougher than its mesh
 _MAX_PRODUCTS = 10**9  # of triangles and corners, in looking for cuts: a second's work
 
@@ -62,15 +64,25 @@ def _is_cut(die: Die, mesh: Trimesh) -> np.ndarray:
     return reach - (mesh.face_normals * mesh.triangles_center).sum(axis=1) > _CUT_MM
 
 
+def bed_scene(shown: Preview, request: Printing) -> Scene:
+    """As it would be printed, with any fins."""
+    piece = prepared(shown.engraved or shown.die, setup_for(request), in_parts=True)
+    return _standing([Part(name, m.vertices, m.faces) for name, m in piece.parts.items()], _BESIDE_A_DIE)
+
+
 def file_scene(path: Path) -> Scene:
     """What stands on the bed, from the file itself. Only a 3MF keeps the numerals apart."""
     if path.suffix == ".stl":
-        solid = Solid(load_mesh(path))
-    else:
-        parts = [part for item in read_three_mf(path.read_bytes()).items for part in item]
-        bodies, numerals = ([p for p in parts if (p.name == NUMERALS) == wanted] for wanted in (False, True))
-        solid = Solid(_one_mesh(bodies), _one_mesh(numerals) if numerals else None)
-    return {**scene(solid, None), "front": _OVER_A_BED, "lean": 0}
+        mesh = load_mesh(path)
+        return _standing([Part("", mesh.vertices, mesh.faces)], _OVER_A_BED)
+    items = read_three_mf(path.read_bytes()).items
+    return _standing([part for item in items for part in item], _OVER_A_BED if items[1:] else _BESIDE_A_DIE)
+
+
+def _standing(parts: list[Part], front: object) -> Scene:
+    bodies, numerals = ([p for p in parts if (p.name == NUMERALS) == wanted] for wanted in (False, True))
+    solid = Solid(_one_mesh(bodies), _one_mesh(numerals) if numerals else None)
+    return {**scene(solid, None), "front": front, "lean": 0}
 
 
 def _one_mesh(parts: list[Part]) -> Trimesh:

@@ -36,6 +36,10 @@ _CATCH_CHOOSER = """
 window.chooser = null;
 const caught = (event) => { window.chooser = event.target; event.preventDefault(); };
 for (const each of document.querySelectorAll('input[type=file]')) each.onclick = caught;"""
+_DROP = """
+const [target, name, text] = arguments, dataTransfer = new DataTransfer();
+dataTransfer.items.add(new File([text], name));
+target.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true, cancelable: true }));"""
 
 
 def until(condition, patience=PATIENCE):
@@ -188,6 +192,10 @@ class Browser:
         self.run(_CATCH_CHOOSER)
         self.press("(Or d|D)rop a ")
         self.wait_for("return window.chooser").send_keys(str(path))
+
+    def drop_beside(self, selector, name, text):
+        """As a file that is dragged in and let go somewhere else than on a drop zone."""
+        self.run(_DROP, self.find(selector), name, text)
 
     def download(self, words, name):
         file = self.downloads / name

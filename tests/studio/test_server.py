@@ -13,7 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fairdice as fd
-from fairdice.studio.calls import Call, in_page_words, safe_name
+from fairdice.studio.calls import command_line, in_page_words, safe_name
+from fairdice.tasks.design.request import DesignRequest
 
 until = runpy.run_path(str(Path(__file__).with_name("driving.py")))["until"]
 
@@ -106,10 +107,11 @@ def test_a_dropped_file_gets_a_plain_name(stem):
     assert PurePosixPath(name).name == PureWindowsPath(name).name == name
     assert name.endswith(".stl") and name[0] not in "-~." and len(name.encode()) < 255
     assert (safe_name("Zoë d6 (2).stl"), safe_name("con.stl")) == ("Zoë d6 (2).stl", "_con.stl")
+    assert safe_name(f"{'long ' * 30}name.stl") == f"{'long ' * 30}name.stl"
 
 
 def test_messages_name_fields_and_commands_name_flags():
     said = in_page_words("Give --faces N, not '--faces'. Run `fairdice toss d6 --faces 6`.")
     assert said == "Give “Number of faces”, not '--faces'. Run `fairdice toss d6 --faces 6`."
-    call = Call("design", [6], {"start": "a.stl", "infill": 0, "unit": "", "cross_check": False})
-    assert call.command == "fairdice design 6 --from a.stl --infill 0 --no-cross-check"
+    request = DesignRequest(6, start=Path("uploads/my a.stl"), infill=0, cross_check=False)
+    assert command_line(request) == "fairdice design 6 --from 'my a.stl' --no-cross-check --infill 0"

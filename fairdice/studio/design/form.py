@@ -7,17 +7,21 @@ from typing import Any
 from nicegui import ui
 
 from fairdice.errors import InputError
+from fairdice.studio.calls import labels_text
 from fairdice.studio.tab import Tab
 from fairdice.studio.widgets import DropZone, Notice, box, card, folded, hint, vanishing, whole
 from fairdice.studio.work import in_thread, reporting
 from fairdice.tasks.design.preview import font_names, preview
+from fairdice.tasks.design.request import DesignRequest
 from fairdice.tasks.options.lettering import parse_labels
 from fairdice.tasks.studio import LETTERING_FILES, USUAL_COLOURS
+
+PRINTING = ("slicer", "bumpers", "colours")  # the fields that need no new fit
 
 _NUMBERINGS = {"": "Usual", "opposite": "Opposites add up", "balanced": "Balanced", "spindown": "Spindown"}
 _MARKS = {"": "Dot, if needed", "bar": "Bar", "none": "None"}
 _PRINTERS = {"": "Filament (FDM)", "resin": "Resin"}
-_SLICERS = {"": "PrusaSlicer", "bambu": "Bambu or Orca", "cura": "Cura"}
+_SLICERS = {"": "Prusa, Bambu or Orca", "cura": "Cura"}
 _PARTS = {"body": "Die", "numerals": "Labels"}
 _COLOURS = dict(zip(_PARTS, map(str.lower, USUAL_COLOURS), strict=True))
 _TYPING = "debounce=120"  # ms
@@ -34,7 +38,7 @@ class Form:
         self._fields: dict[str, Any] = {}
         self._logos: dict[Path, ui.select] = {}
         self._results: list[str] = []
-        self._usual_labels = ""
+        self._usual_labels: list[str] = []
         self.colours = tab.carried("colours", lambda: self.colours, _COLOURS)
         with card("Make it yours", "form"):
             self._lettering()
@@ -56,9 +60,10 @@ class Form:
     def options(self, *names: str) -> dict[str, Any]:
         """These keywords of `design`, or else all, where they are set."""
         values = {name: field.value for name, field in self._fields.items()}
-        labels = " ".join(values["labels"].split())
-        values["labels"] = "" if labels == self._usual_labels else labels
-        values["symbol"] = {field.value: str(path) for path, field in self._logos.items() if field.value}
+        values["labels"] = self._labels()
+        values["symbol"] = {
+            field.value: path for path, field in self._logos.items() if field.value in self._results
+        }
         if self.colours != _COLOURS:
             values["colours"] = ",".join(colour.removeprefix("#") for colour in self.colours.values())
         return {
@@ -69,20 +74,31 @@ class Form:
 
     def offer_labels(self, labels: list[str]) -> None:
         """A new die's own, to be edited. Labels that were edited already stay."""
-        is_edited, self._usual_labels = bool(self.options("labels")), ", ".join(labels)
-        self._fields["labels"].props["placeholder"] = self._usual_labels
+        is_edited, self._usual_labels = bool(self._labels()), labels
+        self._fields["labels"].props["placeholder"] = ", ".join(labels)
         if not is_edited:
-            self._fields["labels"].value = self._usual_labels
+            self._fields["labels"].value = ", ".join(labels)
 
     def offer_results(self, results: list[str]) -> None:
-        """The labels that a logo can replace. One whose label has gone moves to the last that is free."""
-        typed = parse_labels(self.options("labels").get("labels", ""))
-        self._results = results = list(dict.fromkeys([*(x for x in typed if x in results), *results]))
+        """The labels that a logo can replace. One whose label has gone waits for it to come back."""
+        self._results = list(
+            dict.fromkeys([*(x for x in parse_labels(self._labels()) if x in results), *results])
+        )
         for field in self._logos.values():
-            if field.options != results:
-                field.set_options(
-                    results, value=field.value if field.value in results else self._free_result()
-                )
+            field.set_options(list(dict.fromkeys([*self._results, field.value])))
+            field.props["hint"] = "" if field.value in results else "Not used: this die has no such label."
+        chosen = [field.value for field in self._logos.values() if field.value in results]
+        if twice := [label for label in chosen if chosen.count(label) > 1]:
+            raise InputError(f"Two logos are in place of {twice[0]!r}. Move one, or remove it.")
+
+    def _labels(self) -> str:
+        """With commas between them, or one a line. Empty if they are the usual."""
+        text = self._fields["labels"].value
+        lines = [line.strip().removesuffix(",") for line in text.splitlines() if line.strip()]
+        if lines and len(lines) == len(self._usual_labels):
+            return labels_text(lines)
+        text = ", ".join(lines)
+        return "" if text == ", ".join(self._usual_labels) else text
 
     def _lettering(self) -> None:
         with box("pair"):
@@ -125,7 +141,7 @@ class Form:
         with box("pair"):
             self._fields["printer"] = ui.select(_PRINTERS, label="Printer", value="")
             self._fields["slicer"] = ui.select(_SLICERS, label="Slicer", value="")
-        self._fields["fins"] = ui.checkbox("Stand it on a point, with fins").props("dense")
+        self._fields["fins"] = ui.checkbox("Fins, even where it prints fairer without").props("dense")
         self._fields["bumpers"] = ui.checkbox("Guard its edges with bumpers").props("dense")
 
     def _number(self, name: str, title: str, unit: str, step: float, usual: str = "Usual") -> None:
@@ -144,7 +160,7 @@ class Form:
             is_logo = copy.suffix.lower() == ".svg"
             trial: dict[str, Any] = {"symbol": {"6": copy}} if is_logo else {"font": copy}
             try:
-                await in_thread(lambda: preview(6, size=_ROOMY_MM, **trial), engraves=True)
+                await in_thread(lambda: preview(DesignRequest(6, size=_ROOMY_MM, **trial)), engraves=True)
             except InputError as error:
                 if "has no glyph" not in str(error):  # a font of runes needs no digits
                     raise
@@ -155,7 +171,7 @@ class Form:
                 fonts, path = self._fields["font"], str(copy)
                 fonts.set_options({**fonts.options, path: copy.name}, value=path)
 
-    def _add_logo(self, path: Path, result: str | None) -> None:
+    def _add_logo(self, path: Path, result: str) -> None:
         async def remove() -> None:
             del self._logos[path]
             row.set_visibility(False)
@@ -164,13 +180,13 @@ class Form:
         if path in self._logos:
             return
         with self._logo_list, box("line") as row:
-            results = self._results or [result or ""]
+            results = list(dict.fromkeys([*self._results, result]))
             field = ui.select(results, label=f"{path.name} goes in place of", value=result)
             self._logos[path] = field.classes("grow").on_value_change(self._on_change)
             vanishing(ui.button(icon="close", color=None, on_click=remove)).props(
                 'flat round dense aria-label="Remove the logo"'
             )
 
-    def _free_result(self) -> str | None:
+    def _free_result(self) -> str:
         taken = {field.value for field in self._logos.values()}
-        return next((result for result in reversed(self._results) if result not in taken), None)
+        return next((result for result in reversed(self._results) if result not in taken), "")

@@ -1,7 +1,7 @@
 """The candidate shapes, side by side."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -12,17 +12,8 @@ from fairdice.studio import jobs
 from fairdice.studio.calls import in_page_words
 from fairdice.studio.tab import Tab
 from fairdice.studio.viewer import Viewer
-from fairdice.studio.widgets import box, folded, hint, printout
+from fairdice.studio.widgets import TONES, box, folded, hint
 from fairdice.studio.work import in_worker
-
-NAMES = {
-    "isohedron": "Classic",
-    "sphere": "Ball with flats",
-    "barrel": "Barrel",
-    "voronoi": "Faceted",
-    "prism": "Prism",
-    "coin": "Coin",
-}
 
 _PATIENCE_SECONDS = 2  # for a trial that is no longer wanted: ending it costs the start of a new worker
 
@@ -35,7 +26,6 @@ class Shapes:
         self._tab, self._on_choice = tab, on_choice
         self._buttons: dict[str, ui.element] = {}
         self._verdicts: dict[str, ui.label] = {}
-        self._pictures: dict[str, Viewer] = {}
         self._undrawn: dict[tuple[int, str], Viewer] = {}
         self._waiting: dict[tuple[int, str], Callable[[jobs.Trial], None]] = {}
         self._task: asyncio.Task | None = None
@@ -46,20 +36,18 @@ class Shapes:
                 "A range is how far off the worst result could be on 19 in 20 everyday tables, once fitted. "
                 "It comes from a quick simulation of the blank shape. Only a fit judges your own die."
             )
-            self._details, self._conditions = box("stack"), printout()
-        self._conditions.set_visibility(False)
+            self._details, self._conditions = box("stack"), hint()
         self._earlier = tab.carried("shape", lambda: self.chosen or self._earlier, None)
         ui.context.client.on_delete(self.pause)
 
-    def offer(self, faces: int, shapes: list[str]) -> None:
-        """The first is chosen. Their pictures and figures come as they are found."""
+    def offer(self, faces: int, shapes: Mapping[str, str]) -> None:
+        """By name, with their titles. The first is chosen. Pictures and figures come as they are found."""
         self._row.clear()
         self._details.clear()
-        self._buttons, self._pictures, self._waiting = {}, {}, {}
-        for shape in shapes:
-            self._waiting[faces, shape] = self._card(shape)
-        self._mark(self._earlier if self._earlier in shapes and not self.chosen else shapes[0])
-        self._undrawn = {(faces, shape): picture for shape, picture in self._pictures.items()}
+        self._buttons, self._undrawn = {}, {}
+        self._waiting = {(faces, shape): self._card(faces, shape, title) for shape, title in shapes.items()}
+        earlier = None if self.chosen else self._earlier
+        self._mark(earlier if earlier and earlier in shapes else next(iter(shapes)))
         self.resume()
 
     def resume(self) -> None:
@@ -77,22 +65,22 @@ class Shapes:
         for _, shape in self._waiting:
             self._verdicts[shape].text = words
 
-    def _card(self, shape: str) -> Callable[[jobs.Trial], None]:
+    def _card(self, faces: int, shape: str, title: str) -> Callable[[jobs.Trial], None]:
         with self._row, box("shape", "button").props("type=button") as button:
-            self._pictures[shape] = Viewer("", still=True).props("aria-hidden=true")
-            ui.label(NAMES.get(shape, shape)).classes("strong")
+            self._undrawn[faces, shape] = Viewer("", still=True).props("aria-hidden=true")
+            ui.label(title).classes("strong")
             verdict = self._verdicts[shape] = ui.label("Trying…").classes("figure")
-            faces = ui.label().classes("figure")
+            aside = ui.label().classes("figure")
         with self._details:
             detail = hint()
         self._buttons[shape] = button.on("click", partial(self._choose, shape), args=[])
 
         def fill(trial: jobs.Trial) -> None:
-            faces.text = trial.aside
-            verdict.text, verdict.props["data-tone"] = trial.verdict, trial.tone
-            detail.text = f"{NAMES.get(shape, shape)}. {in_page_words(trial.detail)}"
+            aside.text = trial.aside
+            verdict.text, verdict.props["data-tone"] = trial.headline, TONES[trial.grade]
+            detail.text = f"{title}. {in_page_words(trial.detail)}"
             if trial.conditions:
-                self._conditions.set_text(trial.conditions).set_visibility(True)
+                self._conditions.text = trial.conditions
 
         return fill
 
@@ -131,6 +119,6 @@ class Shapes:
                 _tried[key] = trial.result()
         except (InputError, RuntimeError) as error:
             if fill := self._waiting.pop(key, None):
-                fill(jobs.Trial("Not judged", "bad", str(error).splitlines()[-1]))
+                fill(jobs.Trial("Not judged", "undecided", str(error).splitlines()[-1]))
         finally:
             trial.cancel()

@@ -1,27 +1,30 @@
 """A tossed mesh coloured by each result's bias, and the fields that name its results."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from functools import partial
 
 from nicegui import events, ui
 
 from fairdice.report.decimals import estimate_parts
-from fairdice.shapes.labels import rising
 from fairdice.studio.bars import Bar, axis, colour_of, reach_of
 from fairdice.studio.tab import Tab
 from fairdice.studio.viewer import Viewer
 from fairdice.studio.widgets import box, hint
 from fairdice.tasks.studio import Scene
-from fairdice.tasks.toss.naming import result_names
-from fairdice.tasks.toss.run import Tossed
+from fairdice.tasks.toss.naming import faces_in_order, result_names
+from fairdice.tasks.toss.result import Tossed
 
 _LEAST_REACH = 0.1  # a bias of 1% must not look alarming
+_CUTS, _CHOSEN = "#2a2f38", "#f2c230"
 
 
 class Faces:
     def __init__(self, tab: Tab, on_name: Callable[[], Awaitable[None]]) -> None:
         self._on_name = on_name
-        self._earlier: dict[str, str] = tab.carried("names", lambda: self._typed() or self._earlier, {})
+        # The names that were typed for each die, by its source and its faces.
+        self._names: dict[Hashable, dict[str, str]] = tab.carried("names", self._all_names, {})
+        self._key: Hashable = None
+        self._chosen: str | None = None
         self._tossed: Tossed | None = None
         self._fields: dict[str, ui.input] = {}  # by the die's own label, from the lowest up
         self._colours: dict[str, str] = {}
@@ -36,7 +39,7 @@ class Faces:
                         ("seldom", "Too seldom"),
                     ):
                         hint(text).classes(kind)
-                hint("Drag to turn it. To name a face, click it or type in its box.")
+                hint("Drag to turn it. To name a face, click it or its box: it turns yellow.")
             self._rows = box("rows")
 
     @property
@@ -46,11 +49,12 @@ class Faces:
             return None
         return [field.value.strip() or field.props["placeholder"] for field in self._fields.values()]
 
-    def show(self, tossed: Tossed, scene: Scene, is_same_file: bool) -> None:
-        """Names are kept if the faces are still the same."""
-        die, old = tossed.die, self._tossed
-        is_same = bool(is_same_file and old and _same_faces(old, tossed))
-        typed = self._typed() if is_same else self._earlier if is_same_file and not old else {}
+    def show(self, tossed: Tossed, scene: Scene, source: Hashable) -> None:
+        """Names are kept for as long as the source and its faces stay the same."""
+        die = tossed.die
+        key = source, die.labels, tuple(die.normals.round(1).flat)
+        is_same, self._names, self._key, self._chosen = key == self._key, self._all_names(), key, None
+        typed = self._names.get(key, {})
         names, biases = dict(zip(die.labels, result_names(die), strict=True)), tossed.bias.outcomes
         reach = reach_of(biases.values(), _LEAST_REACH)
         self._tossed, self._fields = tossed, {}
@@ -60,7 +64,9 @@ class Faces:
             hint("Result")
             axis(reach)
             hint("Bias").classes("end")
-            for label in sorted(biases, key=rising):
+            for label in dict.fromkeys(die.labels[face] for face in faces_in_order(die)):
+                if label not in biases:
+                    continue
                 field = ui.input(
                     value=typed.get(label, ""), placeholder=names[label], on_change=self._on_name
                 )
@@ -77,13 +83,15 @@ class Faces:
         names = dict(zip(self._fields, self.labels or (), strict=False))
         die = self._tossed.die
         tags = [names.get(label, own) for label, own in zip(die.labels, result_names(die), strict=True)]
-        self._viewer.paint(self._colours, tags)
+        chosen = {f"face {i}": _CHOSEN for i, label in enumerate(die.labels) if label == self._chosen}
+        self._viewer.paint({**self._colours, **chosen, "cuts": _CUTS}, tags)
 
-    def _typed(self) -> dict[str, str]:
-        return {label: field.value for label, field in self._fields.items()}
+    def _all_names(self) -> dict[Hashable, dict[str, str]]:
+        return {**self._names, self._key: {label: field.value for label, field in self._fields.items()}}
 
     def _pick(self, event: events.GenericEventArguments) -> None:
-        if self._tossed and (field := self._fields.get(self._tossed.die.labels[int(event.args)])):
+        labels = dict(enumerate(self._tossed.die.labels if self._tossed else ()))  # the cuts are a part too
+        if field := self._fields.get(labels.get(event.args, "")):
             self._is_picking = True
             field.run_method("focus")
             field.run_method("select")
@@ -92,14 +100,10 @@ class Faces:
         """Unless the face was clicked, and so is in view already."""
         if not self._is_picking:
             self._viewer.face(self._above(label))
-        self._is_picking = False
+        self._is_picking, self._chosen = False, label
+        self.retag()
 
     def _above(self, label: str) -> list[float]:
         assert self._tossed
         die = self._tossed.die
         return (-die.normals[die.labels.index(label)]).tolist()
-
-
-def _same_faces(one: Tossed, other: Tossed) -> bool:
-    first, second = one.die, other.die
-    return first.labels == second.labels and bool(abs(first.normals - second.normals).max() < 0.05)
