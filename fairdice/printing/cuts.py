@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from manifold3d import Manifold, OpType
+from manifold3d import Manifold
 
 from fairdice.printing.crowns import Crown
 from fairdice.printing.glyphs import Glyph
 from fairdice.printing.regions import Surface, turned
+from fairdice.printing.solids import union
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.mass import Moments
 
@@ -48,10 +49,6 @@ class Cut:
         along_walls = volumes.sum() * self.depth**2 / 12 * np.outer(normal, normal)
         return Moments(volumes.sum(), volumes @ points, (points.T * volumes) @ points + along_walls)
 
-    def cutter(self, blank: Manifold) -> Manifold:
-        """The solid that it takes from the `blank`, standing a little proud of the surface."""
-        return self.layer(blank, None, self.depth)
-
     def layer(self, blank: Manifold, start: float | None, end: float) -> Manifold:
         """The figure between two depths, in mm. With no `start`, it begins above the surface."""
         if isinstance(self.surface, Crown):
@@ -86,4 +83,4 @@ class Cut:
 
 
 def all_cutters(cuts: Iterable[Cut], blank: Manifold) -> Manifold:
-    return Manifold.batch_boolean([cut.cutter(blank) for cut in cuts], OpType.Add)
+    return union(cut.layer(blank, None, cut.depth) for cut in cuts)

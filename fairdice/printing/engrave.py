@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from manifold3d import Manifold, OpType
+from manifold3d import Manifold
 from trimesh import Trimesh
 
 from fairdice.errors import InputError
@@ -18,7 +18,7 @@ from fairdice.printing.legibility import competing_faces
 from fairdice.printing.lettering import MIN_DEPTH_MM, Lettering
 from fairdice.printing.printers import PRINTERS
 from fairdice.printing.regions import WALL_MM, least_thickness
-from fairdice.printing.solids import to_manifold, to_printable
+from fairdice.printing.solids import apart, to_manifold, to_printable, union
 from fairdice.printing.weighing import weighed
 from fairdice.shapes.die import Die, Mass
 from fairdice.shapes.labels import rising
@@ -54,35 +54,30 @@ class Engraved:
 
     def checked(self) -> "Engraved":
         """Itself, once cutting has shown that the die is solid where its labels go."""
-        _ = self._parts
+        _ = self.solids
         return self
 
     @cached_property
     def body(self) -> Trimesh:
-        return to_printable(self._parts[1])
+        return to_printable(self.solids[1])
 
     @cached_property
     def numerals(self) -> Trimesh:
         """What the cuts took away."""
-        return self._apart(self._parts[0])
+        return to_printable(apart(self.solids[0]))
 
-    def lined(self) -> tuple[Trimesh, Trimesh]:
-        """The body in two parts, for two colours: most of it, and a lining under each open cut."""
+    def lined(self) -> tuple[Manifold, Manifold]:
+        """The body in two parts, for two colours: a lining under each open cut, and the rest."""
         blank, cutters, linings = to_manifold(self.die.build_mesh()), [], []
         for cut in self.cuts:
             end = min(cut.depth + _LINING_MM, cut.deepest + 0.9 * WALL_MM)  # short of any other cut
             cutters.append(cut.layer(blank, None, end))
             linings.append(cut.layer(blank, cut.depth, end))
-        deeper, lining = (Manifold.batch_boolean(each, OpType.Add) for each in (cutters, linings))
-        return to_printable(blank - deeper), self._apart(lining)
-
-    def _apart(self, numerals: Manifold) -> Trimesh:
-        """Shrunk by microns, so that a reader that merges equal points keeps it apart from the body."""
-        centre = self.die.mass.centre
-        return to_printable(numerals.translate(-centre).scale([0.9998] * 3).translate(centre))
+        return union(linings), blank - union(cutters)
 
     @cached_property
-    def _parts(self) -> tuple[Manifold, Manifold]:
+    def solids(self) -> tuple[Manifold, Manifold]:
+        """What the cuts take away, and what they leave."""
         blank = to_manifold(self.die.build_mesh())
         removed, body = blank.split(all_cutters(self.cuts, blank))
         # The mass was worked out for whole cuts in solid material. The slack is for facets on round parts.

@@ -1,7 +1,7 @@
 """Where each label goes, so that it is read from above while its face is on the table."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,11 +15,9 @@ from fairdice.printing.crowns import (
     zigzagged,
 )
 from fairdice.printing.cuts import Cut
-from fairdice.printing.glyphs import Glyph, line
+from fairdice.printing.glyphs import Glyph, hugged, line
 from fairdice.printing.legibility import misread_faces
-from fairdice.printing.lettering import RANGES, Lettering
-from fairdice.printing.peaks import peak_regions
-from fairdice.printing.placing import SNUG, Placement, adjusted
+from fairdice.printing.lettering import RANGES, Adjustment, Lettering
 from fairdice.printing.regions import (
     Panel,
     Region,
@@ -31,9 +29,10 @@ from fairdice.printing.regions import (
     reach_of,
     sector_regions,
     top_region,
+    turned,
 )
 from fairdice.printing.sparing import spared
-from fairdice.printing.tops import is_ball_like, top_flat_choices
+from fairdice.printing.tops import is_ball_like, peak_regions, top_flat_choices
 from fairdice.printing.weighing import DEEPEST
 from fairdice.shapes.die import NO_FACE, ROLL_AGAIN, Die
 from fairdice.shapes.hull import Floats
@@ -44,6 +43,34 @@ _GREATEST_RATIO = 2.8  # of the heights of two groups of labels
 _MISREAD_COST = 0.1  # a layout that can be misread counts as this much of its size
 _WORTH_SHARING = 1.4  # times the smallest label's height
 _DIVIDER_MM = 0.5  # the width of a line between the sectors of a coin
+_SNUG = 0.98  # of the largest size that fits
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """Where one copy of a label is meant to go."""
+
+    region: Region
+    group: str
+    glyph: Glyph
+    upright: Floats
+    height: float  # mm, of a digit
+    anchor: Floats  # it goes as near this as it can
+    by_ink: bool  # whether its ink is centred there, and not its box
+
+    @property
+    def wanted_centre(self) -> Floats:
+        if not self.by_ink:
+            return self.anchor
+        ink = np.average(self.glyph.points, axis=0, weights=self.glyph.areas)
+        return self.anchor - self.height * ink @ turned(self.upright)
+
+    def cut(self, depth: float) -> Cut:
+        region, height = self.region, self.height
+        centre = centre_in(region, self.upright, height * self.glyph.outline, self.wanted_centre)
+        return Cut(
+            region.face, self.group, self.glyph, region.surface, centre, self.upright, height, depth, depth
+        )
 
 
 def written_faces(die: Die) -> list[int]:
@@ -68,7 +95,7 @@ def lay_out(
         label = die.faces[placement.region.face].label
         own = lettering.adjustment(label)
         scaled = own if own.fill else replace(own, scale=min(own.scale * lettering.scale, RANGES["scale"][1]))
-        placement, misfit = adjusted(placement, lettering.height, scaled)
+        placement, misfit = _adjusted(placement, lettering.height, scaled)
         if misfit:
             misfits[label] = misfit
         cut = placement.cut(depth)
@@ -132,7 +159,7 @@ def _in_proportion(die: Die, regions: list[Region], glyphs: Mapping[int, Glyph])
     for name, height in heights.items():
         tallest = max(_GREATEST_RATIO * min(heights.values()), 0.4 * height)
         if tallest < height:
-            lower = [replace(region, tallest=min(region.tallest, tallest / SNUG)) for region in groups[name]]
+            lower = [replace(region, tallest=min(region.tallest, tallest / _SNUG)) for region in groups[name]]
             fitted[name] = _fitted(name, lower, glyphs, by_ink)
     return [placement for own in fitted.values() for placement in own]
 
@@ -150,9 +177,9 @@ def _fitted(group: str, regions: list[Region], glyphs: Mapping[int, Glyph], by_i
     ):
         anchor = region.anchor
         if anchor is None:  # where a typical label would be, so that wide and narrow ones line up
-            box = polygons.box(SNUG * min(typical_most, usual) * typical)
+            box = polygons.box(_SNUG * min(typical_most, usual) * typical)
             anchor = centre_in(region, upright, box, polygons.centroid(region.corners))
-        placements.append(Placement(region, group, glyph, upright, SNUG * min(most, usual), anchor, by_ink))
+        placements.append(Placement(region, group, glyph, upright, _SNUG * min(most, usual), anchor, by_ink))
     return placements
 
 
@@ -198,3 +225,30 @@ def _dividers(die: Die, depth: float) -> list[Cut]:
         glyph = line(_DIVIDER_MM / length)
         cuts.append(Cut(None, "line", glyph, surface, np.zeros(2), np.array([0, 1.0]), length, depth, depth))
     return cuts
+
+
+def _adjusted(placement: Placement, height: float | None, own: Adjustment) -> tuple[Placement, str | None]:
+    """The placement with this digit height (mm) and adjustment, as far as they fit; and what did not."""
+    if height is None and not (own.scale != 1 or own.x or own.y or own.turn or own.fill):
+        return placement, None
+    region, glyph, angle = placement.region, hugged(placement.glyph), np.radians(own.turn)
+    upright = np.array([-np.sin(angle), np.cos(angle)]) @ turned(placement.upright)
+    usual = placement.height if height is None else height
+    wanted = own.scale * usual
+    start = placement.cut(0).centre
+    edges = polygons.half_planes_of(region.corners)
+    corners = start + wanted * glyph.outline @ turned(upright)
+    most = wanted
+    if own.fill or (edges[:, :2] @ corners.T > edges[:, 2:]).any():
+        most = _SNUG * largest_heights([(replace(region, tallest=np.inf), upright, glyph.outline)])[0]
+    if own.fill:
+        wanted = min(own.scale, 1) * most
+    placed = replace(placement, glyph=glyph, upright=upright, height=min(wanted, most))
+    if own.x or own.y:
+        shift = np.array([own.x, own.y]) @ turned(placement.upright)
+        placed = replace(placed, anchor=placed.cut(0).centre + shift, by_ink=False)
+        if (short := np.linalg.norm(placed.cut(0).centre - placed.anchor)) > 0.05:
+            return placed, f"stops {short:.1f} mm short of where it was moved to"
+    if own.scale > 1 and most < _SNUG * wanted:
+        return placed, f"is only {most / usual:.2f} times its usual size"
+    return placed, None

@@ -13,9 +13,8 @@ from trimesh import Trimesh
 from trimesh.creation import icosphere
 
 from fairdice.errors import InputError
-from fairdice.printing.plating.edges import Edges, edges_of, placed
+from fairdice.printing.plating.edges import Edges, edges_of, notch_floors, placed
 from fairdice.printing.plating.fins import LIFT_MM, fin_tops
-from fairdice.printing.plating.notches import floors
 from fairdice.printing.printers import Printer
 from fairdice.shapes.die import NO_FACE, Die, Flat
 from fairdice.shapes.hull import Floats
@@ -83,7 +82,7 @@ class Pose:
         if not (self.fins and self.may_notch) or die.is_mesh or die.hull.rounding or die.hull.arcs:
             return None
         areas, heights = [_area(flat) for flat in die.flats], die.hull.reach(die.normals, np.zeros(3))
-        return floors(self.edges) if max(np.ptp(areas), np.ptp(heights)) < 1e-6 else None
+        return notch_floors(self.edges) if max(np.ptp(areas), np.ptp(heights)) < 1e-6 else None
 
     @cached_property
     def tops(self) -> list[Floats]:

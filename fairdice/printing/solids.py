@@ -1,7 +1,9 @@
 """Passing solids between trimesh, which holds them, and manifold3d, which cuts them."""
 
+from collections.abc import Iterable
+
 import numpy as np
-from manifold3d import Manifold, ManifoldError, Mesh64
+from manifold3d import Manifold, ManifoldError, Mesh64, OpType
 from scipy.spatial import ConvexHull
 from trimesh import Trimesh
 
@@ -13,7 +15,6 @@ from fairdice.shapes.polytope import Ints
 
 # Files hold single precision, and readers merge equal points. This fraction of a solid's reach is safe.
 _SLIVER = 2e-6
-_SHRINK = 0.9998  # by microns, so that a reader that merges equal points keeps the parts apart
 _OVERLAP = 0.01  # of a part's volume: less is only rounding error
 
 
@@ -43,20 +44,18 @@ def single_precision(points: Floats, triangles: Ints) -> Trimesh:
     return Trimesh(points, triangles, process=False)
 
 
+def union(solids: Iterable[Manifold]) -> Manifold:
+    return Manifold.batch_boolean(list(solids), OpType.Add)
+
+
 def around(points: Floats, offsets: Floats) -> Manifold:
     """The convex hull of the points (n, 3), each moved by every offset (k, 3)."""
     points = points[ConvexHull(points, qhull_options="QJ").vertices]
     return Manifold.hull_points((points[:, None] + offsets).reshape(-1, 3))
 
 
-def is_sound(mesh: Trimesh) -> bool:
-    """Closed, facing outward, and with no triangle collapsed to a line."""
-    corners = np.sort(mesh.faces, axis=1)
-    return bool(len(corners) and np.diff(corners, axis=1).all() and mesh.is_volume)
-
-
-def named_parts(die: Die) -> dict[str, Trimesh]:
-    """The largest first. Where two overlap, the smaller displaces the larger."""
+def named_parts(die: Die) -> dict[str, Manifold]:
+    """A mesh die's own parts, the largest first. Where two overlap, the smaller displaces the larger."""
     solids: dict[str, Manifold] = {}
     for name, mesh in reversed(list(die.parts.items())):
         solid = manifold(*mesh)
@@ -65,7 +64,10 @@ def named_parts(die: Die) -> dict[str, Trimesh]:
                 solid -= smaller
         solids[name] = solid
     main, *others = die.parts
-    for name in others:
-        centre = moments(solids[name]).mass().centre
-        solids[name] = solids[name].translate(-centre).scale([_SHRINK] * 3).translate(centre)
-    return {name: to_printable(solids[name]) for name in (main, *others)}
+    return {main: solids[main]} | {name: apart(solids[name]) for name in others}
+
+
+def apart(part: Manifold) -> Manifold:
+    """Shrunk by microns, so that a reader that merges equal points keeps it apart from its neighbours."""
+    centre = moments(part).mass().centre
+    return part.translate(-centre).scale([0.9998] * 3).translate(centre)

@@ -9,18 +9,13 @@ as one solid. Each slicer skips the settings that it does not know, so a file ca
 import io
 import re
 import zipfile
-from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
-from xml.parsers import expat
 from xml.sax.saxutils import quoteattr
 
-import numpy as np
 from trimesh import Trimesh
 
 from fairdice.printing.plating.piece import Piece, Setup
-from fairdice.shapes.hull import Floats
-from fairdice.shapes.polytope import Ints
 from fairdice.shapes.slicing import slicer_settings
 
 SLICERS = ("prusa", "bambu", "cura")
@@ -82,27 +77,6 @@ def three_mf_bytes(pieces: Sequence[Piece], setup: Setup) -> bytes:
             entry.create_system = 0  # otherwise it records the platform
             archive.writestr(entry, _XML + text, zipfile.ZIP_DEFLATED)
     return stream.getvalue()
-
-
-def meshes_in(content: bytes) -> list[tuple[Floats, Ints]]:
-    """The vertices and triangles of each mesh in a file of ours. It streams: a plate's tree is huge."""
-    meshes: list[tuple[array, array]] = []
-
-    def start(tag: str, values: dict[str, str]) -> None:
-        if tag == "triangle":
-            meshes[-1][1].extend((int(values["v1"]), int(values["v2"]), int(values["v3"])))
-        elif tag == "vertex":
-            meshes[-1][0].extend((float(values["x"]), float(values["y"]), float(values["z"])))
-        elif tag == "mesh":
-            meshes.append((array("f"), array("q")))
-
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = start
-    with zipfile.ZipFile(io.BytesIO(content)) as archive, archive.open("3D/3dmodel.model") as model:
-        parser.ParseFile(model)
-    return [
-        (np.reshape(points, (-1, 3)).astype(float), np.reshape(faces, (-1, 3))) for points, faces in meshes
-    ]
 
 
 def _as_ranges(pieces: Sequence[Piece], colours: Sequence[str]) -> dict[str, str]:
@@ -184,7 +158,7 @@ def _colour(part: str) -> int:
 
 def _for_the_others(piece: Piece) -> dict[str, object]:
     """The settings under which the print is the die that was judged, in PrusaSlicer's and Bambu's words."""
-    settings: dict[str, object] = {**slicer_settings(piece.die.material), "seam_position": "aligned"}
+    settings: dict[str, object] = {**slicer_settings(piece.pose.die.material), "seam_position": "aligned"}
     if piece.pose.name == "upright" and not piece.pose.fins:  # it stands on a small tip
         settings |= {"brim_type": "outer_only", "brim_width": _BRIM_MM}
     bambu = {name: settings[key] for key, (name, _) in _SETTING_NAMES.items() if key in settings}
@@ -192,7 +166,7 @@ def _for_the_others(piece: Piece) -> dict[str, object]:
 
 
 def _for_cura(piece: Piece, **own: object) -> str:
-    settings = slicer_settings(piece.die.material)
+    settings = slicer_settings(piece.pose.die.material)
     for key, (_, name) in _SETTING_NAMES.items():
         if name and key in settings:
             own[name] = settings[key].removesuffix("%")

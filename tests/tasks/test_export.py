@@ -10,8 +10,8 @@ import trimesh
 from PIL import Image
 
 import fairdice as fd
-from fairdice.printing import write
 from fairdice.printing.engrave import engrave
+from fairdice.printing.plating import piece
 from fairdice.readers.dice.saved import die_to_json
 from fairdice.readers.sets.source import read_set
 from fairdice.report.picture import draw_die
@@ -125,11 +125,11 @@ def test_a_blank_mesh_is_engraved_and_an_engraved_one_is_left_alone(cli):
     assert "an input too" in cli("export", "blank.stl", "--out", "./blank.stl").err
 
 
-def test_a_file_that_reads_back_wrong_replaces_nothing(cli, monkeypatch):
+def test_a_solid_that_is_not_closed_replaces_nothing(cli, monkeypatch):
     Path("die.stl").write_text("before")
-    whole = write._stl_bytes
-    monkeypatch.setattr(write, "_stl_bytes", lambda meshes: whole(meshes[0].submesh([range(11)])))
-    assert "read back" in cli("export", "d6", "--blank", "--out", "die.stl").err
+    whole = piece.to_printable
+    monkeypatch.setattr(piece, "to_printable", lambda solid: whole(solid).submesh([range(11)])[0])
+    assert "closed solid" in cli("export", "d6", "--blank", "--out", "die.stl").err
     assert Path("die.stl").read_text() == "before"
 
 

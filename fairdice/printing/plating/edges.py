@@ -1,16 +1,22 @@
-"""A die's edges, along which fins run, and the beads that guard them until they are sanded off."""
+"""A die's edges, and what runs along them. Lengths are in mm.
+
+Bumpers are beads that guard them until they are sanded off. Notches are grooves that hold the stubs of fins
+and the slicer's seams. They stop short of the corners, so the die touches the table as it did, and every
+edge has one, so its mass keeps its symmetry.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from manifold3d import Manifold, OpType
+from manifold3d import Manifold
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
+from fairdice.printing.solids import around, union
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
-from fairdice.shapes.polytope import Ints
+from fairdice.shapes.polytope import BOX_NORMALS, Ints, unit_vectors
 
 _PIECES_OF_A_RIM = 48
 _MAX_TRUE_CORNERS = 400  # a mesh with more has them only to look round
@@ -21,6 +27,11 @@ _MIN_RADIUS_MM = 0.1
 _NUMERAL_CLEARANCE_MM = 0.1
 _TAPER = 0.85  # a rod's lower end hides within the rod below
 _BALL = np.asarray(Manifold.sphere(1, 12).to_mesh64().vert_properties)
+_NOTCH_HALF_WIDTH = 0.6  # from lip to lip, it has room for a fin's tip
+_NOTCH_DEPTH = 0.35  # below the lips: more than a stub, and hollow enough for a slicer to put its seam there
+_NOTCH_CLEAR = 1.3  # times the distance from a corner at which two grooves would meet
+_NOTCH_WALL = 0.25  # left between a groove and a numeral
+_NOTCH_MIN_SHARE = 0.1  # of an edge, at full depth
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +87,7 @@ def bumpers(edges: Edges, numerals: Sequence[Floats]) -> Manifold | None:
         sizes = radii[ends] * np.where(heights > heights[::-1], 1, _TAPER)
         if sizes.any():
             rods.append(Manifold.hull_points(np.vstack(centres[ends, None] + sizes[:, None, None] * ball)))
-    return Manifold.batch_boolean(rods, OpType.Add) if rods else None
+    return union(rods) if rods else None
 
 
 def _upper_ends(corners: Floats, ends: Ints) -> Ints:
@@ -88,3 +99,41 @@ def _distance(points: Floats, start: Floats, end: Floats) -> float:
     run = end - start
     nearest = ((points - start) @ run / (run @ run)).clip(0, 1)
     return float(np.linalg.norm(points - start - nearest[:, None] * run, axis=1).min())
+
+
+def notch_floors(edges: Edges) -> Floats | None:
+    """The ends (k, 2, 3) of the deep part of each edge's groove. None if the faces are too narrow."""
+    ends, (outward, _, rises) = edges.corners[edges.ends], _sections(edges)
+    runs = ends[:, ::-1] - ends
+    ways, corners = unit_vectors(runs).reshape(-1, 3), edges.ends.ravel()
+    beside = (corners[:, None] == corners) & ~np.eye(len(corners), dtype=bool)
+    angles = np.arccos(np.where(beside, ways @ ways.T, -1).max(axis=1)).reshape(-1, 2)
+    clear = (
+        _NOTCH_CLEAR * np.hypot(_NOTCH_HALF_WIDTH, rises)[:, None] / np.tan(np.minimum(angles, np.pi / 3) / 2)
+    )
+    shares = clear / np.linalg.norm(runs, axis=2)
+    if shares.sum(axis=1).max() > 1 - _NOTCH_MIN_SHARE:
+        return None
+    return ends + shares[:, :, None] * runs - ((rises + _NOTCH_DEPTH)[:, None] * outward)[:, None]
+
+
+def notches(edges: Edges, floor_ends: Floats, numerals: Sequence[Floats]) -> Manifold:
+    """What the grooves take away. Each tapers towards both corners, and spares each numeral (n, 3)."""
+    cutters = []
+    for ends, floor, out, across, rise in zip(
+        edges.corners[edges.ends], floor_ends, *_sections(edges), strict=True
+    ):
+        ridge = floor + (rise + _NOTCH_DEPTH) * out
+        lips = [floor + 1.1 * (_NOTCH_DEPTH * out + side * _NOTCH_HALF_WIDTH * across) for side in (-1, 1)]
+        # Off the edge's own line, since two lines that cross exactly leave slivers.
+        points = [floor, *lips, ridge + 0.1 * out, ends + 0.3 * (ridge - ends) + 0.03 * (out + across)]
+        cutters.append(Manifold.hull_points(np.vstack(points)))
+    spared = [around(numeral, _NOTCH_WALL * BOX_NORMALS) for numeral in numerals]
+    return union(cutters) - union(spared)
+
+
+def _sections(edges: Edges) -> tuple[Floats, Floats, Floats]:
+    """For each edge: the unit vectors out of it and across it, and how far it rises above the lips."""
+    first, second = edges.normals[:, 0], edges.normals[:, 1]
+    slopes = np.linalg.norm(first - second, axis=1) / np.linalg.norm(first + second, axis=1)
+    return unit_vectors(first + second), unit_vectors(first - second), _NOTCH_HALF_WIDTH * slopes

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from manifold3d import Manifold, OpType
+from manifold3d import Manifold
 from numpy.typing import NDArray
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from fairdice.printing.plating.edges import Edges
 from fairdice.printing.printers import Printer
-from fairdice.printing.solids import around
+from fairdice.printing.solids import around, union
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import Ints
 
@@ -56,7 +56,7 @@ def fins(points: Floats, tops: Sequence[Floats], numerals: Sequence[Floats], pri
     # All above a numeral goes too, so that no part of a fin is left hanging.
     highest, clear = max(top[:, 2].max() for top in tops), np.vstack([_POST, [[0, 0, -1], [0, 0, 1000]]])
     gaps = [around(each, clear * _NUMERAL_CLEARANCE) for each in numerals if each[:, 2].min() < highest + 1]
-    kept = Manifold.batch_boolean([Manifold.batch_boolean(walls, OpType.Add), *gaps], OpType.Subtract)
+    kept = union(walls) - union(gaps)
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     return kept + _foot(np.vstack([*tops, middle + _LEAST_FOOT * (points - middle)]))
 

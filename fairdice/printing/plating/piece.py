@@ -4,25 +4,24 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from manifold3d import Manifold, OpType
+from manifold3d import Manifold
 from trimesh import Trimesh
 from trimesh.graph import connected_components
 
 from fairdice.errors import InputError
 from fairdice.printing.engrave import Engraved
-from fairdice.printing.plating.edges import bumpers, placed
+from fairdice.printing.plating.bed import Spot, move_to
+from fairdice.printing.plating.edges import bumpers, notches, placed
 from fairdice.printing.plating.fins import fins
-from fairdice.printing.plating.notches import notches
 from fairdice.printing.pose import Pose, pose_of
 from fairdice.printing.printers import PRINTERS, Printer, printer_named
-from fairdice.printing.solids import named_parts, single_precision, to_manifold, to_printable
+from fairdice.printing.solids import apart, named_parts, single_precision, to_manifold, to_printable, union
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.material import BODY, NUMERALS
 
 _MIN_GRIP_MM3 = 0.02  # about a millimetre of fin
 _FLUSH_MM = 0.03
-_UNMOVED = np.eye(3, 4)
 _CUT_BEND = 0.05  # rad: a mesh that folds inward by more has a cut there
 
 
@@ -58,7 +57,8 @@ class Setup:
 
     def for_die(self, die: Die) -> "Setup":
         """With the printer that the die was engraved for, which a style file or a saved die may name."""
-        return replace(self, printer=printer_named((die.lettering or {}).get("printer", self.printer.name)))
+        kind = (die.lettering or {}).get("printer", self.printer.name)
+        return self if kind == self.printer.name else replace(self, printer=printer_named(kind))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,6 @@ class Piece:
     """One object for the slicer."""
 
     name: str
-    die: Die  # in its own frame, with no fins or bumpers
     pose: Pose
     parts: Mapping[str, Trimesh] = field(repr=False)  # body, and any of numerals, bumpers and fins
     placing: Floats = field(repr=False)  # (3, 4): from the die's frame to the file's
@@ -85,85 +84,64 @@ class Piece:
 
 def prepared(solid: Engraved | Die, setup: Setup, *, in_parts: bool, name: str = "die") -> Piece:
     """The die in its pose in the middle of the bed, as one body or `in_parts`."""
-    piece = _standing(solid, setup, in_parts, name)
-    return piece.moved(np.column_stack([np.eye(3), [*np.divide(setup.printer.bed, 2), 0]]))
-
-
-def _standing(solid: Engraved | Die, setup: Setup, in_parts: bool, name: str) -> Piece:
     die = solid.die if isinstance(solid, Engraved) else solid
     setup, pose = setup.for_die(die), setup.pose_of(die)
-    parts = _parts(solid, setup, in_parts)
-    piece = Piece(name, die, pose, parts, _UNMOVED).moved(pose.placing)
+    parts = {part: own.transform(pose.placing) for part, own in _parts(solid, setup, in_parts).items()}
+    warnings = []
     if not in_parts and len({die.material.density(part) for part in die.parts}) > 1:
-        lost = "An STL holds one material, so it will not roll as this die does. Write a .3mf file."
-        piece = replace(piece, warnings=(lost,))
+        warnings.append("An STL holds one material, so it will not roll as this die does. Write a .3mf file.")
     if setup.fins and not pose.fins:
-        piece = replace(piece, warnings=(*piece.warnings, "It stands on its flat tip, so it gets no fins."))
-    if not pose.fins and not setup.bumpers:
-        return piece
-    numerals = [placed(each, pose.placing) for each in _figures(solid, next(iter(parts.values())))]
+        warnings.append("It stands on its flat tip, so it gets no fins.")
+    numerals = [placed(each, pose.placing) for each in _figures(solid)] if pose.fins or setup.bumpers else []
     if pose.notch_floors is not None:
-        body = to_manifold(piece.parts[BODY]) - notches(pose.edges, pose.notch_floors, numerals)
-        piece = replace(piece, parts={**piece.parts, BODY: to_printable(body)})
-    extras, warnings = _extras(piece, numerals, setup)
-    if in_parts:
-        parts = {**piece.parts, **{name: to_printable(extra) for name, extra in extras.items()}}
-    else:
-        whole = Manifold.batch_boolean([to_manifold(piece.parts["body"]), *extras.values()], OpType.Add)
-        parts = {"body": to_printable(whole)}
-    if "bumpers" in extras and not pose.fins:
-        warnings += ("Bumpers lift the lowest face off the bed. Add --fins, or your slicer's supports.",)
-    return replace(piece, parts=parts, warnings=piece.warnings + warnings)
+        parts[BODY] -= notches(pose.edges, pose.notch_floors, numerals)
+    if setup.bumpers:
+        if die.hull.rounding or not len(pose.edges.ends):
+            warnings.append("The die has no sharp edges, so it gets no bumpers.")
+        elif (rods := bumpers(pose.edges, numerals)) is None:
+            warnings.append("The numerals come too near the edges, so the die gets no bumpers.")
+        else:
+            parts["bumpers"] = rods
+    if pose.fins:
+        parts["fins"] = fins(placed(pose.blank.vertices, pose.placing), pose.tops, numerals, setup.printer)
+        if (parts["fins"] ^ next(iter(parts.values()))).volume() < _MIN_GRIP_MM3:
+            raise InputError(
+                "The die has too little plain surface low down for fins to hold. Give --pose flat."
+            )
+    elif "bumpers" in parts:
+        warnings.append("Bumpers lift the lowest face off the bed. Add --fins, or your slicer's supports.")
+    parts = parts if in_parts else {BODY: union(parts.values())}
+    meshes = {part: to_printable(own) for part, own in parts.items()}
+    piece = Piece(name, pose, meshes, pose.placing, tuple(warnings))
+    return piece.moved(move_to(Spot(setup.printer.bed[0] / 2, setup.printer.bed[1] / 2, False), piece.bounds))
 
 
-def _parts(solid: Engraved | Die, setup: Setup, in_parts: bool) -> dict[str, Trimesh]:
+def _parts(solid: Engraved | Die, setup: Setup, in_parts: bool) -> dict[str, Manifold]:
     """Together they are the solid that was weighed, in one colour or in two."""
     if isinstance(solid, Engraved):
-        if in_parts and solid.die.material.cut_loss != 1:  # the cuts are filled, at a density of their own
-            return {BODY: solid.body, NUMERALS: solid.numerals}
-        if in_parts and setup.lines_cuts(solid.die):
-            return dict(zip((BODY, NUMERALS), solid.lined(), strict=True))
-        return {BODY: solid.body}
+        filled = solid.die.material.cut_loss != 1  # by numerals that have a density of their own
+        if not in_parts or not (filled or setup.lines_cuts(solid.die)):
+            return {BODY: solid.solids[1]}
+        numerals, body = solid.solids if filled else solid.lined()
+        return {BODY: body, NUMERALS: apart(numerals)}
     own = named_parts(solid) if len(solid.parts) > 1 else {}
     if own and in_parts:
         return own
     if own.keys() == {BODY, NUMERALS}:  # in one material, flush numerals must be left as open cuts
-        heights = (own[NUMERALS].vertices @ solid.normals.T).max(axis=0)
+        heights = (solid.parts[NUMERALS][0] @ solid.normals.T).max(axis=0)
         if (heights > solid.hull.reach(solid.normals, np.zeros(3)) - _FLUSH_MM).any():
             return {BODY: own[BODY]}
-    return {BODY: to_printable(to_manifold(solid.build_mesh()))}
+    return {BODY: to_manifold(solid.build_mesh())}
 
 
-def _extras(
-    piece: Piece, numerals: list[Floats], setup: Setup
-) -> tuple[dict[str, Manifold], tuple[str, ...]]:
-    die, edges = piece.die, piece.pose.edges
-    extras, warnings = {}, tuple[str, ...]()
-    if setup.bumpers:
-        rods = None if die.hull.rounding else bumpers(edges, numerals)
-        if rods is not None:
-            extras["bumpers"] = rods
-        elif die.hull.rounding or not len(edges.ends):
-            warnings = ("The die has no sharp edges, so it gets no bumpers.",)
-        else:
-            warnings = ("The numerals come too near the edges, so the die gets no bumpers.",)
-    if piece.pose.fins:
-        body = next(iter(piece.parts.values()))
-        extras["fins"] = fins(body.vertices, piece.pose.tops, numerals, setup.printer)
-        if (extras["fins"] ^ to_manifold(body)).volume() < _MIN_GRIP_MM3:
-            raise InputError(
-                "The die has too little plain surface low down for fins to hold. Give --pose flat."
-            )
-    return extras, warnings
-
-
-def _figures(solid: Engraved | Die, body: Trimesh) -> list[Floats]:
+def _figures(solid: Engraved | Die) -> list[Floats]:
     """The corners (n, 3) of each separate digit, dot or pip. A mesh may have come with its own."""
     if isinstance(solid, Engraved):
         mesh, edges = solid.numerals, solid.numerals.edges_unique
     else:
-        hollow = ~body.face_adjacency_convex & (body.face_adjacency_angles > _CUT_BEND)
-        mesh, edges = body, body.edges_unique[body.faces_unique_edges[body.face_adjacency[hollow]].ravel()]
+        mesh = solid.build_mesh()
+        hollow = ~mesh.face_adjacency_convex & (mesh.face_adjacency_angles > _CUT_BEND)
+        edges = mesh.edges_unique[mesh.faces_unique_edges[mesh.face_adjacency[hollow]].ravel()]
     return [mesh.vertices[group] for group in connected_components(edges, min_len=4)]
 
 

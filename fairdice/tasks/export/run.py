@@ -1,61 +1,20 @@
 """Writing a die for printing."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from fairdice.files import PathLike, write_atomically, write_together
-from fairdice.printing.engrave import Engraved
-from fairdice.printing.plating.piece import Setup, prepared
+from fairdice.printing.plating.piece import Piece, Setup, prepared
 from fairdice.printing.write import check_solid_path, file_content, holds_parts
 from fairdice.readers.dice.text import read_die
-from fairdice.report.blocks import tagged_solid
-from fairdice.report.document import Bullets, Document, Solid, check_report_path
-from fairdice.report.result import Result, write_report
-from fairdice.shapes.catalogue import describe
-from fairdice.shapes.die import Die
-from fairdice.shapes.size import size_of
-from fairdice.tasks.export.finish import finished, order_for
+from fairdice.report.document import check_report_path
+from fairdice.report.result import write_report
+from fairdice.tasks.export.finish import Finished, Order, finished, order_for
 from fairdice.tasks.export.request import MESH_OPTIONS, ExportRequest, Writing
-from fairdice.tasks.export.text import how_to_print, how_to_read, label_sizes, length_of, size_words
+from fairdice.tasks.export.result import Exported, PlacedDie, Written
 from fairdice.tasks.options.printing import setup_for
 from fairdice.tasks.options.style import Labelling
 from fairdice.tasks.request import public_call
-
-
-@dataclass(frozen=True, eq=False)
-class Exported(Result):
-    """A file that was written, read back and found sound."""
-
-    path: Path
-    die: Die  # as finished, with no fins or bumpers: toss this to learn how the engraved solid rolls
-    engraved: Engraved | None
-    warnings: tuple[str, ...]
-    setup: Setup
-
-    def to_json(self) -> dict[str, Any]:
-        depths = [cut.depth for cut in self.engraved.cuts] if self.engraved else None
-        return {
-            "files": {self.path.suffix.lower().removeprefix("."): str(self.path)},
-            "size_mm": size_of(self.die),
-            "length_mm": length_of(self.die),
-            "labels": list(self.die.labels),
-            "depth_mm": depths and [min(depths), max(depths)],
-            **self.setup.to_json([self.die]),
-            "notes": list(self.die.notes),
-            "warnings": list(self.warnings),
-        }
-
-    def document(self, full: bool = False) -> Document:
-        die, engraved = self.die, self.engraved
-        state = "engraved" if engraved else "not engraved"
-        wrote = f"Wrote {self.path.name if full else self.path}: {describe(die)}, {size_words(die)}, {state}."
-        lines = [f"{label_sizes([engraved])} {how_to_read(engraved)}"] if engraved else []
-        lines += [*die.notes, *how_to_print(self.path, self.setup, [die], bool(engraved))]
-        if not full:
-            return Document(self.path.name, wrote, lines)
-        solid = Solid(engraved.body, engraved.numerals) if engraved else tagged_solid(die)
-        return Document(self.path.name, wrote, [*lines, Bullets(self.warnings)], solid=solid)
 
 
 @public_call(ExportRequest)
@@ -72,10 +31,9 @@ def export(request: ExportRequest) -> Exported:
     """
     path, setup = checked_outputs(request, request.out)
     order = order_for("die", read_die(request.die, **request.given(*MESH_OPTIONS)), request)
-    made = finished(order.source, order.blank, order.lettering, must_engrave=asks_for_lettering(request))
-    piece = prepared(made.solid, setup, in_parts=holds_parts(path))
-    result = Exported(path, made.die, made.engraved, made.warnings + piece.warnings, setup.for_die(made.die))
-    write_files(result, request, path, file_content([piece], path, setup))
+    made, piece = ready(order, request, path, setup)
+    result = Exported(path, (placed_die(made, piece),), setup.for_die(made.die), made.die.notes)
+    write_files(result, request, [piece])
     return result
 
 
@@ -89,12 +47,19 @@ def checked_outputs(request: Writing, out: PathLike) -> tuple[Path, Setup]:
     return path, setup
 
 
-def write_files(result: Result, request: Writing, path: Path, content: bytes) -> None:
+def ready(order: Order, request: Writing, path: Path, setup: Setup) -> tuple[Finished, Piece]:
+    made = finished(order.source, order.blank, order.lettering, must_engrave=bool(request.given(Labelling)))
+    return made, prepared(made.solid, setup, in_parts=holds_parts(path), name=order.name)
+
+
+def placed_die(made: Finished, piece: Piece) -> PlacedDie:
+    return PlacedDie(
+        piece.name, made.die, made.engraved, piece.bounds.tolist(), made.warnings + piece.warnings
+    )
+
+
+def write_files(result: Written, request: Writing, pieces: Sequence[Piece]) -> None:
     with write_together():
-        write_atomically(path, content)
+        write_atomically(result.path, file_content(pieces, result.path, result.setup))
         if request.report:
             write_report(result, request.report, request.words())
-
-
-def asks_for_lettering(request: Writing) -> bool:
-    return bool(request.given(Labelling))

@@ -1,4 +1,4 @@
-"""The settings that every task that engraves takes."""
+"""From the options of a command that engraves to a labelled die and its lettering."""
 
 import csv
 import os
@@ -7,9 +7,9 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any
 
-from fairdice.errors import InputError, check_names
+from fairdice.errors import InputError
 from fairdice.files import PathLike
 from fairdice.printing.engrave import unengraved
 from fairdice.printing.fonts import find_font
@@ -21,36 +21,12 @@ from fairdice.shapes.die import Die
 MAX_LABEL_LENGTH = 20
 
 
-class StyleOptions(TypedDict, total=False):
-    numbering: str | None  # opposite, balanced, spindown or plain
-    mirror: bool
-    font: PathLike | None
-    depth: float | None
-    uneven: bool
-    mark: str | None
-    pips: bool
-    symbol: Mapping[str, PathLike] | Sequence[str] | None  # label → SVG file, or "LABEL=FILE" texts
-    numeral_height: float | None
-    numeral_scale: float | None
-    stroke_weight: float | None
-    letter_spacing: float | None
-    adjust: Mapping[str, Mapping[str, Any]] | Sequence[str] | None  # label → settings, or "6:turn=90" texts
-    style: PathLike | None
-    printer: str | None
-
-
-class LetteringOptions(StyleOptions, total=False):
-    blank: bool
-    labels: str | Sequence[object] | None
-
-
-def apply(die: Die, **options: Unpack[LetteringOptions]) -> tuple[Die, Lettering | None]:
+def apply(die: Die, **options: Any) -> tuple[Die, Lettering | None]:
     """The blank die, labelled as asked, and how to engrave it: None for `blank`.
 
-    A saved die keeps whichever of its own settings the options leave alone. Other options win over
-    a style file.
+    The options are those of `Labelling`, and `printer`. A saved die keeps whichever of its own settings they
+    leave alone, and they win over a style file.
     """
-    check_names("option", options, LetteringOptions.__annotations__)
     given: dict[str, Any] = {name: v for name, v in options.items() if v is not None and v is not False}
     own = Lettering.from_record(die.lettering) if die.lettering else Lettering()
     die = unengraved(die)

@@ -1,65 +1,40 @@
-"""The options of every task that writes a file to print. Light to import."""
+"""From the options of a command that writes a file to print, to its setup."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypedDict
+
+from PIL.ImageColor import colormap, getrgb
 
 from fairdice.errors import InputError, unknown_name
-from fairdice.tasks.options.flags import Flags
+from fairdice.printing.plating.piece import Setup
+from fairdice.printing.pose import POSES
+from fairdice.printing.printers import printer_named
+from fairdice.printing.three_mf import SLICERS
 from fairdice.tasks.options.style import Printing
-
-if TYPE_CHECKING:
-    from fairdice.printing.plating.piece import Setup
-
-PRINTING: Flags = {
-    "slicer": (str, "What a 3MF is for: prusa (default), bambu (also OrcaSlicer) or cura."),
-    "pose": (str, "flat, on a face; or upright, on an axis of symmetry. Default: whichever prints fairest."),
-    "fins": (bool, "Stand the die on a point, with snap-off fins and a foot."),
-    "bumpers": (bool, "Guard its edges with beads, to be sanded off."),
-    "colours": (str, "Of a 3MF's body and numerals, by name or in hex: navy,ffd700."),
-}
 
 _SLICER_NAMES = {"prusaslicer": "prusa", "bambustudio": "bambu", "orca": "bambu", "orcaslicer": "bambu"}
 
 
-class PrintingOptions(TypedDict, total=False):
-    slicer: str | None
-    pose: str | None
-    fins: bool
-    bumpers: bool
-    colours: str | Sequence[str] | None
-
-
-def setup_for(request: Printing) -> "Setup":
-    return take_setup(request.given(Printing))[0]
-
-
-def take_setup(options: Mapping[str, Any]) -> tuple["Setup", dict[str, Any]]:
-    """How to print, and the options that are left. `printer` stays among them unless the die is `blank`."""
-    from fairdice.printing.plating.piece import Setup
-    from fairdice.printing.pose import POSES
-    from fairdice.printing.printers import printer_named
-    from fairdice.printing.three_mf import SLICERS
-
-    slicer = "".join(str(options.get("slicer") or "prusa").lower().split())
+def setup_for(request: Printing) -> Setup:
+    slicer = "".join(str(request.slicer or "prusa").lower().split())
     slicer = _SLICER_NAMES.get(slicer, slicer)
     if slicer not in SLICERS:
-        raise unknown_name("slicer", options["slicer"], SLICERS)
-    printer = printer_named(options.get("printer"))
-    taken = {*PRINTING, "printer"} if options.get("blank") else PRINTING
-    rest = {name: value for name, value in options.items() if name not in taken}
-    colours = _colours(options["colours"]) if options.get("colours") else Setup.colours
-    pose = options.get("pose") and str(options["pose"]).strip().lower()
+        raise unknown_name("slicer", request.slicer, SLICERS)
+    pose = None if request.pose is None else str(request.pose).strip().lower()
     if pose not in (None, *POSES):
-        raise unknown_name("pose", options["pose"], POSES)
-    fins, bumpers = bool(options.get("fins")), bool(options.get("bumpers"))
-    return Setup(printer, slicer, fins, bumpers, colours, pose=pose), rest
+        raise unknown_name("pose", request.pose, POSES)
+    colours = _colours(request.colours) if request.colours else Setup.colours
+    return Setup(
+        printer_named(request.printer), slicer, bool(request.fins), bool(request.bumpers), colours, pose
+    )
+
+
+def take_setup(options: dict) -> tuple[Setup, dict]:
+    own = {name: options.pop(name) for name in Printing.options() if name in options}
+    return setup_for(Printing(**own)), options | {"printer": own.get("printer")}
 
 
 def _colours(given: object) -> tuple[str, str]:
     """As #RRGGBB. The # may be left out, since a shell takes it for the start of a comment."""
-    from PIL.ImageColor import colormap, getrgb
-
     words = map(str, given) if isinstance(given, list | tuple) else re.split("[,;]", str(given))
     names = ["".join(word.lower().split()).removeprefix("#") for word in words]
     if len(names) != 2 or not all(n in colormap or re.fullmatch("([0-9a-f]{3}){1,2}", n) for n in names):

@@ -1,6 +1,6 @@
 """Laying out dice on a printer's bed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
@@ -11,17 +11,15 @@ from fairdice.printing.engrave import NoRoomError, engrave
 from fairdice.printing.legibility import legible_height
 from fairdice.printing.plating.bed import move_to, spots_for
 from fairdice.printing.plating.edges import placed
-from fairdice.printing.plating.piece import Piece, Setup, prepared
+from fairdice.printing.plating.piece import Setup
 from fairdice.printing.printers import printer_named
-from fairdice.printing.write import file_content, holds_parts
 from fairdice.runs.progress import ProgressBar
 from fairdice.shapes.hull import Floats
-from fairdice.tasks.export.finish import Finished, Order, check_named_labels, finished
-from fairdice.tasks.export.run import asks_for_lettering, checked_outputs, write_files
-from fairdice.tasks.export.text import how_to_read
+from fairdice.tasks.export.finish import Order, check_named_labels
+from fairdice.tasks.export.result import Plate
+from fairdice.tasks.export.run import checked_outputs, placed_die, ready, write_files
 from fairdice.tasks.plate.items import read_bed, read_items
 from fairdice.tasks.plate.request import PlateRequest
-from fairdice.tasks.plate.result import PlacedDie, Plate
 from fairdice.tasks.request import public_call
 
 _ABOVE_THE_LIMIT = 1.02  # so that rounding leaves no stroke too thin
@@ -50,22 +48,17 @@ def plate(request: PlateRequest) -> Plate:
     spots_for(names, np.array([_least_box(order, setup) for order in orders])[kinds], room)
 
     with ProgressBar("Engraving", 2 * len(orders), request.progress) as bar:
-        made, pieces, must_engrave = [], [], asks_for_lettering(request)
+        done = []
         for order in _matched(orders, setup, bar):
             with _naming(order):
-                made.append(finished(order.source, order.blank, order.lettering, must_engrave=must_engrave))
-                pieces.append(prepared(made[-1].solid, setup, in_parts=holds_parts(path), name=order.name))
+                done.append(ready(order, request, path, setup))
             bar.advance(1)
-    spots = spots_for(names, np.array([np.ptp(piece.bounds, axis=0) for piece in pieces])[kinds], room)
-    laid = [pieces[k].moved(move_to(spot, pieces[k].bounds)) for k, spot in zip(kinds, spots, strict=True)]
-
-    dice = tuple(_placed(piece, made[kind]) for piece, kind in zip(laid, kinds, strict=True))
+    made, pieces = zip(*(done[kind] for kind in kinds), strict=True)
+    spots = spots_for(names, np.array([np.ptp(piece.bounds, axis=0) for piece in pieces]), room)
+    laid = [piece.moved(move_to(spot, piece.bounds)) for piece, spot in zip(pieces, spots, strict=True)]
     notes = dict.fromkeys(note for order in orders for note in order.notes)
-    both = list(zip(pieces, made, strict=True))
-    readings = _said_once((piece.name, _readings(each)) for piece, each in both)
-    warnings = _said_once((piece.name, each.warnings + piece.warnings) for piece, each in both)
-    result = Plate(path, dice, room, setup, (*readings, *notes), warnings)
-    write_files(result, request, path, file_content(laid, path, setup))
+    result = Plate(path, tuple(map(placed_die, made, laid)), setup, tuple(notes), room)
+    write_files(result, request, laid)
     return result
 
 
@@ -81,7 +74,7 @@ def _for_one_printer(setup: Setup, orders: list[Order]) -> Setup:
     printers = {order.lettering.printer for order in orders if order.lettering}
     if len(printers) > 1:
         raise InputError("Some of these dice are engraved for resin, and some are not. Give --printer.")
-    return replace(setup, printer=printer_named(printers.pop())) if printers else setup
+    return replace(setup, printer=printer_named(*printers)) if printers - {setup.printer.name} else setup
 
 
 def _least_box(order: Order, setup: Setup) -> Floats:
@@ -117,27 +110,3 @@ def _naming(order: Order) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{order.name}: {error}") from error
-
-
-def _placed(piece: Piece, made: Finished) -> PlacedDie:
-    depths = [cut.depth for cut in made.engraved.cuts] if made.engraved else None
-    height = made.engraved.height if made.engraved else None
-    return PlacedDie(
-        piece.name, made.die, piece.bounds.tolist(), height, depths and [min(depths), max(depths)]
-    )
-
-
-def _readings(made: Finished) -> list[str]:
-    """How to read a die that has no face on top."""
-    if not made.engraved or all(cut.group.endswith("on top") for cut in made.engraved.cuts):
-        return []
-    return [how_to_read(made.engraved)]
-
-
-def _said_once(remarks: Iterable[tuple[str, Sequence[str]]]) -> tuple[str, ...]:
-    """From each die's name and remarks: each remark, after the names of the dice that it concerns."""
-    names: dict[str, dict[str, None]] = {}
-    for name, own in remarks:
-        for remark in own:
-            names.setdefault(remark, {})[name] = None
-    return tuple(f"{', '.join(dice)}: {remark}" for remark, dice in names.items())
