@@ -80,7 +80,8 @@ def test_fins_meet_the_die_thinly_and_bumpers_stand_proud_of_every_edge(tmp_path
     plan_length = 3 * 16 * (2 / 3) ** 0.5
     assert 0.2 < at_the_die.volume() / 0.1 / plan_length < 0.6
     solid, _, _ = printed("d6", tmp_path / "bumpers.stl", bumpers=True)
-    solid = solid.translate([-90, -90, -8])
+    assert solid.bounding_box()[2] == 0
+    solid = solid.translate(-np.reshape(solid.bounding_box(), (2, 3)).mean(axis=0))
     assert 16.6 < np.ptp(solid.project().to_polygons()[0], axis=0).min() < 16.81
     for turn in ([0, 0, 0], [90, 0, 0], [0, 90, 0]):  # across the middle, one at each of four edges
         assert len((solid - Manifold.cube([16.01] * 3, True)).rotate(turn).slice(0).decompose()) == 4
