@@ -67,32 +67,26 @@ def draw(axes: "Axes", curves: Sequence[Curve]) -> None:
         _draw_map(axes, curves)
         return
     drawn: list[Series] = []
-    models: dict[str, int] = {}
     for curve in curves:
-        chart = chart_of(curve)
+        chart, whose = chart_of(curve), f"{values_text(curve.others)}: " * (len(curves) > 1)
+        lines = list(dict.fromkeys(series.name for series in chart.series if series.low is None))
         for series in (series for series in chart.series if series not in drawn):
-            y, label = 100 * np.array(series.y), series.name
-            if series.low is None or series.high is None:
-                order = models.setdefault(label, len(models))
-                style: dict[str, Any] = {"color": "0.35", "linestyle": _DASHES[order % len(_DASHES)]}
-                style = {"color": "0.75"} if label == _FAIR else style
-                axes.plot(
-                    series.x, y, lw=1, label="" if label in (each.name for each in drawn) else label, **style
-                )
+            x, y, name = series.x, 100 * np.array(series.y), series.name
+            if series.low is None:
+                dashes, colour = ("-", "0.75") if name == _FAIR else (_DASHES[lines.index(name) % 4], "0.35")
+                is_new = all(each.name != name for each in drawn)
+                axes.plot(x, y, linestyle=dashes, color=colour, lw=1, label=name * is_new)
             else:
-                bars = np.array([y - 100 * np.array(series.low), 100 * np.array(series.high) - y]).clip(0)
-                label = (
-                    f"{values_text(curve.others)}: {label}" if len(curves) > 1 and label != _REAL else label
-                )
-                style = {"fmt": "o" if curve.along in NAMED else "o-", "ms": 3, "lw": 1}
-                style = {"fmt": "s", "ms": 5, "color": "C3", "capsize": 3} if label == _REAL else style
-                line = axes.errorbar(series.x, y, bars, label=label.replace("$", r"\$"), zorder=3, **style)[0]
-                if chart.x_mark and label != _REAL:
-                    band = f"fair {curve.along}, 95%" * (curve is curves[0])
-                    axes.axvspan(
-                        chart.x_mark.low, chart.x_mark.high, color=line.get_color(), alpha=0.3, label=band
-                    )
+                bars = np.abs(100 * np.array([series.low, series.high]) - y)
+                if name == _REAL:
+                    axes.errorbar(x, y, bars, fmt="sk", ms=5, capsize=3, label=name, zorder=4)
+                else:
+                    style, label = "o" if curve.along in NAMED else "o-", (whose + name).replace("$", r"\$")
+                    tossed = axes.errorbar(x, y, bars, fmt=style, ms=3, lw=1, label=label, zorder=3)[0]
             drawn.append(series)
+        if at := chart.x_mark:
+            label = f"fair {curve.along}, 95%" * (curve is curves[0])
+            axes.axvspan(at.low, at.high, color=tossed.get_color(), alpha=0.3, label=label)
         axes.set(xlabel=chart.x_label, ylabel=f"{chart.y_label} (%)")
 
 
@@ -105,13 +99,9 @@ def chart_of(curve: Curve) -> Chart:
     elif len(first.faces) <= _MAX_FACE_CURVES and all(p.die.labels == first.labels for p in points):
         shown = {f"face {face}, simulated": [face] for face in range(len(first.faces))}
     series = [_with_bars(name, curve.x, [_tossed(p, faces) for p in points]) for name, faces in shown.items()]
-    if curve.real:
-        series.append(
-            _with_bars(_REAL, list(curve.real), [wilson(*counts) for counts in curve.real.values()])
-        )
-    some = [
-        points[i] for i in np.unique(np.linspace(0, len(points) - 1, _MAX_MODEL_POINTS).round().astype(int))
-    ]
+    real = [wilson(*counts) for counts in curve.real.values()]
+    series += [_with_bars(_REAL, list(curve.real), real)] if real else []
+    some = [*points[: -1 : 1 + len(points) // _MAX_MODEL_POINTS], points[-1]]
     x = [point.values[curve.along] for point in some]
     for model in (model for model in some[0].models if all(model in point.models for point in some)):
         for faces in shown.values():
@@ -127,13 +117,8 @@ def chart_of(curve: Curve) -> Chart:
 
 
 def _is_map(curves: Sequence[Curve]) -> bool:
-    varying = differing(curves)
-    return (
-        len(curves) > _PANELS_BEFORE_MAP
-        and len(varying) == 1
-        and varying[0] not in NAMED
-        and not curves[0].measured
-    )
+    others = differing(curves) if len(curves) > _PANELS_BEFORE_MAP else []
+    return len(others) == 1 and others[0] not in NAMED and not curves[0].measured
 
 
 def _draw_map(axes: "Axes", curves: Sequence[Curve]) -> None:

@@ -146,21 +146,13 @@ class Sweep(Result):
         if found := [curve.crossing for curve in crossed if curve.crossing]:
             along = crossed[0].along
             if len(crossed) == 1:
-                first = crossed[0].points[0].found
-                where = (
-                    "on average over everyday tables"
-                    if first.conditions.sampled
-                    else f"on {first.conditions.where}"
-                )
-                return f"The odds are even at a {along} of {_length(found[0])}, {where}."
-            span = " to ".join(
-                dict.fromkeys(f"{end(each.value for each in found):.4g}" for end in (min, max))
-            )
-            some = f", in the {len(found)} of {len(crossed)} cases that reach it" * (
-                len(found) < len(crossed)
-            )
+                conditions = crossed[0].points[0].found.conditions
+                where = f"average over {conditions.name} tables" if conditions.sampled else conditions.where
+                return f"The odds are even at a {along} of {_length(found[0])}, on {where}."
+            span = " to ".join(f"{end(each.value for each in found):.4g}" for end in (min, max))
+            some = f" In {len(crossed) - len(found)} cases it is out of range." * (len(found) < len(crossed))
             others = " and ".join(differing(crossed))
-            return f"The {along} that evens the odds is {span} mm{some}, depending on the {others}."
+            return f"The {along} that evens the odds is {span} mm, depending on the {others}.{some}"
         judged = {point: point.worst_bias for point in self.points if point.worst_bias}
         if not judged:
             return "No toss ended on a face."
