@@ -13,7 +13,7 @@ from fairdice.errors import InputError
 from fairdice.sets.fairness import Fairness, level_by_places, measure_fairness, sole_wins
 from fairdice.sets.labelled import LabelledSet
 from fairdice.sets.orderings import Group
-from fairdice.sets.symmetry import symmetries_of
+from fairdice.sets.problem import symmetries_of
 
 _MAX_PATHS = 130_000  # more than nine players can have
 
@@ -79,9 +79,6 @@ class Analysis:
     @cached_property
     def cycles(self) -> list[Group]:
         return cycles(self.duels, len(self.set.players))
-
-    def names(self, players: Group) -> list[str]:
-        return [self.set.players[player].name for player in players]
 
 
 def duels(dice: Sequence[Sequence[int]]) -> list[Duel]:

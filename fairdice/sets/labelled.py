@@ -122,6 +122,9 @@ class LabelledSet:
             return None
         return tuple(owner for _, owner in owned)
 
+    def named(self, players: Iterable[int]) -> list[str]:
+        return [self.players[player].name for player in players]
+
     def groups(self) -> list[tuple[int, ...]]:
         """The groups of players that `use` allows, the whole set last."""
         everyone = range(len(self.players))

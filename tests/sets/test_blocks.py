@@ -7,7 +7,7 @@ from sets_hunt import is_fair
 
 import fairdice as fd
 from fairdice.sets.catalogue import published
-from fairdice.sets.search import blocks, blocks_kernel
+from fairdice.sets.search import blocks
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_every_quadrature_rule_is_tried(gaps, faces):
         if gap < 0:
             yield ()
             return
-        low, high = blocks_kernel._run_range(owed, gap)
+        low, high = blocks._run_range(owed, gap)
         for run in range(low, high + 1):
             yield from ((*lower, run) for lower in rules(owed - run * powers[:, gap], gap - 1))
 

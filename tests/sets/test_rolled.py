@@ -118,3 +118,17 @@ def test_each_player_gets_their_own_die_from_a_plate(blank, tmp_path, monkeypatc
     spreads = [np.ptp(rolled["shapes"][shape]["counts"]) for shape in rolled["shape_of"]]
     assert rolled["shape_of"] == ([0, 1, 2] if blank else [2, 1, 0])
     assert max(spreads[:2]) < 200 < spreads[2]
+
+
+def test_a_toss_and_an_audit_are_judged_by_their_own_counts():
+    low, high = fd.audit({1: 300, 4: 100}, labels="1,4"), fd.audit({2: 200, 3: 200}, labels="2,3")
+    rolled = fd.sets_check("abba", die=[high, low]).to_json()["rolled"]
+    assert [row["bias"] for row in rolled["orderings"]] == pytest.approx(
+        [-0.5, 0.5]
+    )  # A wins only with its 4
+    tossed = fd.toss("d6", 1000, table="felt")
+    assert fd.sets_check("ford-3d6", die=tossed).to_json()["rolled"]["shapes"][0]["counts"] == [
+        *tossed.tally.counts
+    ]
+    with pytest.raises(fd.InputError, match="`tosses` does not apply"):
+        fd.sets_check("ford-3d6", die=tossed, tosses=5000)

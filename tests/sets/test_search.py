@@ -8,10 +8,9 @@ import pytest
 
 import fairdice as fd
 from fairdice.sets.catalogue import published
-from fairdice.sets.problem import Problem
+from fairdice.sets.problem import Problem, read_sizes, why_impossible
 from fairdice.sets.search import walk
 from fairdice.sets.search.run import PROGRESS_STEPS, Search
-from fairdice.sets.sizes import read_sizes, why_impossible
 
 LEVELS = ["none", "go-first", "place", "permutation"]
 

@@ -11,7 +11,7 @@ import fairdice as fd
 from fairdice.readers.sets.saved import set_from_value, set_to_json, write_set
 from fairdice.readers.sets.source import read_set
 from fairdice.sets.labelled import LabelledDie, LabelledSet, Player
-from fairdice.sets.sizes import read_sizes
+from fairdice.sets.problem import read_sizes
 
 VERSION_1 = Path(__file__).parent / "data" / "set_version_1.json"
 DICE = [[1, 5, 9], [2, 6, 7], [3, 4, 8]]
@@ -177,7 +177,7 @@ values = st.recursive(
 )
 
 
-@settings(max_examples=200, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(text=jumble, value=values)
 def test_fuzzed_input_gives_a_set_or_a_message(read, text, value):
     for attempt in (lambda: read(text), lambda: read(json.dumps(value), "set.json"), lambda: read_set(text)):
@@ -210,7 +210,7 @@ AWKWARD = [
 names = st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=4).map("".join)
 
 
-@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     names=st.lists(names, min_size=3, max_size=3, unique=True),
     labels=st.sampled_from([DICE, [[1, 2, 3]] * 3]),

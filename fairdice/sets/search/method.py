@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numba import njit
 
 from fairdice.sets.labelled import Word
 
@@ -41,3 +42,11 @@ def renamed(word: Sequence[int], sizes: Sequence[int]) -> Word:
     free = {size: iter([die for die, own in enumerate(sizes) if own == size]) for size in set(sizes)}
     names = {die: next(free[sizes[die]]) for die in dict.fromkeys(word)}
     return tuple(map(names.__getitem__, word))
+
+
+@njit
+def bits(mask: int) -> int:
+    """How many are set, without a loop."""
+    mask -= mask >> 1 & 0x5555555555555555
+    mask = (mask & 0x3333333333333333) + (mask >> 2 & 0x3333333333333333)
+    return ((mask + (mask >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56

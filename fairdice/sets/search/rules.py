@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fairdice.sets.orderings import Group
-from fairdice.sets.search.walk_kernel import HIGH, LOW
+
+LOW, HIGH = 0, 1  # the ends of a word
 
 Key = Hashable
 Terms = list[tuple[Key, Key]]  # (the counter that changes, the counter by which it does)

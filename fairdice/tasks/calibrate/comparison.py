@@ -12,8 +12,8 @@ from fairdice.errors import InputError
 from fairdice.physics.conditions import THROW_SETTINGS, Throw
 from fairdice.physics.settings import values_of
 from fairdice.readers.measured.study import Measured
-from fairdice.report.document import Block, Chart, Facts, Grid, Series
-from fairdice.report.figures import save_figure
+from fairdice.report import figures
+from fairdice.report.document import Block, Facts, Grid
 from fairdice.report.result import Result
 from fairdice.runs.measure import Plan, measure
 from fairdice.runs.measurement import Measurement
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 MIN_TOSSES = 100
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Comparison(Result):
     """Errors are fractions: 0.01 is one point."""
 
@@ -66,11 +66,7 @@ class Comparison(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each model's misses, over the measured shares' intervals, on these axes or on new ones."""
-        if ax is None:
-            from matplotlib.pyplot import subplots
-
-            ax = subplots()[1]
-        self._draw(ax, as_misses=True)
+        self._draw(ax := figures.axes(ax), as_misses=True)
         ax.legend()
         return ax
 
@@ -82,7 +78,7 @@ class Comparison(Result):
             self._draw(axes, as_misses)
         figure.suptitle(title, parse_math=False, fontsize=11)
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
-        save_figure(figure, path)
+        figures.save_figure(figure, path)
 
     def _draw(self, axes: "Axes", as_misses: bool) -> None:
         rows = self._rows()
@@ -113,18 +109,6 @@ class Comparison(Result):
             )
         what = "share of the ends (%)" if all(seen.by_ends for seen in self.dice) else "share (%)"
         axes.set(xlabel=f"measured {what}", ylabel="miss (points)" if as_misses else f"modelled {what}")
-
-    def _chart(self) -> Chart:
-        rows = self._rows()
-        x, y, low, high = (
-            [row[key] for row in rows] for key in ("measured", next(iter(self.predictions)), "low", "high")
-        )
-        percent = [100 * share for share in x]
-        series = [
-            Series("measured", percent, x, low, high, "points"),
-            Series("simulated", percent, y, style="points"),
-        ]
-        return Chart("measured share (%)", "share", series, percent=True)
 
     def _inside(self, at: int) -> list[bool]:
         """Whether each outcome's real share may lie in its range. The intervals hold together."""
@@ -158,11 +142,11 @@ class Comparison(Result):
         """A die's share is the ends' for a prism or coin, and by outcome for other shapes."""
         records = []
         for at, (seen, throw) in enumerate(zip(self.dice, self._study.throws, strict=True)):
-            figures = {"measured": seen.shares} | {name: self.predictions[name][at] for name in predictions}
+            shown = {"measured": seen.shares} | {name: self.predictions[name][at] for name in predictions}
             record: dict[str, Any] = {"die": describe(seen.die), "tosses": seen.tosses}
             if self._ranges:
-                figures["range"], record["within"] = self._ranges[at], self.within[at]
-            for name, values in figures.items():
+                shown["range"], record["within"] = self._ranges[at], self.within[at]
+            for name, values in shown.items():
                 by_outcome = dict(zip(seen.outcomes, values.tolist(), strict=True))
                 record[name] = by_outcome["ends"] if seen.by_ends else by_outcome
             if throw:

@@ -26,7 +26,7 @@ class Setting:
     pinned: bool  # the data narrowed it to under half of the range assumed beforehand
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Calibration(Comparison):
     """A fitted `table` with its `throw`, and its errors as fractions: 0.01 is one point.
 
@@ -89,7 +89,7 @@ class Calibration(Comparison):
         return Document(
             f"A table for {self._study.name}",
             headline,
-            [*errors, saved, self._chart(), *grids, *self._said()],
+            [*errors, saved, *grids, *self._said()],
         )
 
     def _errors(self) -> list[str]:

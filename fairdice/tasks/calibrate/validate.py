@@ -25,7 +25,7 @@ from fairdice.tasks.request import public_call
 _FITTED_ON = {"hard": "pentagonal-prisms"}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Validation(Comparison):
     """Simulated and closed-form shares beside measured ones. Errors are fractions: 0.01 is one point."""
 
@@ -61,9 +61,7 @@ class Validation(Comparison):
         simulated = "simulation" + ", averaged over the range" * bool(self._ranges)
         errors = {simulated: self.rms, **self.model_rms, "counting noise": self.noise_rms}
         models = Grid(["model", "RMS miss (points)"], [(name, points(rms)) for name, rms in errors.items()])
-        return Document(
-            self._study.name, self.headline, [self._chart(), self._grid("predicted"), models, *self._said()]
-        )
+        return Document(self._study.name, self.headline, [self._grid("predicted"), models, *self._said()])
 
 
 @public_call(ValidateRequest)

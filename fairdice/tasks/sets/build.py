@@ -18,7 +18,7 @@ from fairdice.sets import build, construct
 from fairdice.sets.fairness import measure_fairness
 from fairdice.sets.labelled import LabelledDie, LabelledSet, letter, sizes_text
 from fairdice.sets.making import isohedron_for, relabelled, with_shape
-from fairdice.sets.sizes import MAX_BUILT_PLAYERS
+from fairdice.sets.problem import MAX_BUILT_PLAYERS
 from fairdice.shapes.builders.isohedra import LISTED_FACES
 from fairdice.shapes.limits import MAX_PLANED_FACES
 from fairdice.tasks.request import public_call
@@ -33,7 +33,7 @@ _NO_MAKEABLE_SET = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class BuiltSet(Result):
     """A set that was verified permutation-fair; `set` is None where none exists."""
 
@@ -88,7 +88,7 @@ def _made_on(die: LabelledDie) -> str:
     return f"{made.shape}" + f" (each label {repeats} times)" * (repeats > 1)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class OrderingsDie(Result):
     """One die that shows the whole order of play."""
 

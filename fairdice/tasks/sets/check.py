@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fairdice.readers.sets.saved import check_set_path, write_set
+from fairdice.readers.sets.saved import check_set_path
 from fairdice.readers.sets.source import read_sets
 from fairdice.readers.sets.word_list import WordList
 from fairdice.report.document import check_report_path
@@ -42,16 +42,14 @@ def sets_check(request: CheckRequest) -> CheckedSet | CheckedList:
     dice = replace(dice, use=use or dice.use)
     set_path = None if request.out is None else check_set_path(request.out)
     page = None if request.report is None else check_report_path(request.report)
-    analysis, tossed, files = Analysis.of(dice), None, []
+    result = CheckedSet(analysis := Analysis.of(dice), request.orderings)
     if analysis.fairness is None:
         request.refuse("orderings", because="this set has too many to count")
     if request.die:
         from fairdice.tasks.sets.rolled import toss_set
 
-        tossed = toss_set(dice, request)
-    if set_path:
-        files = tossed.save(set_path) if tossed else [write_set(dice, set_path)]
-    result = CheckedSet(analysis, request.orderings, tossed, (*files, *filter(None, [page])))
+        result = toss_set(analysis, request)
+    result = replace(result, _files=(*(result._save(set_path) if set_path else ()), *filter(None, [page])))
     if page:
         write_report(result, page, request.words())
     return result

@@ -7,18 +7,19 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fairdice.readers.sets.saved import write_set
 from fairdice.report import decimals
 from fairdice.report.document import Block, Bullets, Document, Facts, Grid, Section
 from fairdice.report.result import Result
 from fairdice.sets.analysis import Analysis
 from fairdice.sets.fairness import LEVELS, Fairness, GroupFairness, weakest
 from fairdice.sets.labelled import LabelledSet, sizes_text
-from fairdice.sets.sizes import why_impossible
+from fairdice.sets.problem import why_impossible
+from fairdice.stats.intervals import Estimate
+from fairdice.stats.verdict import Grade, verdict
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-    from fairdice.tasks.sets.rolled import TossedSet
 
 _MEANINGS = {
     "permutation": "Permutation-fair: every ordering is equally likely.",
@@ -30,7 +31,7 @@ _GROUPS = {"any": "Every subset", "smallest": "Taking the smallest dice", "first
 _CYCLES_SHOWN, _CYCLES_KEPT = 3, 100
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class CheckedSet(Result):
     """Levels are `permutation`, `place`, `go-first` or `none`, exact, and for ideal dice.
 
@@ -39,7 +40,6 @@ class CheckedSet(Result):
 
     _analysis: Analysis
     _every_ordering: bool = False
-    _tossed: "TossedSet | None" = None
     _files: tuple[Path, ...] = ()
 
     @property
@@ -57,28 +57,34 @@ class CheckedSet(Result):
         return abs(fairness.whole.worst_bias) if fairness else None
 
     @property
+    def grade(self) -> Grade:
+        """Of each player's chance to go first, which is exact, and so is allowed no bias."""
+        first = self._analysis.first
+        bias = float(max(abs(chance * len(first) - 1) for chance in first))
+        return verdict(Estimate(bias, bias, bias), 0).grade
+
+    @property
     def headline(self) -> str:
-        return self._tossed.headline if self._tossed else _headline(self._analysis)
+        return _headline(self._analysis)
 
     def to_frame(self) -> "DataFrame":
         """A row for each ordering of the whole set."""
         from pandas import DataFrame
 
-        tossed = self._tossed.to_json()["orderings"] if self._tossed else []
-        rows = self._orderings()
-        return DataFrame([row | other for row, other in zip(rows, tossed or rows, strict=True)])
+        return DataFrame(self._orderings())
 
     def to_json(self) -> dict[str, Any]:
         analysis, dice = self._analysis, self._analysis.set
         groups = list(map(self._group, analysis.fairness.groups)) if analysis.fairness else [{}]
         whole = ("tie", "level_if_rerolled", "worst_bias", "worst_ordering", "worst_probability")
         duels = [
-            {"players": analysis.names((d.first, d.second))}
+            {"players": analysis.set.named((d.first, d.second))}
             | {"win": str(d.win), "draw": str(d.draw), "loss": str(d.loss)}
             for d in analysis.duels
         ]
         return {
             "headline": self.headline,
+            "grade": self.grade,
             "whole_set": self.whole_set,
             "every_subset": self.every_subset,
             "name": dice.name,
@@ -90,50 +96,49 @@ class CheckedSet(Result):
             "subsets": groups[:-1],
             "symmetries": analysis.symmetries,
             "duels": duels,
-            "cycles": [analysis.names(cycle) for cycle in analysis.cycles[:_CYCLES_KEPT]],
+            "cycles": [analysis.set.named(cycle) for cycle in analysis.cycles[:_CYCLES_KEPT]],
             **({"orderings": self._orderings()} if self._every_ordering else {}),
-            **({"grade": self._tossed.grade, "rolled": self._tossed.to_json()} if self._tossed else {}),
             "notes": list(dice.notes),
             "files": [str(path) for path in self._files],
         }
 
     def document(self, full: bool = False) -> Document:
-        analysis, dice, tossed = self._analysis, self._analysis.set, self._tossed
+        dice = self._analysis.set
         title = f"{dice.name or 'A set'}: {sizes_text(dice.sizes)}" + f" ({dice.credit})" * bool(dice.credit)
-        levels = [
-            ("Whole set", level_text(self.whole_set)),
-            (_GROUPS[dice.use], level_text(self.every_subset)),
-        ]
-        ideal: list[Block] = [Facts(levels), *_fairness(analysis), *_duels(analysis)]
-        if self._every_ordering and analysis.fairness:
-            ideal.append(Section("Every ordering", [_orderings(analysis, analysis.fairness)]))
-        if tossed:
-            ideal = [*tossed.sections(full, self._every_ordering), Section("On ideal dice", ideal)]
-        elif full:
-            ideal.append(Section("The dice", [labels_grid(dice)]))
-        blocks = ideal if full else [title, *ideal, *wrote(*self._files)]
-        exact = self.every_subset == "permutation"
-        grade = (
-            tossed.grade if tossed else "fair" if exact else "biased" if self.whole_set == "none" else None
+        blocks = self._blocks(full)
+        return Document(
+            title, self.headline, blocks if full else [title, *blocks, *wrote(*self._files)], self.grade
         )
-        return Document(title, self.headline, blocks, grade)
+
+    def _blocks(self, full: bool) -> list[Block]:
+        analysis, dice = self._analysis, self._analysis.set
+        levels = Facts(
+            [("Whole set", level_text(self.whole_set)), (_GROUPS[dice.use], level_text(self.every_subset))]
+        )
+        blocks: list[Block] = [levels, *_fairness(analysis), *_duels(analysis)]
+        if self._every_ordering and analysis.fairness:
+            blocks.append(Section("Every ordering", [_orderings(analysis, analysis.fairness)]))
+        return [*blocks, Section("The dice", [labels_grid(dice)])] if full else blocks
+
+    def _save(self, path: Path) -> list[Path]:
+        return [write_set(self._analysis.set, path)]
 
     def _group(self, group: GroupFairness) -> dict[str, Any]:
         return {
-            "players": self._analysis.names(group.group),
+            "players": self._analysis.set.named(group.group),
             "level": group.level,
             "tie": str(group.tie),
             "level_if_rerolled": group.level_if_rerolled,
             "first": [str(chance) for chance in group.first],
             "worst_bias": float(abs(group.worst_bias)),
-            "worst_ordering": self._analysis.names(group.worst_ordering),
+            "worst_ordering": self._analysis.set.named(group.worst_ordering),
             "worst_probability": str(group.worst_probability),
         }
 
     def _orderings(self) -> list[dict[str, Any]]:
         fairness = self._analysis.fairness
         counts = fairness.orderings.items(fairness.whole.group) if fairness else ()
-        return [{"ordering": self._analysis.names(order), "count": count} for order, count in counts]
+        return [{"ordering": self._analysis.set.named(order), "count": count} for order, count in counts]
 
 
 def level_text(level: str | None) -> str:
@@ -141,7 +146,7 @@ def level_text(level: str | None) -> str:
 
 
 def ordering_text(dice: LabelledSet, order: Iterable[int]) -> str:
-    return " > ".join(dice.names[player] for player in order)
+    return " > ".join(dice.named(order))
 
 
 def signed_percent(bias: Fraction) -> str:
@@ -221,9 +226,9 @@ def _duels(analysis: Analysis) -> Iterator[Block]:
     if not (uneven := analysis.uneven):
         yield "No die beats another."
         return
-    circles = [" beats ".join(analysis.names((*c, c[0]))) for c in analysis.cycles[:_CYCLES_SHOWN]]
+    circles = [" beats ".join(analysis.set.named((*c, c[0]))) for c in analysis.cycles[:_CYCLES_SHOWN]]
     rows = [
-        (*analysis.names((duel.first, duel.second)), *map(_chance, (duel.win, duel.draw, duel.loss)))
+        (*analysis.set.named((duel.first, duel.second)), *map(_chance, (duel.win, duel.draw, duel.loss)))
         for duel in uneven
     ]
     even = "Other pairs are even." * (len(uneven) < len(analysis.duels))

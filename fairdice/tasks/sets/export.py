@@ -32,7 +32,7 @@ from fairdice.tasks.sets.request import ExportRequest
 FORMATS = ("stl", "3mf")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ExportedSet(Result):
     """The files of a set's dice, each read back and found sound."""
 

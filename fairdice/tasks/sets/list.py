@@ -29,7 +29,7 @@ MAX_KEPT_COUNTS = 10_000_000  # of orderings, over all the sets: 100,000 sets of
 _ROWS_SHOWN = 40
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Catalogue(Result):
     sets: list[dict[str, Any]]
 
@@ -77,7 +77,7 @@ def _entry(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class CheckedList(Result):
     """`sets` has the usual answer for each set, and `lines` has the line that it is on."""
 

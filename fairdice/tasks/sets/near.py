@@ -15,14 +15,14 @@ from fairdice.runs.runner import Runner
 from fairdice.sets.fairness import Fairness, measure_fairness
 from fairdice.sets.labelled import LabelledSet, sizes_text
 from fairdice.sets.near import check_size, least_possible_bias, nearest, published_match
-from fairdice.sets.sizes import read_sizes
+from fairdice.sets.problem import read_sizes
 from fairdice.tasks.options.limits import checked_seed, checked_time_limit, checked_workers
 from fairdice.tasks.request import public_call
 from fairdice.tasks.sets.checked import ordering_text, signed_percent, wrote
 from fairdice.tasks.sets.request import NearRequest
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class NearSet(Result):
     set: LabelledSet
     _fairness: Fairness
@@ -44,7 +44,7 @@ class NearSet(Result):
         return {
             "dice": self.dice,
             "worst_bias": float(self.worst_bias),
-            "worst_ordering": [self.set.names[player] for player in whole.worst_ordering],
+            "worst_ordering": self.set.named(whole.worst_ordering),
             "worst_probability": str(whole.worst_probability),
             "whole_set": whole.level,
             "every_subset": self._fairness.every_subset,

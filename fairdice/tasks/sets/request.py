@@ -11,7 +11,10 @@ from fairdice.tasks.request import Flag, Request
 
 if TYPE_CHECKING:
     from fairdice.sets.labelled import LabelledSet
-    from fairdice.shapes.die import Die
+    from fairdice.shapes.die import Die, HasDie
+    from fairdice.tasks.audit.result import Audit, Audits
+
+    AnyDie = Die | HasDie | Audit | Audits | PathLike
 
 _SET = "A set's file, a name from `sets list`, or a word such as abccba."
 _IN_PYTHON = "Or a list of labels for each die."
@@ -39,8 +42,12 @@ class CheckRequest(Tossing, Reading):
     ] = None
     orderings: Annotated[bool, Flag("Show every ordering.")] = False
     die: Annotated[
-        "Die | PathLike | Sequence[Die | PathLike] | None",
-        Flag("Also toss this shape, or each die of this plate. Repeat for each size or die.", repeats=True),
+        "AnyDie | Sequence[AnyDie] | None",
+        Flag(
+            "Also toss this shape, or each die of this plate. Repeat for each size or die.",
+            repeats=True,
+            python="A toss or an audit is judged by its own counts.",
+        ),
     ] = None
     tosses: Annotated[int | None, Flag("Of each shape. Default 2,000,000.")] = None
     out: Annotated[PathLike | None, Flag("Save the set; if it is tossed, its best placing.", "FILE")] = None

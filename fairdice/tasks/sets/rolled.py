@@ -1,11 +1,10 @@
 """The simulated half of `sets check`: toss the shapes, then weigh the set by what came up."""
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,28 +15,39 @@ from fairdice.readers.dice.text import read_dice
 from fairdice.readers.sets.saved import write_set
 from fairdice.report.decimals import with_interval
 from fairdice.report.document import Block, Facts, Grid, IntervalRow, Intervals, Section
-from fairdice.runs.job import Batch
+from fairdice.runs.measure import Plan, measure
+from fairdice.sets.analysis import Analysis
 from fairdice.sets.labelled import LabelledDie, LabelledSet, sizes_text
 from fairdice.sets.making import outcomes
 from fairdice.sets.orderings import Group
 from fairdice.sets.placing import RANDOM_PLACINGS, Rolled, judge
 from fairdice.sets.weighted import Ladder, Sample, worst_of
 from fairdice.shapes.catalogue import describe
-from fairdice.shapes.die import Die
+from fairdice.shapes.die import ROLL_AGAIN, Die
+from fairdice.shapes.labels import rising
 from fairdice.shapes.symmetry import face_classes
 from fairdice.stats.intervals import Estimate
 from fairdice.stats.tally import Tally, pool
 from fairdice.stats.verdict import Grade, verdict
+from fairdice.tasks.audit.result import Audit, Audits
 from fairdice.tasks.options.limits import checked_tosses
-from fairdice.tasks.options.shared import Reading
+from fairdice.tasks.options.shared import Reading, Tossing
 from fairdice.tasks.options.simulation import Simulation
-from fairdice.tasks.sets.checked import labels_grid, ordering_text
+from fairdice.tasks.sets.checked import CheckedSet, labels_grid, ordering_text
 from fairdice.tasks.sets.request import CheckRequest
+from fairdice.tasks.toss.result import Tossed
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _DEFAULT_TOSSES = {"fast": 2_000_000, "bullet": 20_000}
 _MIN_TOSSES = 1000
 _MAX_BIAS = 0.02  # of an ordering, for the order of play to be called fair
 _MAX_DRAWN, _MAX_TABLED = 24, 6
+_HOW_TO_PLACE = (
+    "Each die's labels replace its own numbers in order: the first goes where it has its lowest. "
+    "--out FILE.json saves this for `fairdice sets export`."
+)
 _SAID = {
     "fair": f"the order of play is fair within {_MAX_BIAS:.0%}",
     "biased": "the order of play is biased",
@@ -46,68 +56,79 @@ _SAID = {
 
 
 @dataclass(frozen=True, eq=False)
-class TossedSet:
+class _Counted:
+    """A die, and how often each of its faces came up. One that was only rolled by hand has no shape."""
+
+    name: str
+    labels: Sequence[str]
+    die: Die | None = None
+    tally: Tally | None = None  # None until it is tossed
+    plan: Plan | None = None
+
+    @property
+    def results(self) -> list[str]:
+        return outcomes(self.die) if self.die else sorted(self.labels, key=rising)
+
+    def facts(self, players: str) -> list[tuple[str, str]]:
+        assert self.tally is not None
+        tosses, missed = self.tally.tosses, self.tally.tosses - self.tally.settled
+        said = [f"{self.name}, {'tossed' if self.die else 'rolled'} {tosses:,} times"]
+        said[0] += f" ({missed:,} gave no face)." if missed else "."
+        said += filter(None, [self.die.assumed, self.die.doubt, *self.die.notes]) if self.die else ()
+        return [(f"Die of {players}", " ".join(said)), *(self.plan.facts() if self.plan else ())]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TossedSet(CheckedSet):
+    """Its grade and headline are for the dice as they roll."""
+
     rolled: Rolled
-    shapes: list[Die]
-    names: list[str]  # as typed
+    shapes: list[_Counted]
     shape_of: list[int]  # by physical die
-    tallies: list[Tally]
-    simulation: Simulation
 
     @property
     def grade(self) -> Grade:
-        return verdict(
-            worst_of(self.rolled.listed), _MAX_BIAS, doubts=[die.doubt for die in self.shapes]
-        ).grade
+        doubts = [shape.die.doubt for shape in self.shapes if shape.die]
+        return verdict(worst_of(self.rolled.listed), _MAX_BIAS, doubts=doubts).grade
 
     @property
     def headline(self) -> str:
         worst = with_interval(worst_of(self.rolled.listed))
         return f"On these dice {_SAID[self.grade]}: its worst bias is {worst}."
 
-    def sections(self, full: bool, every_ordering: bool) -> list[Section]:
-        rolled, dice = self.rolled, self.rolled.set
+    def to_frame(self) -> "DataFrame":
+        """A row for each ordering of the whole set, with its bias as the dice roll."""
+        frame = super().to_frame()
+        frame[["bias", "low", "high"]] = list(map(astuple, self.rolled.listed.values()))
+        return frame
+
+    def _blocks(self, full: bool) -> list[Block]:
+        rolled, dice, every_ordering = self.rolled, self.rolled.set, self._every_ordering
         most = None if every_ordering else _MAX_DRAWN if full else _MAX_TABLED
-        owners = [player.name for player in dice.players for _ in player.dice]
-        facts = []
-        for shape, (name, die, tally) in enumerate(zip(self.names, self.shapes, self.tallies, strict=True)):
-            users = dict.fromkeys(
-                owner for owner, own in zip(owners, self.shape_of, strict=True) if own == shape
-            )
-            counted = (
-                f"{name}, tossed {tally.tosses:,} times ({tally.tosses - tally.settled:,} gave no face)."
-            )
-            facts.append(
-                (f"Die of {', '.join(users)}", " ".join([counted, *filter(None, [die.doubt]), *die.notes]))
-            )
-        tossed: list[Block] = [Facts([*facts, *self.simulation.facts()]), _biases(dice, rolled.listed, most)]
-        if rolled.subsets:
-            rows = [
-                (", ".join(dice.names[p] for p in group), with_interval(w))
-                for group, w in rolled.subsets.items()
-            ]
+        owners = np.array([player.name for player in dice.players for _ in player.dice])
+        users = (
+            ", ".join(dict.fromkeys(owners[np.equal(self.shape_of, n)])) for n in range(len(self.shapes))
+        )
+        facts = dict.fromkeys(fact for shape in self.shapes for fact in shape.facts(next(users)))
+        tossed: list[Block] = [Facts(sorted(facts, key=lambda fact: fact[0][:3] != "Die"))]
+        tossed.append(_biases(dice, rolled.listed, most))
+        if rows := [(", ".join(dice.named(group)), with_interval(w)) for group, w in rolled.subsets.items()]:
             tossed.append(Grid(("subset", "worst bias"), rows))
         placing: list[Block] = [_placing_text(rolled), labels_grid(dice, _HOW_TO_PLACE)]
         if rolled.moved and (full or every_ordering):
             placing.append(_biases(dice, rolled.placed, most))
-        return [Section("As the dice roll", tossed), Section("Where to put the labels", placing)]
+        ideal = Section("On ideal dice", super()._blocks(False))
+        return [Section("As the dice roll", tossed), Section("Where to put the labels", placing), ideal]
 
     def to_json(self) -> dict[str, Any]:
-        rolled, names = self.rolled, self.rolled.set.names
-        return {
+        rolled, named = self.rolled, self.rolled.set.named
+        found = {
             **_worst(worst_of(rolled.listed)),
             "orderings": [
-                {
-                    "ordering": [names[p] for p in order],
-                    "bias": bias.value,
-                    "low": bias.low,
-                    "high": bias.high,
-                }
+                {"ordering": named(order), "bias": bias.value, "low": bias.low, "high": bias.high}
                 for order, bias in rolled.listed.items()
             ],
-            "subsets": [
-                {"players": [names[p] for p in group], **_worst(w)} for group, w in rolled.subsets.items()
-            ],
+            "subsets": [{"players": named(group), **_worst(w)} for group, w in rolled.subsets.items()],
             "placing": {
                 "players": [[list(die.labels) for die in player.dice] for player in rolled.set.players],
                 **_worst(worst_of(rolled.placed)),
@@ -115,33 +136,30 @@ class TossedSet:
             },
             "shapes": [
                 {
-                    "die": name,
-                    "labels": list(die.labels),
-                    "normals": (die.normals + 0.0).tolist(),
-                    "counts": list(tally.counts),
-                    "tosses": tally.tosses,
+                    "die": shape.name,
+                    "labels": list(shape.labels),
+                    "normals": shape.die and (shape.die.normals + 0.0).tolist(),
+                    "counts": list(shape.tally.counts),
+                    "tosses": shape.tally.tosses,
                 }
-                for name, die, tally in zip(self.names, self.shapes, self.tallies, strict=True)
+                for shape in self.shapes
+                if shape.tally
             ],
             "shape_of": self.shape_of,
-            **self.simulation.to_json(),
+            **next((shape.plan.to_json() for shape in self.shapes if shape.plan), {}),
         }
+        return {**super().to_json(), "rolled": found}
 
-    def save(self, path: Path) -> list[Path]:
+    def _save(self, path: Path) -> list[Path]:
         """The placed set and, beside it, each shape as a saved die, so that export makes what was tossed."""
-        saved = [
-            write_atomically(path.with_name(f"{path.stem}.die{number}.json"), die_to_json(die))
-            for number, die in enumerate(self.shapes, start=1)
-        ]
+        saved = {
+            at: write_atomically(path.with_name(f"{path.stem}.die{at + 1}.json"), die_to_json(shape.die))
+            for at, shape in enumerate(self.shapes)
+            if shape.die
+        }
         dice = zip(self.rolled.set.physical_dice, self.shape_of, strict=True)
-        placed = self.rolled.set.with_dice(replace(die, shape=saved[shape].name) for die, shape in dice)
-        return [write_set(placed, path), *saved]
-
-
-_HOW_TO_PLACE = (
-    "Each die's labels replace its own numbers in order: the first goes where it has its lowest. "
-    "--out FILE.json saves this for `fairdice sets export`."
-)
+        placed = (replace(die, shape=saved[at].name if at in saved else None) for die, at in dice)
+        return [write_set(self.rolled.set.with_dice(placed), path), *saved.values()]
 
 
 def _worst(worst: Estimate) -> dict[str, Any]:
@@ -166,101 +184,103 @@ def _placing_text(rolled: Rolled) -> str:
     ) + unsure * (placed.high >= worst_of(rolled.listed).low)
 
 
-def toss_set(dice: LabelledSet, request: CheckRequest) -> TossedSet:
-    simulation = Simulation.of(request)
+def toss_set(analysis: Analysis, request: CheckRequest) -> TossedSet:
+    dice, simulation = analysis.set, Simulation.of(request)
     count = checked_tosses(request.tosses, _DEFAULT_TOSSES[simulation.engine], _MIN_TOSSES)
     if request.out is not None and Path(request.out).suffix.lower() != ".json":
         raise InputError(f"Only JSON keeps a placing's shapes. End the name of {request.out} in .json.")
-    shapes, names, given = _read_shapes(request)
-    shape_of = _by_engraving(dice, shapes)
-    if shape_of:  # each face is a result of its own, and keeps the label that it has
-        dice = dice.with_dice(LabelledDie(tuple(map(int, shapes[shape].labels))) for shape in shape_of)
-        shapes = [
-            replace(die.relabelled([str(n + 1) for n in range(len(die.faces))]), weights=None)
-            for die in shapes
-        ]
-    else:
-        shape_of = _by_size(dice, given, shapes, names)
-        dice = dice.with_dice(
-            LabelledDie(tuple(np.repeat(die.labels, len(shapes[shape].target) // len(die.labels)).tolist()))
-            for die, shape in zip(dice.physical_dice, shape_of, strict=True)
-        )
-    Ladder.of(dice)  # refuses a set that is too large, before any tossing
-    # Shapes get seeds of their own, as the intervals take their errors to be independent.
-    jobs = [simulation.job(die).reseeded("set", number) for number, die in enumerate(shapes)]
-    halves = ((count // 2, 0), (count - count // 2, count // 2))
-    with simulation.runner() as runner:
-        tallies = runner.toss([Batch(job, *half) for half in halves for job in jobs])
-    first, second = tallies[: len(jobs)], tallies[len(jobs) :]
-    totals = [a + b for a, b in zip(first, second, strict=True)]
-
-    def sample(counts: Iterable[Sequence[float]]) -> Sample:
-        return Sample([_by_result(*tossed) for tossed in zip(shapes, names, counts, strict=True)], shape_of)
-
-    choosing = sample(map(_smoothed, shapes, first))
-    judging, both = (sample(tally.counts for tally in some) for some in (second, totals))
-    rolled = judge(dice, choosing, judging, both, simulation.seed)
-    return TossedSet(rolled, shapes, names, shape_of, totals, simulation)
-
-
-def _read_shapes(request: CheckRequest) -> tuple[list[Die], list[str], list[int]]:
-    """The distinct shapes, their names, and their numbers in the order given. A plate gives all its dice."""
     sources: Any = request.die if isinstance(request.die, list | tuple) else [request.die]
-    shapes: list[Die] = []
-    names, numbers = list[str](), {}
-    for source in dict.fromkeys(sources):
-        held = read_dice(source, **request.given(Reading))
-        name = describe(source) if isinstance(source, Die) else os.fspath(source)
-        names += [name] if len(held) == 1 else [f"die {n + 1} of {name}" for n in range(len(held))]
-        numbers[source] = range(len(shapes), len(shapes) + len(held))
-        shapes += held
-    return shapes, names, [number for source in sources for number in numbers[source]]
+    keys = [source if isinstance(source, str | os.PathLike) else id(source) for source in sources]
+    read = {key: _read(source, request) for key, source in dict(zip(keys, sources, strict=True)).items()}
+    given = [shape for key in keys for shape in read[key]]
+    shapes = list(dict.fromkeys(given))
+    if all(shape.tally for shape in shapes):
+        idle = (name for name in Tossing.options() if name not in ("seed", "progress"))
+        request.refuse("tosses", *idle, because="these dice are judged by their own counts")
+    dice, chosen = _by_engraving(dice, given) or _by_size(dice, given)
+    Ladder.of(dice)  # refuses a set that is too large, before any tossing
+    shape_of = [shapes.index(shape) for shape in chosen]
+    with simulation.runner() as runner:
+        for at, shape in enumerate(shapes):
+            if shape.die and not shape.tally:  # the intervals need each to have its own seed
+                [found] = measure(runner, [(shape.die, simulation.reseeded("set", at), count)])
+                shapes[at] = replace(shape, tally=found.tally, plan=simulation)
+    both = [np.array(shape.tally.counts) for shape in shapes if shape.tally]
+    first = [
+        np.random.default_rng([simulation.seed, at]).binomial(counts, 0.5) for at, counts in enumerate(both)
+    ]
+    halves = list(map(_smoothed, shapes, first)), list(map(np.subtract, both, first))
+    choosing, judging, whole = (Sample(list(map(_by_result, shapes, c)), shape_of) for c in (*halves, both))
+    rolled = judge(dice, choosing, judging, whole, simulation.seed)
+    return TossedSet(analysis, request.orderings, rolled=rolled, shapes=shapes, shape_of=shape_of)
 
 
-def _by_engraving(dice: LabelledSet, shapes: list[Die]) -> list[int]:
-    """Each physical die's shape, if the shapes are engraved with just the set's labels; otherwise none."""
+def _read(source: Any, request: CheckRequest) -> list[_Counted]:
+    """A toss or an audit brings its own counts. An audit or a plate may hold several dice."""
+    if isinstance(source, Tossed):
+        return [
+            _Counted(describe(source.die), source.die.labels, source.die, source.tally, source.simulation)
+        ]
+    if isinstance(source, Audit | Audits):
+        counted = {
+            name: {r: n for r, n in own.counts.items() if r != ROLL_AGAIN}
+            for name, own in source.by_name.items()
+        }
+        return [
+            _Counted(name or "a real die", list(own), None, Tally(tuple(own.values())))
+            for name, own in counted.items()
+        ]
+    dice = read_dice(source, **request.given(Reading))
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else describe(dice[0])
+    return [
+        _Counted(f"die {n} of " * (len(dice) > 1) + name, die.labels, die) for n, die in enumerate(dice, 1)
+    ]
 
-    def shares(labels: Sequence[object]) -> dict[str, float]:
-        return {label: count / len(labels) for label, count in Counter(map(str, labels)).items()}
 
-    left = {at: shares(die.labels) for at, die in enumerate(shapes) if die.is_mesh or die.lettering}
-    shape_of = []
+def _by_engraving(dice: LabelledSet, given: list[_Counted]) -> tuple[LabelledSet, list[_Counted]] | None:
+    """The set and each physical die's shape, if these already bear just its labels."""
+    left = [shape for shape in given if not shape.die or shape.die.is_mesh or shape.die.lettering]
+    chosen = []
     for die in dice.physical_dice:
-        shape_of += [at for at in left if at not in shape_of and left[at] == shares(die.labels)][:1]
-    return shape_of if len(shape_of) == len(shapes) == len(dice.physical_dice) else []
+        own = [shape for shape in left if set(shape.results) == set(map(str, die.labels))]
+        if not own or len(given) != len(dice.physical_dice):
+            return None
+        chosen.append(left.pop(left.index(own[0])))
+    return dice.with_dice(LabelledDie(tuple(map(int, shape.results))) for shape in chosen), chosen
 
 
-def _by_size(dice: LabelledSet, given: list[int], shapes: list[Die], names: list[str]) -> list[int]:
-    """Each physical die's shape: in order if there is one for each, and otherwise by size."""
-    faces = [len(shape.target) for shape in shapes]
-    sizes = [len(die.labels) for die in dice.physical_dice]
-    if len(given) == len(sizes) and not any(
-        faces[shape] % size for shape, size in zip(given, sizes, strict=True)
-    ):
-        return given
-    remedy = f"Give one --die for each size in {sizes_text(sizes)}, or one for each die in order."
-    shape_of = []
-    for size in sizes:
-        if not (fitting := [shape for shape in given if faces[shape] % size == 0]):
-            raise InputError(
-                f"No --die can carry {size} labels: they have {', '.join(map(str, faces))} results. {remedy}"
-            )
-        shape_of.append(min(fitting, key=faces.__getitem__))
-    for unused in set(given) - set(shape_of):
-        raise InputError(f"No die of the set would go on {names[unused]}. {remedy}")
-    return shape_of
+def _by_size(dice: LabelledSet, given: list[_Counted]) -> tuple[LabelledSet, list[_Counted]]:
+    """With a label for each result. Shapes go in order if each die has one, and otherwise by size."""
+    faces, sizes = {shape: len(shape.results) for shape in given}, [len(d.labels) for d in dice.physical_dice]
+    chosen = given
+    if len(given) != len(sizes) or any(faces[shape] % size for shape, size in zip(given, sizes, strict=True)):
+        remedy = f"Give one --die for each size in {sizes_text(sizes)}, or one for each die in order."
+        for size in (size for size in sizes if all(count % size for count in faces.values())):
+            had = ", ".join(map(str, faces.values()))
+            raise InputError(f"No --die can carry {size} labels: they have {had} results. {remedy}")
+        chosen = [
+            min((shape for shape in given if faces[shape] % size == 0), key=faces.__getitem__)
+            for size in sizes
+        ]
+        for unused in (shape for shape in given if shape not in chosen):
+            raise InputError(f"No die of the set would go on {unused.name}. {remedy}")
+    repeated = (
+        LabelledDie(tuple(np.repeat(die.labels, faces[shape] // len(die.labels)).tolist()))
+        for die, shape in zip(dice.physical_dice, chosen, strict=True)
+    )
+    return dice.with_dice(repeated), chosen
 
 
-def _by_result(die: Die, name: str, by_face: Sequence[float]) -> np.ndarray:
-    counts = np.array([*pool(die.labels, by_face, outcomes(die)).values()], dtype=float)
+def _by_result(shape: _Counted, by_face: np.ndarray) -> np.ndarray:
+    counts = np.array([*pool(shape.labels, by_face.tolist(), shape.results).values()], dtype=float)
     if not counts.any():
-        raise InputError(f"{name} never came to rest on a face. Try another table, or check the shape.")
+        raise InputError(f"{shape.name} came to rest on a face too seldom. Try another table, or more rolls.")
     return counts
 
 
-def _smoothed(die: Die, tally: Tally) -> list[float]:
+def _smoothed(shape: _Counted, counts: np.ndarray) -> np.ndarray:
     """Faces alike by symmetry share their mean count, which leaves less noise for a placing to fit."""
-    counts = np.array(tally.counts, dtype=float)
-    for alike in map(list, face_classes(die)):
-        counts[alike] = counts[alike].mean()
-    return counts.tolist()
+    smooth = counts.astype(float)
+    for alike in face_classes(shape.die) if shape.die else ():
+        smooth[alike] = counts[alike].mean()
+    return smooth

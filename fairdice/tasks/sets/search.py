@@ -13,9 +13,7 @@ from fairdice.report.result import Result
 from fairdice.runs.progress import ProgressBar
 from fairdice.sets.fairness import LEVELS
 from fairdice.sets.labelled import LabelledSet, Word, dice_of, letter, sizes_text
-from fairdice.sets.problem import Problem, SearchResult
-from fairdice.sets.sizes import build_hint, near_takes, read_sizes
-from fairdice.sets.symmetry import SYMMETRIES
+from fairdice.sets.problem import SYMMETRIES, Problem, SearchResult, build_hint, near_takes, read_sizes
 from fairdice.tasks.options.limits import checked_time_limit, checked_workers
 from fairdice.tasks.request import public_call
 from fairdice.tasks.sets.request import SearchRequest
@@ -26,7 +24,7 @@ if TYPE_CHECKING:
 MAX_LISTED_LABELS = 50_000_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class FoundSets(Result):
     """`count` is None unless the search was complete: `at_least` is then how many it had found."""
 

@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fairdice.errors import InputError
 from fairdice.physics.conditions import UNITS
-from fairdice.report.document import Chart, Series
 from fairdice.shapes.die import Die
 from fairdice.stats.intervals import Estimate, wilson
 from fairdice.stats.tally import pool
 from fairdice.tasks.sweep.grid import NAMED, is_length, values_text
 from fairdice.tasks.sweep.grid import Axes as Varied
-from fairdice.tasks.sweep.points import Curve, Point, differing
+from fairdice.tasks.sweep.points import Curve, Point, differing, fair_share
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,7 +25,6 @@ _PANELS_BEFORE_MAP = 6
 _MAX_FACE_CURVES = 8
 _MAX_MODEL_POINTS = 60  # at which the closed forms are drawn, in a panel
 _DASHES = ("--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)))
-_REAL, _FAIR = "real tosses", "fair"
 
 
 def check_plottable(varied: Varied, along: str) -> None:
@@ -62,58 +61,55 @@ def sweep_figure(curves: Sequence[Curve], heading: str) -> "Figure":
 
 
 def draw(axes: "Axes", curves: Sequence[Curve]) -> None:
-    """Tosses with their 95% intervals, closed forms as broken lines, and a band where the die is fair."""
+    """The ends' share if the die has ends, each face's if it has few, and otherwise the worst bias."""
     if _is_map(curves):
         _draw_map(axes, curves)
         return
-    drawn: list[Series] = []
+    dice = [point.die for curve in curves for point in curve.points]
+    shown, what = dict[str, Sequence[int]](simulated=()), "worst bias"
+    if all(die.ends for die in dice):
+        shown, what = {"simulated": dice[0].ends}, "share of both ends"
+    elif len(dice[0].faces) <= _MAX_FACE_CURVES and all(die.labels == dice[0].labels for die in dice):
+        shown, what = (
+            {f"face {face}, simulated": [face] for face in range(len(dice[0].faces))},
+            "share of tosses",
+        )
     for curve in curves:
-        chart, whose = chart_of(curve), f"{values_text(curve.others)}: " * (len(curves) > 1)
-        lines = list(dict.fromkeys(series.name for series in chart.series if series.low is None))
-        for series in (series for series in chart.series if series not in drawn):
-            x, y, name = series.x, 100 * np.array(series.y), series.name
-            if series.low is None:
-                dashes, colour = ("-", "0.75") if name == _FAIR else (_DASHES[lines.index(name) % 4], "0.35")
-                is_new = all(each.name != name for each in drawn)
-                axes.plot(x, y, linestyle=dashes, color=colour, lw=1, label=name * is_new)
-            else:
-                bars = np.abs(100 * np.array([series.low, series.high]) - y)
-                if name == _REAL:
-                    axes.errorbar(x, y, bars, fmt="sk", ms=5, capsize=3, label=name, zorder=4)
-                else:
-                    style, label = "o" if curve.along in NAMED else "o-", (whose + name).replace("$", r"\$")
-                    tossed = axes.errorbar(x, y, bars, fmt=style, ms=3, lw=1, label=label, zorder=3)[0]
-            drawn.append(series)
-        if at := chart.x_mark:
-            label = f"fair {curve.along}, 95%" * (curve is curves[0])
-            axes.axvspan(at.low, at.high, color=tossed.get_color(), alpha=0.3, label=label)
-        axes.set(xlabel=chart.x_label, ylabel=f"{chart.y_label} (%)")
-
-
-def chart_of(curve: Curve) -> Chart:
-    """The ends' share if the die has ends, each face's if it has few, and otherwise the worst bias."""
-    points, first = curve.points, curve.points[0].die
-    shown: dict[str, Sequence[int] | None] = {"simulated": None}
-    if all(point.die.ends for point in points):
-        shown = {"simulated": first.ends}
-    elif len(first.faces) <= _MAX_FACE_CURVES and all(p.die.labels == first.labels for p in points):
-        shown = {f"face {face}, simulated": [face] for face in range(len(first.faces))}
-    series = [_with_bars(name, curve.x, [_tossed(p, faces) for p in points]) for name, faces in shown.items()]
-    real = [wilson(*counts) for counts in curve.real.values()]
-    series += [_with_bars(_REAL, list(curve.real), real)] if real else []
-    some = [*points[: -1 : 1 + len(points) // _MAX_MODEL_POINTS], points[-1]]
-    x = [point.values[curve.along] for point in some]
-    for model in (model for model in some[0].models if all(model in point.models for point in some)):
-        for faces in shown.values():
-            series.append(
-                Series(f"{model} model", x, [_predicted(p.die, p.models[model], faces) for p in some])
+        whose, style = (
+            f"{values_text(curve.others)}: " * (len(curves) > 1),
+            "o" + "-" * (curve.along not in NAMED),
+        )
+        for name, faces in shown.items():
+            colour = _with_bars(
+                axes, whose + name, curve.x, [_tossed(p, faces) for p in curve.points], fmt=style, ms=3
             )
-    if ends := len(shown) == 1 and shown["simulated"]:
-        series.append(Series(_FAIR, x, [_fair_share(point.die, ends) for point in some]))
-    what = "share of both ends" if ends else "share of tosses" if len(shown) > 1 else "worst bias"
-    return Chart(
-        _axis_label(curve.along), what, series, values_text(curve.others), curve.crossing, percent=True
-    )
+        if at := curve.crossing:
+            axes.axvspan(
+                at.low,
+                at.high,
+                color=colour,
+                alpha=0.3,
+                label=f"fair {curve.along}, 95%" * (not axes.patches),
+            )
+    # Curves on different tables share their dice, and so their closed forms and real tosses.
+    for curve in {curve.points[0].die: curve for curve in curves}.values():
+        _draw_models(axes, curve, list(shown.values()))
+        if real := [wilson(*counts) for counts in curve.real.values()]:
+            _with_bars(axes, "real tosses", list(curve.real), real, fmt="sk", ms=5, capsize=3)
+    axes.set(xlabel=_axis_label(curves[0].along), ylabel=f"{what} (%)")
+
+
+def _draw_models(axes: "Axes", curve: Curve, shown: Sequence[Sequence[int]]) -> None:
+    some = [*curve.points[: -1 : 1 + len(curve.points) // _MAX_MODEL_POINTS], curve.points[-1]]
+    x, named = [point.values[curve.along] for point in some], axes.get_legend_handles_labels()[1]
+    models = [model for model in some[0].models if all(model in point.models for point in some)]
+    for model, dashes in zip(models, _DASHES, strict=False):
+        shares = [[_predicted(point.die, point.models[model], faces) for faces in shown] for point in some]
+        line, *_ = axes.plot(x, 100 * np.array(shares), linestyle=dashes, color="0.35", lw=1)
+        line.set_label(f"{model} model" * (f"{model} model" not in named))
+    if all(point.die.ends for point in some):
+        fair = [fair_share(point.die, point.die.ends) for point in some]
+        axes.plot(x, 100 * np.array(fair), color="0.75", lw=1, label="fair" * ("fair" not in named))
 
 
 def _is_map(curves: Sequence[Curve]) -> bool:
@@ -125,40 +121,34 @@ def _draw_map(axes: "Axes", curves: Sequence[Curve]) -> None:
     [up] = differing(curves)
     curves = sorted(curves, key=lambda curve: curve.others[up])
     has_ends, y = all(p.die.ends for c in curves for p in c.points), [curve.others[up] for curve in curves]
-    cells = [
-        [[*vars(_tossed(p, p.die.ends if has_ends else None)).values()] for p in c.points] for c in curves
-    ]
+    cells = [[astuple(_tossed(p, p.die.ends * has_ends)) for p in c.points] for c in curves]
     value, low, high = 100 * np.array(cells).transpose(2, 0, 1)
     doubt = np.nan_to_num(np.maximum(value - low, high - value)).max()
     label = f"{'both ends' if has_ends else 'worst bias'} (%), each within ±{doubt:.2g} at 95%"
     axes.figure.colorbar(axes.pcolormesh(curves[0].x, y, value, shading="nearest"), label=label)
     if any(curve.crossing for curve in curves):
-        axes.plot([c.crossing.value if c.crossing else math.nan for c in curves], y, "C3.-", label=_FAIR)
+        axes.plot([c.crossing.value if c.crossing else math.nan for c in curves], y, "C3.-", label="fair")
     axes.set(xlabel=_axis_label(curves[0].along), ylabel=_axis_label(up))
 
 
-def _with_bars(name: str, x: Sequence[Any], estimates: Sequence[Estimate]) -> Series:
-    values, lows, highs = zip(*((each.value, each.low, each.high) for each in estimates), strict=True)
-    return Series(name, x, values, lows, highs, "points")
+def _with_bars(axes: "Axes", name: str, x: Sequence[Any], estimates: Sequence[Estimate], **style: Any) -> Any:
+    """Gives their colour."""
+    values, *ends = 100 * np.array(list(map(astuple, estimates))).T
+    label = name.replace("$", r"\$")  # a file's name is no formula
+    return axes.errorbar(x, values, np.abs(ends - values), lw=1, label=label, zorder=3, **style)[
+        0
+    ].get_color()
 
 
-def _tossed(point: Point, faces: Sequence[int] | None) -> Estimate:
+def _tossed(point: Point, faces: Sequence[int]) -> Estimate:
     return point.share(faces) if faces else point.worst_bias or Estimate(math.nan, math.nan, math.nan)
 
 
-def _predicted(die: Die, shares: Sequence[float], faces: Sequence[int] | None) -> float:
-    if faces is not None:
+def _predicted(die: Die, shares: Sequence[float], faces: Sequence[int]) -> float:
+    if faces:
         return sum(shares[face] for face in faces)
     pooled = np.array([*pool(die.labels, shares, die.target).values()])
     return float(np.abs(pooled / pooled.sum() / np.array([*die.target.values()], float) - 1).max())
-
-
-def _fair_share(die: Die, faces: Sequence[int]) -> float:
-    """Of these faces, or NaN where the labels leave it open."""
-    labels, target = {die.labels[face] for face in faces}, die.target
-    if set(die.labels) != set(target) or sum(label in labels for label in die.labels) != len(faces):
-        return math.nan
-    return float(sum(target[label] for label in labels))
 
 
 def _axis_label(name: str) -> str:

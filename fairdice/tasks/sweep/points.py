@@ -1,6 +1,7 @@
 """A sweep's points, the curves that they lie on, and where each curve is fair."""
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -86,25 +87,16 @@ class Curve:
     @cached_property
     def kinds(self) -> tuple[list[int], list[int], float] | None:
         """If the results are of just two kinds: one kind's faces, both kinds', and the first's fair share."""
-        die, labels = self.points[0].die, self.points[0].die.labels
-        if any(point.die.labels != labels for point in self.points):
+        die = self.points[0].die
+        if any(point.die.labels != die.labels for point in self.points):
             return None
-        scenarios = [point.found.scenarios[0] for point in (self.points[0], self.points[-1])]
-        ends = [list(die.ends), [face for face in range(len(labels)) if face not in die.ends]]
-        groups = [
-            [f for f in faces if labels[f] in die.target]
-            for faces in (ends if die.ends else like_faces(scenarios))
-        ]
-        # Like faces come up alike, so each result must want the same of each of its faces.
-        wanted = [
-            {die.target[labels[f]] / labels.count(labels[f]) for f in faces} for faces in groups if faces
-        ]
-        if list(map(len, wanted)) != [1, 1]:
-            return None
-        first, second = filter(None, groups)
-        if {labels[f] for f in first} & {labels[f] for f in second}:
-            return None
-        return first, first + second, float(len(first) * min(wanted[0]))
+        counted = [face for face, label in enumerate(die.labels) if label in die.target]
+        groups = [list(die.ends), [face for face in counted if face not in die.ends]]
+        if not die.ends:
+            groups = like_faces([point.found.scenarios[0] for point in (self.points[0], self.points[-1])])
+        groups = [own for faces in groups if (own := [face for face in faces if face in counted])]
+        shares = [fair_share(die, faces) for faces in groups]
+        return (groups[0], counted, shares[0]) if len(groups) == 2 and sum(shares) > 0 else None
 
     @property
     def can_cross(self) -> bool:
@@ -142,6 +134,15 @@ def curves(points: Sequence[Point], along: str, measured: Sequence[Observed] = (
     for own in found.values():
         own.sort(key=lambda point: 0 if isinstance(point.values[along], str) else point.values[along])
     return [Curve(along, dict(others), own, measured) for others, own in found.items()]
+
+
+def fair_share(die: Die, faces: Sequence[int]) -> float:
+    """Of the tosses that count, for faces that come up alike. NaN if no share makes them fair."""
+    labels = Counter(die.labels[face] for face in faces)
+    each = {die.target.get(label, 0) / count for label, count in labels.items()}
+    is_own = all(die.labels.count(label) == count for label, count in labels.items())
+    share = float(len(faces) * min(each))
+    return share if is_own and len(each) == 1 and 0 < share < 1 else math.nan
 
 
 def differing(curves: Sequence[Curve]) -> list[str]:

@@ -9,12 +9,13 @@ from fairdice.physics.conditions import SETTINGS
 from fairdice.physics.settings import in_words
 from fairdice.report.decimals import estimate_parts, with_interval
 from fairdice.report.document import Block, Document, Facts, Grid
+from fairdice.report.figures import axes
 from fairdice.report.result import Result
 from fairdice.runs.measure import Plan
 from fairdice.shapes.catalogue import describe
 from fairdice.stats.intervals import Estimate, wilson
 from fairdice.tasks.sweep.grid import NAMED, SYNONYMS, describe_without, values_text
-from fairdice.tasks.sweep.plot import chart_of, draw
+from fairdice.tasks.sweep.plot import draw
 from fairdice.tasks.sweep.points import Curve, Point, differing
 
 if TYPE_CHECKING:
@@ -22,10 +23,9 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _MAX_SHOWN = 100  # points, when a file holds them all
-_MAX_CHARTS = 4
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Sweep(Result):
     points: tuple[Point, ...]
     curves: tuple[Curve, ...]
@@ -72,11 +72,7 @@ class Sweep(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw every curve on these axes, or on new ones, and give them back."""
-        if ax is None:
-            from matplotlib.pyplot import subplots
-
-            ax = subplots()[1]
-        draw(ax, self.curves)
+        draw(ax := axes(ax), self.curves)
         ax.legend()
         return ax
 
@@ -128,7 +124,6 @@ class Sweep(Result):
                 for row in real
             ]
             blocks.append(Grid([along, "real tosses", "both ends"], rows))
-        blocks += [chart_of(curve) for curve in self.curves[:_MAX_CHARTS] if curve.along not in NAMED]
         if len(points) <= _MAX_SHOWN or "csv" not in self.files:
             blocks.append(_points_grid(points))
         kept = f" ({self.tossed:,} made now, the rest reused)" if self.tossed < each * len(points) else ""

@@ -24,7 +24,7 @@ _CAUTION = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Theory(Result):
     die: Die
     beta: float
