@@ -1,44 +1,101 @@
-"""Barrels: rolling logs whose pointed ends cannot hold them up."""
+"""Barrels: rolling logs whose tapered ends cannot hold them up."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fairdice.errors import checked_count, checked_number
-from fairdice.shapes.builders.faceted import faceted_die
+from fairdice.shapes.builders.faceted import polytope_die
 from fairdice.shapes.builders.prism import END_NORMALS, side_normals
-from fairdice.shapes.die import Die
+from fairdice.shapes.die import NO_FACE, Die, Flat
 from fairdice.shapes.family import Family
+from fairdice.shapes.hull import Floats
 from fairdice.shapes.limits import MAX_PLANED_FACES, checked_length, checked_rounding
-from fairdice.shapes.polytope import unit_vectors
+from fairdice.shapes.mass import cone_moments
+from fairdice.shapes.polytope import intersect, unit_vectors
+from fairdice.shapes.surface import solid_mesh
 from fairdice.units import MAX_LENGTH_MM
 
-# On an end's facet the die is balanced when tip × half the length = apothem². This is the margin past that.
+if TYPE_CHECKING:
+    from trimesh import Trimesh
+
+# On an end's facet the die is balanced when taper × half the length = apothem². This is the margin past that.
 _TOPPLING_MARGIN = 1.5
 
 
-def barrel(faces: int, radius: float = 8, length: float | None = None, round: float = 0) -> Die:
+def barrel(
+    faces: int,
+    radius: float = 8,
+    length: float | None = None,
+    round: float = 0,
+    tip: float = 0,
+    hollow: float = 0,
+    groove: float = 0,
+) -> Die:
     """A prism about z with a pyramid on each end.
 
-    Millimetres. `radius` reaches the corners. `length` is that of the faces: 2.5 radii unless given.
+    Millimetres. `radius` reaches the corners. `length` is that of the faces: 2.5 radii unless given. `tip` is
+    the apothem of a flat on each end, to stand on in printing. Each face dips by `hollow` from its edges to
+    its middle, where a right-angled `groove` goes that much deeper. Both taper with the ends.
     """
     faces = checked_count("faces", faces, 3, MAX_PLANED_FACES)
     radius = checked_length("radius", radius)
     if length is not None:
         length = checked_number("length", length, radius, MAX_LENGTH_MM, "mm")
     half = (2.5 * radius if length is None else length) / 2
-    apothem = radius * np.cos(np.pi / faces)
-    checked_rounding(round, apothem)
-    tip = apothem * max(1, _TOPPLING_MARGIN * apothem / half)
+    apothem, half_width = radius * np.cos(np.pi / faces), radius * np.sin(np.pi / faces)
+    round = checked_rounding(round, apothem)
+    tip = checked_number("tip", tip, 0, np.round(0.7 * apothem, 2), "mm")
+    hollow = checked_number("hollow", hollow, 0, np.round(min(0.3 * apothem, half_width), 2), "mm")
+    widest = min(0.3 * apothem, 0.8 * half_width * (1 - round / apothem))
+    groove = checked_number("groove", groove, 0, np.round(widest, 2), "mm")
+    taper = apothem * max(1, _TOPPLING_MARGIN * apothem / half)
+    end = half + taper * (1 - tip / apothem)
     sides = side_normals(faces)
-    slopes = unit_vectors(np.vstack([tip * sides + apothem * end for end in END_NORMALS]))
-    offsets = np.append([apothem] * faces, (half + tip) * np.abs(slopes[:, 2]))
+    slopes = unit_vectors(np.vstack([taper * sides + apothem * way for way in END_NORMALS]))
+    normals = np.vstack([sides, slopes, END_NORMALS[: 2 * bool(tip)]])
+    offsets = np.concatenate(
+        [[apothem] * faces, (half + taper) * np.abs(slopes[:, 2]), [end] * 2 * bool(tip)]
+    )
+    core = intersect(normals, offsets - round)
     parameters = {"faces": faces, "radius": radius, "length": length, "round": round}
-    return faceted_die("barrel", parameters, np.vstack([sides, slopes]), offsets, ["side"] * faces)
+    parameters |= {name: mm for name, mm in {"tip": tip, "hollow": hollow, "groove": groove}.items() if mm}
+    die = polytope_die("barrel", parameters, core, 3 * faces, ["side"] * faces)
+    tips = [at for at in range(3 * faces, len(normals)) if core.loops[at]]
+    flats = [Flat(normals[at], core.outline(at) + round * normals[at], NO_FACE) for at in tips]
+    die = replace(die, flats=(*flats, *die.flats))
+    if not (hollow or groove):
+        return die
+    # Half a side's outline, from its middle: along the side, and out from the axis.
+    lip, span = hollow * (1 - groove / half_width), half_width * (1 - round / apothem)
+    outline = [(0, apothem - lip - groove), *[(groove, apothem - lip)] * bool(groove)]
+    outline += [(span, apothem), (1.01 * half_width, 1.01 * apothem)] if round else [(span, apothem)]
+    levels = [(max(tip / apothem, 1e-3), end + bool(round) * 1e-3), (1, half)]
+    build_mesh = partial(_hollowed, die, np.array(outline), np.array(levels))
+    return replace(die, build_mesh=build_mesh, mass=cone_moments(build_mesh().triangles).mass())
+
+
+def _hollowed(plain: Die, outline: Floats, levels: Floats) -> "Trimesh":
+    """`levels` are the scale and the height of the section at a tip, and where the taper starts."""
+    across, out = np.vstack([outline[:0:-1] * [-1, 1], outline[:-1]]).T[:, :, None]
+    sides = plain.normals[:, None]
+    section = (out * sides + across * np.cross(END_NORMALS[0], sides)).reshape(-1, 3)
+    rings = [scale * section + [0, 0, z] for scale, z in [*(levels * [1, -1]), *levels[::-1]]]
+    vertices = np.vstack([*rings, END_NORMALS[::-1] * levels[0, 1]])
+    here = np.arange(4 * len(section)).reshape(4, -1)
+    ahead, hubs = np.roll(here, -1, axis=1), np.full(len(section), here.size)
+    corners = [(here[:-1], ahead[:-1], ahead[1:]), (here[:-1], ahead[1:], here[1:])]
+    corners += [(hubs, ahead[0], here[0]), (hubs + 1, here[-1], ahead[-1])]
+    mesh = solid_mesh(vertices, np.vstack([np.stack(each, axis=-1).reshape(-1, 3) for each in corners]))
+    return mesh.intersection(plain.build_mesh()) if plain.hull.rounding else mesh
+
+
+def _start(results: int, radius: float | None = None) -> Die:
+    return barrel(results, radius or 10)
 
 
 FAMILY = Family(
-    "barrel",
-    barrel,
-    start=lambda results, radius: barrel(results, radius or 10),
-    title="Barrel",
-    suits=range(3, 25),
+    "barrel", barrel, lengths=("tip", "hollow", "groove"), start=_start, title="Barrel", suits=range(3, 25)
 )

@@ -1,0 +1,52 @@
+"""A printer, by its kind or from a TOML file of its errors."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fairdice.errors import InputError, check_names, checked_count, checked_number, unknown_name
+from fairdice.files import PathLike
+from fairdice.printing.printers import PRINTERS, Printer, printer_named
+from fairdice.readers.text import read_text
+from fairdice.readers.toml import parse_toml, plain_keys
+
+VERSION = 1
+MAX_BYTES = 100_000
+# By unit. Far larger errors than these would not move the odds in proportion.
+_LARGEST = {"percent": 3, "mm": 0.5, "degrees": 2}
+_SIGNED = ("height_percent", "x_against_y_percent", "walls_mm", "bed_face_mm", "overhangs_mm")
+
+
+def read_printer(source: Printer | PathLike | None) -> Printer:
+    """None is "fdm". What a file leaves out is as for its `kind`."""
+    if isinstance(source, Printer):
+        return source
+    if source is None or str(source).strip().lower() in PRINTERS:
+        return printer_named(source)
+    if not re.search(r"[./\\]", str(source)):
+        raise InputError(f"{unknown_name('printer', source, PRINTERS)} Or name a .toml file.")
+    document = parse_toml(read_text(source, MAX_BYTES), source, "walls_mm = [-0.05, 0.1]")
+    try:
+        return replace(_printer(plain_keys(document)), file=Path(source).name)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from error
+
+
+def _printer(given: dict[str, Any]) -> Printer:
+    if not given:
+        raise InputError('it holds no printer. Add a line such as `kind = "fdm"`.')
+    if checked_count("version", given.pop("version", VERSION), 1, 10**6) > VERSION:
+        raise InputError(f"this fairdice reads only version {VERSION}. Upgrade fairdice.")
+    printer = printer_named(given.pop("kind", None))
+    usual = vars(printer.errors)
+    check_names("printer key", given, [*usual, "kind"])
+    errors = {key: _value(key, value, isinstance(usual[key], tuple)) for key, value in given.items()}
+    return replace(printer, errors=replace(printer.errors, **errors))
+
+
+def _value(key: str, value: object, is_range: bool) -> Any:
+    most = _LARGEST[key.rpartition("_")[2]]
+    ends = value if is_range and isinstance(value, list) and len(value) == 2 else [value, value]
+    low, high = sorted(checked_number(key, end, -most if key in _SIGNED else 0, most) for end in ends)
+    return (low, high) if is_range else low

@@ -1,0 +1,199 @@
+"""How a die's odds answer small changes in its shape and mass, learnt by tossing a few bent copies.
+
+The logarithm of a face's odds is taken to be linear in its *features*: how much higher the centre of mass
+stands, averaged over rings of tilts about that face, and the change in its inertia. Like faces share their
+coefficients, so every face of every copy counts towards them, and the coefficients drift with the table.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from fairdice.runs.conditions import Scenario
+from fairdice.runs.job import Batch, Job
+from fairdice.runs.measure import Plan
+from fairdice.runs.runner import Runner
+from fairdice.shapes.die import NO_FACE, Die, Flat
+from fairdice.shapes.hull import Floats, Hull, farthest
+from fairdice.shapes.polytope import intersect, plane_axes, unit_vectors
+from fairdice.shapes.surface import on_sphere, spiral_points
+from fairdice.shapes.symmetry import face_classes
+
+_RINGS = np.array([0.3, 0.7, 1.1, 1.6, 2.4, 3.6, 5.4, 8])  # in halves of the angle between faces
+_AROUND = on_sphere((np.arange(24) + 0.5) * np.pi / 12)  # between the mirror lines of a face
+_TABLES = 12
+_MAX_CLASSES = 4  # of like faces with their own coefficients
+_ROUND_PLANES, _RIM_PLANES = 180, 36  # that stand in for a round hull, and for a coin's side
+_FEW_PLANES = 70  # copies with more are slow to prepare and to toss
+_COPIES, _TOSSES = 24, 160_000
+_SLOW_COPIES, _SLOW_TOSSES = 8, 60_000
+_BEND = 0.15  # of the climb from a face to its edge: it moves the odds by a tenth or two
+_SAME_FLAT = np.cos(0.04)
+_RIDGES = np.geomspace(1e-6, 1, 25)
+
+
+@dataclass(frozen=True, eq=False)
+class Probes:
+    """The tilts at which a die's height is read."""
+
+    die: Die
+
+    @cached_property
+    def _nearest(self) -> Floats:
+        normals = self.die.normals
+        return normals[(normals @ normals.T - 3 * np.eye(len(normals))).argmax(axis=1)]
+
+    @cached_property
+    def directions(self) -> Floats:
+        """(faces × rings × around, 3), towards the table."""
+        normals = self.die.normals
+        half = np.median(np.arccos((normals * self._nearest).sum(axis=1).clip(-1, 0.9999))) / 2
+        rings = (half * _RINGS[half * _RINGS < np.pi])[:, None, None]
+        spare = np.array([plane_axes(normal)[0] for normal in normals])
+        first = unit_vectors(np.cross(normals, self._nearest + 1e-9 * spare))
+        level = _AROUND[:, :2] @ np.stack([first, np.cross(normals, first)], axis=1)
+        return (np.cos(rings) * normals[:, None, None] + np.sin(rings) * level[:, None]).reshape(-1, 3)
+
+    @cached_property
+    def heights(self) -> Floats:
+        return self.die.hull.reach(self.directions, self.die.mass.centre)
+
+    @cached_property
+    def climb(self) -> float:
+        """About how far the centre of mass rises from a face to its lowest edge: mm."""
+        die = self.die
+        rests = die.hull.reach(die.normals, die.mass.centre)
+        ways = unit_vectors(die.normals + np.linspace(0, 1, 8)[:, None, None] * (self._nearest + 1e-6))
+        passes = die.hull.reach(ways.reshape(-1, 3), die.mass.centre).reshape(8, -1).max(axis=0)
+        return float(np.clip(np.median(passes - rests), 0.002 * rests.min(), 0.2 * rests.min()))
+
+    @cached_property
+    def _weights(self) -> Floats:
+        """(faces, rings, around, 2): evenly round a ring, and by how low the die lies there."""
+        heights = self.heights.reshape(len(self.die.faces), -1, len(_AROUND))
+        low = np.exp((heights.min(axis=2, keepdims=True) - heights) / self.climb)
+        weights = np.stack([np.ones_like(low), low], axis=3)
+        return weights / weights.sum(axis=2, keepdims=True) / self.climb
+
+    def features(self, rises: Floats, spreads: Floats | None = None) -> Floats:
+        """(n, faces, features), from changes in `heights` (n, directions) and in `Mass.spread` (n, 3, 3)."""
+        normals, weights = self.die.normals, self._weights
+        rings = np.moveaxis(rises.reshape(-1, *weights.shape[:3]), 0, 2) @ weights
+        rings = np.moveaxis(rings, 2, 0).reshape(len(rises), len(normals), -1)
+        spreads = np.zeros((len(rises), 3, 3)) if spreads is None else spreads
+        along = ((normals @ spreads) * normals).sum(axis=2) / self.die.mass.spread.trace()
+        return np.dstack([rings, 10 * along])
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    probes: Probes
+    groups: Floats  # (faces, groups): each face's part in each set of coefficients
+    drifts: Floats  # (scenarios, terms)
+    coefficients: Floats  # (draws, terms, groups, features): the likeliest, and then draws from the posterior
+    misfit: float  # what the features leave unexplained, over what they explain: root mean squares
+    counts: Floats  # (faces,), of all the copies together
+
+    def parts(self, features: Floats, draw: int = 0) -> Floats:
+        """(n, faces, terms): times a scenario's `drifts`, the change in each face's log odds."""
+        own = np.einsum("fg,tgj->fjt", self.groups, self.coefficients[draw])
+        return (features.swapaxes(0, 1) @ own).swapaxes(0, 1)
+
+
+def response_of(runner: Runner, plan: Plan, die: Die, scenarios: Sequence[Scenario], draws: int) -> Response:
+    probes, random, normals = Probes(die), np.random.default_rng(plan.seed), _planes(die)
+    copies, tosses = (_COPIES, _TOSSES) if len(normals) < _FEW_PLANES else (_SLOW_COPIES, _SLOW_TOSSES)
+    dice = [_bent(probes, normals, random) for _ in range(copies)]
+    tried = scenarios[:_TABLES]
+    jobs = [Job(own, each.table, each.throw, "fast", plan.seed) for own in dice for each in tried]
+    batches = [Batch(job.reseeded("bent", index), tosses // len(jobs)) for index, job in enumerate(jobs)]
+    tallies = runner.toss(batches, "Trying misprints")
+    counts = np.reshape([tally.counts for tally in tallies], (copies, len(tried), -1))
+    heights = np.array([own.hull.reach(probes.directions, own.mass.centre) for own in dice])
+    spreads = np.array([own.mass.spread for own in dice])
+    features = probes.features(heights - heights.mean(axis=0), spreads - spreads.mean(axis=0))
+    groups, drifts = _groups(die), _drifts(scenarios)
+    terms = np.einsum("ct,fg,dfj->dcftgj", drifts[:_TABLES], groups, features)
+    fitted, misfit = _fit(terms.reshape(*counts.shape, -1), counts, draws, random)
+    coefficients = fitted.reshape(-1, *terms.shape[3:])
+    return Response(probes, groups, drifts, coefficients, misfit, counts.sum(axis=(0, 1)))
+
+
+def _planes(die: Die) -> Floats:
+    """The normals of a polytope that tosses as the die does."""
+    faces = np.array([flat.normal for flat in die.flats if flat.face != NO_FACE])
+    if die.sectors:
+        return np.vstack([faces, on_sphere(np.arange(_RIM_PLANES) * 2 * np.pi / _RIM_PLANES)])
+    if not die.hull.arcs:
+        facets = ConvexHull(die.hull.corners).equations[:, :3]
+        facets = facets[np.unique(facets.round(3) + 0.0, axis=0, return_index=True)[1]]
+        if len(facets) < _ROUND_PLANES + len(faces):
+            return facets
+    between = spiral_points(_ROUND_PLANES)
+    return np.vstack([faces, between[(between @ faces.T).max(axis=1) < _SAME_FLAT]])
+
+
+def _bent(probes: Probes, normals: Floats, random: np.random.Generator) -> Die:
+    """For tossing only: with each kind of change that a print can have, made large enough to measure."""
+    die, mass, rounding = probes.die, probes.die.mass, probes.die.hull.rounding
+    size, radius = _BEND * probes.climb, np.sqrt(mass.spread.trace())
+    own = np.array([flat.normal for flat in die.flats])
+    nearest = own[farthest(own, normals)]
+    is_flat = (nearest * normals).sum(axis=1) > _SAME_FLAT
+    waves = random.normal(0, np.sqrt(len(die.faces)) / 2, (3, 20))
+    moves = np.cos(normals @ waves + random.uniform(0, 2 * np.pi, 20)) @ random.normal(0, 0.1, 20)
+    moves += (normals @ random.normal(0, 0.5, (3, 3)) * normals).sum(axis=1)  # a stretch
+    moves += normals @ random.normal(0, 0.7, 3) + random.normal(0, 0.5, len(normals)) * is_flat
+    tilts = random.normal(0, 0.7, normals.shape) * is_flat[:, None] * size / radius
+    offsets = die.hull.reach(normals, mass.centre) - rounding + size * moves
+    core = intersect(unit_vectors(normals + tilts), offsets.clip(size))
+    faces = die.face_under(np.where(is_flat[:, None], nearest, normals))
+    flats = tuple(
+        Flat(core.normals[at], core.outline(at) + rounding * core.normals[at], faces[at])
+        for at in np.flatnonzero(core.holds(np.zeros(3))).tolist()
+    )
+    strain = np.eye(3) + random.normal(0, 0.03, (3, 3))
+    spread = strain @ mass.spread @ strain.T
+    mass = replace(mass, centre=np.zeros(3), inertia=spread.trace() * np.eye(3) - spread)
+    return replace(
+        die, shape="bent", hull=Hull(core.corners, rounding=rounding), mass=mass, flats=flats, sectors=()
+    )
+
+
+def _groups(die: Die) -> Floats:
+    """All faces share one set of coefficients, and each kind of face adds its own."""
+    classes = [np.isin(range(len(die.faces)), faces) for faces in face_classes(die)]
+    if len(classes) > _MAX_CLASSES:
+        kinds = np.array([face.kind for face in die.faces])
+        classes = [kinds == kind for kind in np.unique(kinds)]
+    return np.column_stack([np.ones(len(die.faces)), *(classes if len(classes) > 1 else [])])
+
+
+def _drifts(scenarios: Sequence[Scenario]) -> Floats:
+    """1, and the tables' settings about their mean. These are scaled down, as they matter less."""
+    tables = [scenario.table for scenario in scenarios]
+    settings = np.log(np.array([[t.restitution, t.friction, t.rolling_friction] for t in tables]) + 1e-3)
+    scaled = (settings - settings.mean(axis=0)) / (settings.std(axis=0) + 1e-6)
+    return np.column_stack([np.ones(len(tables)), scaled / 3])
+
+
+def _fit(terms: Floats, counts: Floats, draws: int, random: np.random.Generator) -> tuple[Floats, float]:
+    """Ridge regression of counts (copies, tables, faces) about their mean over the copies."""
+    shares = (counts.sum(axis=0) + 0.5) / (counts.sum(axis=0) + 0.5).sum(axis=1, keepdims=True)
+    expected = shares * counts.sum(axis=2, keepdims=True) + 1e-9
+    terms = terms - (terms * shares[..., None]).sum(axis=2, keepdims=True)  # shares sum to 1
+    design = (terms * np.sqrt(expected)[..., None]).reshape(counts.size, -1)
+    seen = ((counts - expected) / np.sqrt(expected)).ravel()  # with unit noise
+    strengths, axes = np.linalg.eigh(design.T @ design)
+    strengths, along = strengths.clip(0), seen @ design @ axes
+    freedom = max((len(counts) - 1) * counts.shape[1] * (counts.shape[2] - 1), 1)
+    ridges = (strengths.max() + 1) * _RIDGES[:, None]
+    noises = ((seen @ seen - (along**2 / (strengths + ridges)).sum(axis=1)) / freedom).clip(1)
+    best = (freedom * np.log(noises) + np.log1p(strengths / ridges).sum(axis=1)).argmin()
+    precision, noise = strengths + ridges[best], noises[best]
+    doubts = random.standard_normal((draws, len(along))) * np.sqrt(noise / precision)
+    fitted = (along / precision + np.vstack([np.zeros(len(along)), doubts])) @ axes.T
+    return fitted, float(np.sqrt(freedom * (noise - 1) / (((design @ fitted[0]) ** 2).sum() + freedom)))
