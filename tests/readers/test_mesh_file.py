@@ -51,7 +51,9 @@ def test_units_come_from_the_flag_or_a_3mf_file(read):
     assert read("stl", content("stl"), "Inches").mass.volume == pytest.approx(5980 * 25.4**3)
     assert read("3mf", in_cm).mass.volume == pytest.approx(5980e3)
     assert read("3mf", in_cm, "mm").mass.volume == pytest.approx(5980)
-    assert "--unit" in read("stl", content("stl", BOX.copy().apply_scale(1 / 25.4))).notes[0]
+    assert "--unit" in read("stl", content("stl", BOX.copy().apply_scale(0.1))).notes[0]
+    with pytest.raises(fd.InputError, match="If it is in inches"):
+        read("stl", content("stl", BOX.copy().apply_scale(1 / 25.4)))
     with pytest.raises(fd.InputError, match="Unknown unit 'yard'"):
         read("stl", content("stl"), "yard")
 

@@ -6,6 +6,7 @@ import fairdice as fd
 from fairdice.shapes.catalogue import build
 from fairdice.shapes.mesh.die import mesh_die
 from fairdice.shapes.surface import convex_mesh, on_sphere, spiral_points
+from fairdice.shapes.symmetry import is_fair_by_symmetry
 
 TURN = Rotation.from_euler("xyz", (0.4, 1.0, 2.2))
 
@@ -74,6 +75,11 @@ def test_a_rod_with_slanted_ends_has_one_round_side(facets):
     assert {flat.face for flat in die.flats if abs(flat.normal @ TURN.apply([0, 0, 1])) < 0.1} == {
         len(die.faces) - 1
     }
+
+
+def test_a_pointed_rod_has_one_result_and_so_is_not_fair():
+    die = saved(lathed(64, (0.01, -20), (5, -10), (5, 10), (0.01, 20)))
+    assert (len(die.faces), is_fair_by_symmetry(die)) == (1, False)
 
 
 def test_a_prism_with_curved_faces_has_no_round_side():

@@ -37,6 +37,7 @@ _READERS = {
     ".glb": formats.read_glb,
 }
 _CLEAR = 1.00001  # a cut stays this far out from the die, beyond an STL's rounding error
+_SMALLEST_MM = 1  # no printer makes a smaller die
 _LARGEST_IN_METRES = 0.5  # glTF prescribes metres, but many programs write millimetres all the same
 _UNIT_NAMES = {"millimeter": "mm", "millimetre": "mm", "centimeter": "cm", "centimetre": "cm"}
 _UNIT_NAMES |= {"meter": "m", "metre": "m", "inch": "in", "inche": "in"}
@@ -103,10 +104,9 @@ class _MeshFile:
         parameters, solid = mesh_solid({**given, "pick": pick})
         if solid.is_open and self._spare:
             raise InputError("its last faces are missing, so it is cut short. Export the mesh again.")
-        if (size := np.ptp(solid.vertices, axis=0).max()) < _LARGEST_IN_METRES and not self._is_unit_given:
-            raise InputError(
-                f"it is {size:.3g} mm across, too small for a die. If it is in metres, give --unit m."
-            )
+        if (size := np.ptp(solid.vertices, axis=0).max()) < _SMALLEST_MM and not self._is_unit_given:
+            unit = "metres, give --unit m" if size < 0.2 else "inches, give --unit in"
+            raise InputError(f"it is {size:.3g} mm across, too small for a die. If it is in {unit}.")
         return parameters, solid
 
     def die(self, parameters: dict[str, Any], solid: Solid, faces: int | None) -> Die:

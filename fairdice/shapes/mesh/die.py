@@ -34,6 +34,7 @@ UNNAMED = "Numbers on the mesh are not read, so its labels are only our own coun
 
 _UNIT_HINT = "If the file is in another unit, name it with --unit."
 _OPEN = "Its mesh has holes, so its mass is a guess."
+_ONE_RESULT = "It has only one result."
 _PLAINLY_ROUND = 48  # a side of fewer facets might be meant as so many faces
 _UPRIGHT = 1e-4  # rad
 
@@ -122,7 +123,8 @@ def solid_die(solid: Solid, parameters: dict[str, Any]) -> Die:
     if side and not (is_plain or count or die.assumed):
         die = replace(die, assumed=assumption(len(die.faces), len(die.faces) - 1 + side.facets))
     notes = (*solid.notes, *die.notes, *_notes(die, solid, facets.volume))
-    return replace(die, notes=notes, doubt=_OPEN * solid.is_open)
+    doubt = _OPEN if solid.is_open else _ONE_RESULT if len(die.faces) == 1 else ""
+    return replace(die, notes=notes, doubt=doubt)
 
 
 def check_triangle_count(count: int) -> None:

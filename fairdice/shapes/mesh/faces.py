@@ -77,7 +77,7 @@ def counted_faces(uniform: Facets, side: RoundSide | None, count: int | None) ->
         chosen = list(dict.fromkeys([*pools.faces, *pools.holds]))[:count]
     if len(chosen) > MAX_FACES:
         raise InputError(
-            f"it can rest on more than {MAX_FACES:,} facets, and none stands out as a face. "
+            f"it can rest on more than {MAX_FACES:,} facets, and no two stand out as faces. "
             "Give the die flat faces."
         )
     flat = {pool: pools.normal(pool) for pool in chosen if pool != pools.ring}
