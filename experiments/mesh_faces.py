@@ -1,6 +1,7 @@
 """Are a mesh's faces counted rightly, and are its odds the same when it is turned, or written and read back?
 
-The meshes are drawn at random from families that makers use. Each is saved as an STL twice, turned at random.
+The meshes are drawn at random from families with tips, bevels, facets and hollows, which were written
+after the rule was set. Each is saved as an STL twice, turned at random.
 """
 
 import tempfile

@@ -36,30 +36,24 @@ class EditedError(Exception):
     """The file has a record, but it is no longer the file that the record describes."""
 
 
-def with_record(content: bytes, file_type: str, dice: Sequence[tuple[Die, Floats]]) -> bytes:
-    """A finished "stl" or "3mf" file, given each die and the (4, 4) matrix that placed it in the file."""
-    entries = [_entry(die, matrix) for die, matrix in dice]
-    if file_type == "3mf":
-        return _three_mf_with(content, _text(content, file_type, entries))
-    volume = (
-        np.linalg.det(np.frombuffer(content, _STL_TRIANGLE, offset=_STL_START)["corners"].astype(float)).sum()
-        / 6
-    )
-    if volume > 1.0002 * sum(
-        die.mass.volume for die, _ in dice
-    ):  # fins are fused on, and must be cut off again
-        for entry, (die, matrix) in zip(entries, dice, strict=True):
-            hull = convex_hull(np.array(die.build_mesh().vertices))
-            entry |= {
-                "hull": hull.points[hull.vertices].round(5).tolist(),
-                "placing": matrix[:3].round(7).tolist(),
-            }
-    while (
-        len(packed := zlib.compress(_text(content, file_type, entries), 9))
-        > _rows(content)[:, _LOW_BYTES].size
-    ):
+def with_record(
+    content: bytes, file_type: str, dice: Sequence[tuple[Die, Floats]], aids: bool = True
+) -> bytes:
+    """A finished "stl" or "3mf" file, given each die and the (4, 4) matrix that placed it in the file.
+
+    `aids` says that fins or bumpers are on. In an STL they are fused to the die, and must be cut off again.
+    """
+    entries = [_entry(*each) | (_bare(*each) if aids and file_type == "stl" else {}) for each in dice]
+    while True:
+        record = {"version": VERSION, "digest": _digest(content, file_type), "dice": entries}
+        text = json.dumps(record, separators=(",", ":"), default=np.ndarray.tolist).encode()
+        if file_type == "3mf":
+            return _three_mf_with(content, text)
+        rows, packed = _rows(content).copy(), np.frombuffer(zlib.compress(text, 9), np.uint8)
+        if len(packed) <= len(room := rows[:, _LOW_BYTES].ravel()):
+            rows[:, _LOW_BYTES] = np.append(packed, room[len(packed) :]).reshape(-1, 3)
+            return content[:_STL_START] + rows.tobytes()
         content = _with_more_triangles(content)
-    return _stl_with(content, packed)
 
 
 def recorded_dice(content: bytes, file_type: str) -> list[dict[str, Any]]:
@@ -76,20 +70,26 @@ def recorded_dice(content: bytes, file_type: str) -> list[dict[str, Any]]:
     return dice
 
 
-def _text(content: bytes, file_type: str, entries: list[dict[str, Any]]) -> bytes:
-    record = {"version": VERSION, "digest": _digest(content, file_type), "dice": entries}
-    return json.dumps(record, separators=(",", ":")).encode()
-
-
 def _entry(die: Die, matrix: Floats) -> dict[str, Any]:
     faces = moved_record(face_record(die), matrix[:3, :3])
     return faces | {
-        **{key: (faces[key].round(4) + 0.0).tolist() for key in ("normals", "rests")},
-        "centre": (matrix[:3, :3] @ die.mass.centre + matrix[:3, 3]).round(2).tolist(),
+        **{key: faces[key].round(4) + 0.0 for key in ("normals", "rests")},
+        "centre": (matrix[:3, :3] @ die.mass.centre + matrix[:3, 3]).round(5),
         "labels": die.labels,
         "named": die.is_named,
         "weights": {label: str(weight) for label, weight in (die.weights or {}).items()} or None,
         "material": die.material.to_json(),
+    }
+
+
+def _bare(die: Die, matrix: Floats) -> dict[str, Any]:
+    """Its hull, and its mass too: a fin's root may lie in a notch, within the hull."""
+    hull, turn = convex_hull(np.array(die.build_mesh().vertices)), matrix[:3, :3]
+    return {
+        "hull": hull.points[hull.vertices].round(5),  # in its own frame, where the numbers repeat
+        "placing": matrix[:3].round(7),
+        "volume": round(die.mass.volume, 4),
+        "inertia": (turn @ die.mass.inertia @ turn.T).round(5),
     }
 
 
@@ -116,14 +116,6 @@ def _with_more_triangles(content: bytes) -> bytes:
         third["corners"][:, corner] = third["corners"].mean(axis=1, dtype=float)
     triangles = np.concatenate([triangles[~is_large], *thirds])
     return content[: _STL_START - 4] + len(triangles).to_bytes(4, "little") + triangles.tobytes()
-
-
-def _stl_with(content: bytes, packed: bytes) -> bytes:
-    rows = _rows(content).copy()
-    room = rows[:, _LOW_BYTES].ravel()
-    room[: len(packed)] = np.frombuffer(packed, np.uint8)
-    rows[:, _LOW_BYTES] = room.reshape(-1, 3)
-    return content[:_STL_START] + rows.tobytes()
 
 
 def _stl_text(content: bytes) -> bytes:

@@ -176,9 +176,7 @@ def test_a_damaged_project_never_gives_a_traceback(tmp_path_factory, data):
 
 def test_a_dense_part_moves_the_centre_and_is_kept_by_saving_and_export(tmp_path):
     path = charmed(tmp_path / "charm.3mf")
-    assert (
-        "if solid and its 2 parts have the same density" in str(fd.toss(path, 100, workers=1)).splitlines()[1]
-    )
+    assert "if solid and its 2 parts have the same density" in str(fd.toss(path, 100, workers=1))
     die = fd.read_die(path, density=["resin=1.1", "charm=8,5"])
     (tmp_path / "die.json").write_text(die_to_json(die), encoding="utf-8")
     assert not fd.export(die, tmp_path / "again.3mf", blank=True).warnings

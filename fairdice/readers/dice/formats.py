@@ -191,3 +191,6 @@ def _part(vertices: Any, faces: Any) -> Part:
     from trimesh.geometry import triangulate_quads
 
     return Part("", np.asarray(vertices, dtype=float), triangulate_quads(faces).reshape(-1, 3))
+
+
+READERS = {".stl": read_stl, ".obj": read_obj, ".ply": read_ply, ".glb": read_glb}

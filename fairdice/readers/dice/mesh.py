@@ -15,12 +15,11 @@ from fairdice.files import PathLike
 from fairdice.printing.record import AIDS, EditedError, recorded_dice
 from fairdice.readers.dice import formats, three_mf
 from fairdice.readers.text import read_bytes
-from fairdice.shapes.die import Die
+from fairdice.shapes.die import Die, Mass
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.made_of import made_of, part_names
-from fairdice.shapes.mass import cone_moments
 from fairdice.shapes.material import Material
-from fairdice.shapes.mesh.die import blamed_on, checked_choices, mesh_solid, solid_die
+from fairdice.shapes.mesh.die import blamed_on, mesh_solid, solid_die
 from fairdice.shapes.mesh.faces import RECORD_KEYS
 from fairdice.shapes.mesh.parts import Part, Solid, joined, less_negatives
 from fairdice.units import MM_PER_UNIT
@@ -30,12 +29,6 @@ MAX_MESH_BYTES = 100_000_000
 PROJECT_SETS = "The project sets"
 ANOTHERS_SKIN = "The project's slicer may put the centre of mass elsewhere, and so change the odds."
 
-_READERS = {
-    ".stl": formats.read_stl,
-    ".obj": formats.read_obj,
-    ".ply": formats.read_ply,
-    ".glb": formats.read_glb,
-}
 _CLEAR = 1.00001  # a cut stays this far out from the die, beyond an STL's rounding error
 _SMALLEST_MM = 1  # no printer makes a smaller die
 _LARGEST_IN_METRES = 0.5  # glTF prescribes metres, but many programs write millimetres all the same
@@ -49,23 +42,18 @@ _DAMAGE = (
 )
 
 
-def read_mesh(
-    path: PathLike, unit: str | None = None, faces: int | None = None, pick: int | None = None
-) -> Die:
-    """The die in a mesh file: in millimetres, unless `unit` or the file says otherwise."""
-    faces, pick = checked_choices(faces, pick)
+def read_meshes(
+    path: PathLike, unit: str | None, faces: int | None, pick: int | None, every: bool
+) -> list[Die]:
+    """The picked die of a mesh file, or `every` one: the largest first, but our own as they were written."""
     file = _MeshFile(path, unit)
     with blamed_on(path):
-        return file.die(*file.solid(pick), faces)
-
-
-def read_meshes(path: PathLike, unit: str | None = None, faces: int | None = None) -> list[Die]:
-    """Every die in it: the largest first or, in a file of our own, as they were written."""
-    faces, file = checked_choices(faces, None)[0], _MeshFile(path, unit)
-    with blamed_on(path):
-        solids = [first := file.solid(1), *map(file.solid, range(2, first[1].dice + 1))]
+        solids = [file.solid(1 if every else pick)]
+        solids += map(file.solid, range(2, solids[0][1].dice + 1) if every else ())
         solids.sort(key=lambda pair: file.entry_of(pair[1]) or 0)
-        return [file.die(parameters, solid, faces) for parameters, solid in solids]
+        return [
+            file.die(parameters | {"faces": faces, "named": False}, solid) for parameters, solid in solids
+        ]
 
 
 class _MeshFile:
@@ -95,13 +83,8 @@ class _MeshFile:
     def solid(self, pick: int | None) -> tuple[dict[str, Any], Solid]:
         vertices, triangles = joined(self._parts)
         runs = [(part.name, len(part.triangles)) for part in self._parts if part.name]
-        given = {
-            "vertices": vertices * self._scale,
-            "triangles": triangles,
-            "name": self._name,
-            "parts": runs,
-        }
-        parameters, solid = mesh_solid({**given, "pick": pick})
+        given = {"vertices": vertices * self._scale, "triangles": triangles, "parts": runs}
+        parameters, solid = mesh_solid(given | {"name": self._name, "pick": pick})
         if solid.is_open and self._spare:
             raise InputError("its last faces are missing, so it is cut short. Export the mesh again.")
         if (size := np.ptp(solid.vertices, axis=0).max()) < _SMALLEST_MM and not self._is_unit_given:
@@ -109,11 +92,11 @@ class _MeshFile:
             raise InputError(f"it is {size:.3g} mm across, too small for a die. If it is in {unit}.")
         return parameters, solid
 
-    def die(self, parameters: dict[str, Any], solid: Solid, faces: int | None) -> Die:
-        notes, entry, parameters = list(self._notes), self.entry_of(solid), parameters | {"faces": faces}
+    def die(self, parameters: dict[str, Any], solid: Solid) -> Die:
+        notes, entry = list(self._notes), self.entry_of(solid)
         if entry is not None and (own := _our_own(self._entries[entry], solid, self._scale, parameters)):
             return replace(own, notes=(*notes, *own.notes))
-        die = solid_die(solid, parameters | {"named": False})
+        die = solid_die(solid, parameters)
         if self._spare > 3:  # enough for another body
             die = replace(die, doubt=f"No face uses {self._spare:,} of its vertices, so it may be cut short.")
         if project := self._project:
@@ -139,7 +122,7 @@ class _MeshFile:
 
     @np.errstate(all="ignore")
     def _nearest(self, places: list[Any], solid: Solid) -> int:
-        centre = cone_moments(solid.vertices[solid.triangles]).mass().centre + solid.origin
+        centre = solid.mass().centre + solid.origin
         return int(np.linalg.norm(np.array(places) - centre / self._scale, axis=1).argmin())
 
     def _parsed(self, data: bytes, suffix: str) -> tuple[list[Part], str]:
@@ -147,18 +130,14 @@ class _MeshFile:
         if not data.strip():
             raise InputError("the file is empty. Export the mesh again.")
         if suffix != ".3mf":
-            parts = _READERS[suffix](data)
-            is_small = suffix == ".glb" and all(
-                np.ptp(p.vertices, axis=0).max() < _LARGEST_IN_METRES for p in parts
-            )
-            return parts, "meter" if is_small else "millimeter"
+            parts = formats.READERS[suffix](data)
+            size = max((np.ptp(part.vertices, axis=0).max() for part in parts if suffix == ".glb"), default=1)
+            return parts, "meter" if size < _LARGEST_IN_METRES else "millimeter"
         self._project = project = three_mf.read_three_mf(data)
         if negatives := sum(part.negative for item in project.items for part in item):
             self._notes.append(f"The project's negative parts were cut out of it: {negatives}.")
         if project.left_out:
-            self._notes.append(
-                f"Modifiers, supports and blockers in the project were left out: {project.left_out}."
-            )
+            self._notes.append(f"The project's modifiers and supports were left out: {project.left_out}.")
         parts = [part for item in project.items for part in less_negatives(item)]
         names = ["".join(filter(str.isprintable, part.name)).strip() for part in parts]
         return [replace(p, name=names[i][:80] or f"part{i + 1}") for i, p in enumerate(parts)], project.unit
@@ -172,9 +151,7 @@ class _MeshFile:
         except _DAMAGE:
             return []
         except EditedError:
-            self._notes.append(
-                "The file was changed after fairdice wrote it, so the labels in it are not trusted."
-            )
+            self._notes.append("The file was changed after fairdice wrote it, so its labels are not trusted.")
             return []
 
 
@@ -186,7 +163,7 @@ def _our_own(entry: dict[str, Any], solid: Solid, scale: float, parameters: dict
             placing = np.array(entry["placing"], dtype=float) * scale
             parameters, solid = _trimmed(solid, parameters, entry["hull"] @ placing[:, :3].T + placing[:, 3])
         if parameters["faces"] not in (None, len(entry["labels"])):
-            return solid_die(solid, parameters | {"named": False})
+            return solid_die(solid, parameters)
         record = {key: entry[key] for key in entry.keys() & RECORD_KEYS}
         die = solid_die(solid, parameters | {"faces": record, "named": bool(entry["named"])})
         if {flat.face for flat in die.flats} | set(die.sectors) < set(range(len(die.faces))):
@@ -195,6 +172,9 @@ def _our_own(entry: dict[str, Any], solid: Solid, scale: float, parameters: dict
         material = Material.from_json(entry["material"])
         densities = tuple(pair for pair in material.densities if die.parts and pair[0] in part_names(die))
         die = replace(die.relabelled(list(map(str, entry["labels"]))), weights=weights or None)
+        if "hull" in entry and material.is_uniform and scale == 1 and not die.sectors:
+            inertia = np.array(entry["inertia"], dtype=float).reshape(3, 3)
+            die = replace(die, mass=Mass(float(entry["volume"]), entry["centre"] - solid.origin, inertia))
         return made_of(die, replace(material, densities=densities))
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
         return None  # a damaged record is no record
@@ -209,9 +189,8 @@ def _trimmed(solid: Solid, parameters: dict[str, Any], corners: Floats) -> tuple
     middle = corners.mean(axis=0)
     hull = Manifold.hull_points(middle + _CLEAR * (corners - middle))
     vertices, triangles = arrays(manifold(solid.vertices + solid.origin, solid.triangles) ^ hull)
-    parameters, trimmed = mesh_solid(
-        parameters | {"vertices": vertices, "triangles": triangles, "pick": None}
-    )
+    given = parameters | {"vertices": vertices, "triangles": triangles, "pick": None}
+    parameters, trimmed = mesh_solid(given)
     note = "Its fins or bumpers come off after printing, and were left out."
     return parameters, replace(trimmed, notes=(*solid.notes, note))
 

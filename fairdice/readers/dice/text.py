@@ -13,7 +13,6 @@ from fairdice.readers.dice.mesh import (
     MESH_SUFFIXES,
     PROJECT_SETS,
     mm_per_unit,
-    read_mesh,
     read_meshes,
 )
 from fairdice.readers.dice.saved import DESIGN_SAID, load_die
@@ -89,18 +88,15 @@ def read_dice(source: Die | HasDie | PathLike, unit: str | None = None, **readin
     """As `read_die`, but every die of a mesh file. Those on a plate of our own keep their order."""
     if not is_mesh_file(source) or reading.get("pick"):
         return [read_die(source, unit, **reading)]
-    return [
-        read_die(die, **reading) for die in read_meshes(_checked_text(source), unit, reading.get("faces"))
-    ]
+    dice = read_meshes(_checked_text(source), unit, reading.get("faces"), None, every=True)
+    return [read_die(die, **reading) for die in dice]
 
 
 def _remade(die: Die, material: Material) -> Die:
     """A saved engraving keeps its style, and is evened for the new material."""
-    die = replace(
-        die, notes=tuple(note for note in die.notes if not note.startswith((DESIGN_SAID, PROJECT_SETS)))
-    )
-    if die.doubt == ANOTHERS_SKIN and not material.is_sparse:
-        die = replace(die, doubt="")
+    notes = tuple(note for note in die.notes if not note.startswith((DESIGN_SAID, PROJECT_SETS)))
+    is_settled = die.doubt == ANOTHERS_SKIN and not material.is_sparse
+    die = replace(die, notes=notes, doubt="" if is_settled else die.doubt)
     if die.lettering is None:
         return made_of(die, material)
     from fairdice.printing.engrave import engrave, unengraved
@@ -126,7 +122,7 @@ def _source_die(
     text = _checked_text(source)
     suffix = PurePath(text).suffix.lower()
     if suffix in MESH_SUFFIXES:
-        return read_mesh(text, unit, faces, pick)
+        return read_meshes(text, unit, faces, pick, every=False)[0]
     if unit is not None and mm_per_unit(unit) != 1:
         raise InputError(
             f"The unit {unit!r} is for mesh files only. Leave it out, and write a length like size=0.5in."

@@ -19,11 +19,11 @@ from xml.parsers import expat
 import numpy as np
 
 from fairdice.errors import InputError
-from fairdice.readers.dice.slicers import listed_settings, material_of
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.material import Material
 from fairdice.shapes.mesh.die import check_triangle_count
 from fairdice.shapes.mesh.parts import Part
+from fairdice.shapes.slicing import listed_settings, material_of
 from fairdice.shapes.surface import compacted
 
 MAX_UNPACKED_BYTES = 60_000_000

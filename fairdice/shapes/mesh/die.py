@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from fairdice.errors import InputError, checked_count
 from fairdice.shapes.builders.coin import coin
-from fairdice.shapes.die import Die, Flat, Mass
+from fairdice.shapes.die import Die, Mass
 from fairdice.shapes.facets import Facets
 from fairdice.shapes.family import Family
 from fairdice.shapes.hull import Floats, Hull, farthest
@@ -22,10 +21,10 @@ from fairdice.shapes.mesh.bodies import MAX_BODIES
 from fairdice.shapes.mesh.corners import convex_hull, hull_corners
 from fairdice.shapes.mesh.faces import assumption, counted_faces, flats_of, moved_record, recorded_faces
 from fairdice.shapes.mesh.parts import WARNING, Part, Solid, chosen_solid
-from fairdice.shapes.mesh.round_side import RoundSide, coin_size, round_side
+from fairdice.shapes.mesh.round_side import round_side
 from fairdice.shapes.mesh.supports import seems_supported
 from fairdice.shapes.polytope import Ints, plane_axes, unit_vectors
-from fairdice.shapes.surface import compacted, solid_mesh
+from fairdice.shapes.surface import compacted
 from fairdice.units import MAX_LENGTH_MM, MIN_LENGTH_MM
 
 MAX_TRIANGLES = 1_000_000
@@ -96,35 +95,36 @@ def solid_die(solid: Solid, parameters: dict[str, Any]) -> Die:
     size = np.ptp(solid.vertices, axis=0).max()
     # Text formats often keep only six digits, so a mesh is the rougher the farther out it was saved.
     roughness = np.clip(2e-6 * np.abs(parameters["vertices"]).max(), 2e-5 * size, 1e-3 * size)
-    corners = hull_corners(convex_hull(solid.vertices), roughness)
-    mass = cone_moments(solid.vertices[solid.triangles]).mass()
+    corners, mass = hull_corners(convex_hull(solid.vertices), roughness), solid.mass()
     facets = _checked_facets(corners, mass)
     middle = mass.centre + cone_moments(facets.triangles).mass().centre
     side = round_side(facets)
     if side and count and count >= side.facets and not (record and record["round"]):
         side = None  # each facet is a face
-    die, profile = None, side.profile(corners - middle) if side else None
-    if side and profile is not None:
-        if (count or 3) >= 3:
-            die = _coin(solid.moved(middle), parameters, corners - middle, side, profile, (count or 3) - 2)
-        corners = side.revolved(profile) + middle
-        facets = facets if die else Facets.of(corners, mass.centre)
-    if die is None:
+    true_size = None
+    if side and (profile := side.profile(corners - middle)) is not None:
+        true_size = side.coin_size(corners - middle, profile) if (count or 3) >= 3 else None
+        if true_size is None:
+            corners = side.revolved(profile) + middle
+            facets = Facets.of(corners, mass.centre)
+    if side and true_size:
+        die = _as_coin(
+            solid.moved(middle), parameters, side.axis, coin(*true_size[:2], (count or 3) - 2, true_size[2])
+        )
+    else:
         uniform = facets.seen_from(middle - mass.centre)
         counted = recorded_faces(record, facets, side) if record else counted_faces(uniform, side, count)
         flats = flats_of(facets, counted, side, 3 * roughness)
-        die = replace(
-            _faceless(solid, parameters, corners),
-            faces=numbered_faces(_refined(counted.normals, flats), counted.kinds),
-            flats=tuple(replace(flat, outline=flat.outline + mass.centre) for flat in flats),
-            assumed=counted.assumed,
-        )
-    is_plain = not side or (profile is not None and side.facets >= _PLAINLY_ROUND and len(die.faces) > 1)
-    if side and not (is_plain or count or die.assumed):
-        die = replace(die, assumed=assumption(len(die.faces), len(die.faces) - 1 + side.facets))
-    notes = (*solid.notes, *die.notes, *_notes(die, solid, facets.volume))
+        faces = numbered_faces(_refined(counted.normals, np.array([f.normal for f in flats])), counted.kinds)
+        placed = tuple(replace(flat, outline=flat.outline + mass.centre) for flat in flats)
+        die = Die("mesh", parameters, Hull(corners), mass, faces, placed, solid.mesh, assumed=counted.assumed)
+        die = replace(die, parts=solid.parts)
+    assumed = str(record.get("assumed", "")) if record else die.assumed
+    if side and not count and (profile is None or side.facets < _PLAINLY_ROUND or len(die.faces) == 1):
+        assumed = assumed or assumption(len(die.faces), len(die.faces) - 1 + side.facets)
     doubt = _OPEN if solid.is_open else _ONE_RESULT if len(die.faces) == 1 else ""
-    return replace(die, notes=notes, doubt=doubt)
+    die = replace(die, assumed=assumed, doubt=doubt)
+    return replace(die, notes=(*solid.notes, *die.notes, *_notes(die, solid, facets.volume)))
 
 
 def check_triangle_count(count: int) -> None:
@@ -134,55 +134,33 @@ def check_triangle_count(count: int) -> None:
         )
 
 
-def _faceless(solid: Solid, parameters: dict[str, Any], corners: Floats) -> Die:
-    mass = cone_moments(solid.vertices[solid.triangles]).mass()
-    build_mesh = partial(solid_mesh, solid.vertices, solid.triangles)
-    return Die("mesh", parameters, Hull(corners), mass, (), (), build_mesh, parts=solid.parts)
-
-
-def _refined(normals: Floats, flats: list[Flat]) -> Floats:
-    """A record's normals are rounded, and the mesh's own are finer."""
-    own = np.array([flat.normal for flat in flats])
+def _refined(normals: Floats, own: Floats) -> Floats:
+    """A record's normals are rounded, and the mesh's `own` are finer."""
     nearest = own[farthest(own, normals)]
     return np.where(np.linalg.norm(nearest - normals, axis=1, keepdims=True) < 1e-3, nearest, normals)
 
 
-def _coin(
-    solid: Solid, parameters: dict[str, Any], corners: Floats, side: RoundSide, profile: Floats, sectors: int
-) -> Die | None:
-    """With the hull and the faces of the true cylinder that it stands for, if any. That lies along z."""
-    is_upright = np.abs(side.axis[:2]).max() < _UPRIGHT
-    turn = np.eye(3) if is_upright else np.vstack([plane_axes(side.axis), side.axis])
-    if (size := coin_size(corners @ turn.T, profile)) is None:
-        return None
-    record = parameters["faces"] if isinstance(parameters["faces"], Mapping) else None
-    record = record and moved_record(record, turn)
-    parameters = parameters | {
-        "vertices": parameters["vertices"] @ turn.T,
-        "faces": record or parameters["faces"],
-    }
-    true = coin(size[0], size[1], sectors, size[2])
-    die = replace(
-        _faceless(solid.turned(turn), parameters, corners),
-        hull=true.hull,
-        faces=true.faces,
-        flats=true.flats,
-        sectors=true.sectors,
-        notes=() if is_upright else ("It was stood on an end, so its directions are not the file's.",),
-    )
-    if record is None:
-        return die
-    # It may have been turned over, or about its axis.
-    normals = record["normals"]
-    normals = unit_vectors(np.where(np.abs(normals[:, 2:]) > 0.5, normals * [0, 0, 1], normals * [1, 1, 0]))
+def _as_coin(solid: Solid, parameters: dict[str, Any], axis: Floats, true: Die) -> Die:
+    """With the hull and the faces of the `true` cylinder that it stands for. That lies along z."""
+    is_upright = np.abs(axis[:2]).max() < _UPRIGHT
+    turn = np.eye(3) if is_upright else np.vstack([plane_axes(axis), axis])
+    solid, parameters = solid.turned(turn), parameters | {"vertices": parameters["vertices"] @ turn.T}
+    normals = true.normals
+    if isinstance(parameters["faces"], Mapping):  # it may have been turned over, or about its axis
+        parameters["faces"] = moved_record(parameters["faces"], turn)
+        given = parameters["faces"]["normals"]
+        normals = _refined(
+            unit_vectors(given * np.where(np.abs(given[:, 2:]) > 0.5, [0, 0, 1], [1, 1, 0])), normals
+        )
     if not np.isfinite(normals).all():
         raise ValueError("The record of faces is damaged.")
-    die = replace(die, assumed=str(record.get("assumed", "")))
-    if np.abs(normals - die.normals).max() < 1e-3:
-        return die
-    faces = tuple(replace(face, normal=normal) for face, normal in zip(die.faces, normals, strict=True))
-    flats = tuple(replace(flat, face=int((normals @ flat.normal).argmax())) for flat in die.flats)
-    return replace(die, faces=faces, flats=flats)
+    faces = tuple(replace(face, normal=normal) for face, normal in zip(true.faces, normals, strict=True))
+    flats = tuple(replace(flat, face=int((normals @ flat.normal).argmax())) for flat in true.flats)
+    notes = () if is_upright else ("It was stood on an end, so its directions are not the file's.",)
+    die = Die(
+        "mesh", parameters, true.hull, solid.mass(), faces, flats, solid.mesh, true.sectors, notes=notes
+    )
+    return replace(die, parts=solid.parts)
 
 
 def _checked(vertices: ArrayLike, triangles: ArrayLike) -> tuple[Floats, Ints]:

@@ -33,7 +33,7 @@ class _Reading:
     spread: float = 30  # degrees between the pieces of one face
 
 
-# The gap is 29 to a cuboctahedron's triangles, and 50 to the widest usual bevels of a d10 or a d20.
+# Set between a cuboctahedron's triangles (a gap of 29) and 2 mm wide bevels on a d10 (about 50).
 _USUAL = _Reading(crease=9, gap=35, shoulder=0.125)
 # The count is a judgement if either of these gives another.
 _FEWEST = _Reading(crease=2, gap=2, shoulder=0.08, large=np.inf, crowd=1, spread=50)
@@ -104,11 +104,8 @@ class _Pools:
 
     def __init__(self, landscape: Landscape, side: RoundSide | None, reading: _Reading) -> None:
         self._facets = facets = landscape.facets
-        self._reading, self.of_triangle, self.ring = (
-            reading,
-            landscape.pools(reading.crease, reading.spread),
-            None,
-        )
+        self._reading, self.ring = reading, None
+        self.of_triangle = landscape.pools(reading.crease, reading.spread)
         if side and len(round_rests := facets.stable[side.holds(facets.normals[facets.stable])]):
             self.ring = int(round_rests[facets.heights[round_rests].argmin()])
             self.of_triangle[np.isin(landscape.final_rests, round_rests)] = self.ring
@@ -145,10 +142,7 @@ class _Pools:
         return bool(((whole - own) / 2 < self._reading.shoulder * whole.clip(np.cbrt(facets.volume))).any())
 
     def _patch(self, pool: int) -> Ints:
-        stable = self._facets.stable
-        return _level_with(
-            self._facets, np.flatnonzero(self.of_triangle == pool), stable[self.of_triangle[stable] == pool]
-        )
+        return _level_with_rests(self._facets, self.of_triangle == pool)
 
 
 def face_record(die: Die) -> dict[str, Any]:
@@ -180,31 +174,29 @@ def recorded_faces(record: Mapping[str, Any], facets: Facets, side: RoundSide | 
         raise ValueError("The record of faces is damaged.")
     nearest = farthest(unit_vectors(rests), facets.normals)
     # Where only the middle of each face is given, its pieces may lie farther off.
-    is_near = (rests[nearest] * facets.normals).sum(axis=1) > np.cos(
-        np.radians(5 if "rests" in record else 10)
-    )
-    owners = np.where(is_near, rest_faces[nearest], NO_FACE)
+    near = np.cos(np.radians(5 if "rests" in record else 10))
+    owners = np.where((rests[nearest] * facets.normals).sum(axis=1) > near, rest_faces[nearest], NO_FACE)
     if side and "side" in kinds:
         owners = _with_round_side(owners, facets, side, normals, kinds)
-    return Counted(unit_vectors(normals), kinds, owners, str(record.get("assumed", "")))
+    return Counted(unit_vectors(normals), kinds, owners)
 
 
 def flats_of(facets: Facets, counted: Counted, side: RoundSide | None, flatness: float) -> list[Flat]:
     """Where it rests, the deepest first and about the centre of mass. Within `flatness` (mm) is one plane."""
     flats: list[Flat] = []
-    taken, stable = np.zeros(len(facets.normals), dtype=bool), facets.stable
+    taken = np.zeros(len(facets.normals), dtype=bool)
     owners, is_round = counted.owners, side.holds(facets.normals) if side else taken.copy()
     for rest in Landscape(facets).deepest_first():
         face = int(owners[rest])
         if taken[rest] or (face == NO_FACE and len(flats) >= _MAX_STRAYS):
             continue
-        patch = _in_plane_with(facets, rest, flatness)
         if face != NO_FACE and not is_round[rest] and not taken[owners == face].any():
             # One flat spans a creased face, so that the die is known to stay on it while it still rocks.
-            whole = _level_with(facets, np.flatnonzero(owners == face), stable[owners[stable] == face])
+            whole = _level_with_rests(facets, owners == face)
             flats.append(_flat(facets, whole, face))
             taken[whole[facets.normals[whole] @ flats[-1].normal > _BENT]] = True
         if not taken[rest]:
+            patch = _in_plane_with(facets, rest, flatness)
             flats.append(_flat(facets, patch, face))
             taken[patch] = True
     return flats
@@ -217,9 +209,10 @@ def _with_round_side(
     return np.where(side.holds(facets.normals), sectors[farthest(normals[sectors], facets.normals)], owners)
 
 
-def _level_with(facets: Facets, triangles: Ints, rests: Ints) -> Ints:
-    """Those of the triangles that lie as one of the rests does, but for a slight bend."""
-    own, level = facets.normals[triangles], facets.normals[rests]
+def _level_with_rests(facets: Facets, among: np.ndarray) -> Ints:
+    """The triangles `among` that lie as a rest among them does, but for a slight bend."""
+    triangles, level = np.flatnonzero(among), facets.normals[facets.stable[among[facets.stable]]]
+    own = facets.normals[triangles]
     return triangles[(own * level[farthest(level, own)]).sum(axis=1) > _BENT]
 
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fairdice.errors import InputError
+from fairdice.shapes.die import Mass
 from fairdice.shapes.hull import Floats
+from fairdice.shapes.mass import cone_moments
 from fairdice.shapes.mesh.bodies import (
     Body,
     bodies_of,
@@ -17,7 +20,10 @@ from fairdice.shapes.mesh.bodies import (
 )
 from fairdice.shapes.mesh.closing import NOT_CLOSED, closed_surface
 from fairdice.shapes.polytope import Ints
-from fairdice.shapes.surface import compacted
+from fairdice.shapes.surface import compacted, solid_mesh
+
+if TYPE_CHECKING:
+    from trimesh import Trimesh
 
 WARNING = "Warning:"  # starts a note that belongs beside the verdict
 
@@ -47,6 +53,12 @@ class Solid:
     def is_open(self) -> bool:
         """Whether holes in it were filled."""
         return any(note.startswith(NOT_CLOSED) for note in self.notes)
+
+    def mass(self) -> Mass:
+        return cone_moments(self.vertices[self.triangles]).mass()
+
+    def mesh(self) -> "Trimesh":
+        return solid_mesh(self.vertices, self.triangles)
 
     def turned(self, matrix: Floats) -> "Solid":
         parts = {name: (points @ matrix.T, corners) for name, (points, corners) in self.parts.items()}

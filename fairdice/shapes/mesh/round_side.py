@@ -31,18 +31,32 @@ class RoundSide:
         """The outline (n, 2), out and along, that turns about the axis into this hull, if there is one."""
         from scipy.spatial import ConvexHull
 
-        along = corners @ self.axis
-        out = np.linalg.norm(corners - along[:, None] * self.axis, axis=1)
-        # Rounded, so that each circle of corners gives one point.
-        points = np.column_stack([out, along])
-        points = points[np.unique((points / (_TRUE * out.max())).round(), axis=0, return_index=True)[1]]
+        points = self._out_and_along(corners)
+        radius = points[:, 0].max()
+        # One point for each circle of corners.
+        points = points[np.unique((points / (_TRUE * radius)).round(), axis=0, return_index=True)[1]]
         ways = _DIRECTIONS @ self.axis
         true = (points @ [np.sqrt(1 - ways**2), ways]).max(axis=0)
-        misses = (true - Hull(corners).reach(_DIRECTIONS, np.zeros(3))) / out.max()
+        misses = (true - Hull(corners).reach(_DIRECTIONS, np.zeros(3))) / radius
         if misses.max() > _TRUE + 1 - np.cos(np.pi / self.facets):
             return None
         outer = ConvexHull(np.vstack([points, points * [-1, 1]])).vertices
         return points[outer[outer < len(points)]]
+
+    def coin_size(self, corners: Floats, profile: Floats) -> tuple[float, float, float] | None:
+        """The radius, length and rounding in mm, if these corners are a coin's."""
+        out, along = self._out_and_along(corners).T
+        radius, half, middle = float(out.max()), float(np.ptp(along)) / 2, (along.min() + along.max()) / 2
+        rounding = (radius + half - float((out + np.abs(along - middle)).max())) / (2 - np.sqrt(2))
+        rounding = rounding if rounding > FINEST_ROUNDING * radius else 0.0
+        across, up = on_sphere(np.linspace(-np.pi / 2, np.pi / 2, 49))[:, :2].T
+        true = (radius - rounding) * across + (half - rounding) * np.abs(up) + rounding
+        misses = ((profile - [0, middle]) @ [across, up]).max(axis=0) - true
+        fits = rounding < 0.9 * min(radius, half) and np.abs(misses).max() < 2 * _TRUE * radius
+        return (radius, 2 * half, rounding) if fits else None
+
+    def _out_and_along(self, points: Floats) -> Floats:
+        return np.column_stack([np.linalg.norm(np.cross(points, self.axis), axis=1), points @ self.axis])
 
     def revolved(self, profile: Floats) -> Floats:
         """Corners, as fine as those of our own coins."""
@@ -82,16 +96,3 @@ def round_side(facets: Facets) -> RoundSide | None:
             sign = np.sign(axis[2]) or 1.0
             return RoundSide(sign * axis, sign * lean, round(2 * np.pi / step))
     return None
-
-
-def coin_size(corners: Floats, profile: Floats) -> tuple[float, float, float] | None:
-    """The radius, length and rounding, if these corners about z are those of a coin. In mm."""
-    out, along = np.linalg.norm(corners[:, :2], axis=1), corners[:, 2]
-    radius, half = float(out.max()), float(np.ptp(along)) / 2
-    rounding = (radius + half - float((out + np.abs(along - along.min() - half)).max())) / (2 - np.sqrt(2))
-    rounding = rounding if rounding > FINEST_ROUNDING * radius else 0.0
-    across, up = on_sphere(np.linspace(-np.pi / 2, np.pi / 2, 49))[:, :2].T
-    true = (radius - rounding) * across + (half - rounding) * np.abs(up) + rounding
-    misses = ((profile - [0, along.min() + half]) @ [across, up]).max(axis=0) - true
-    fits = rounding < 0.9 * min(radius, half) and np.abs(misses).max() < 2 * _TRUE * radius
-    return (radius, 2 * half, rounding) if fits else None
