@@ -16,10 +16,14 @@ from fairdice.exact.limits import Budget, TooLarge, check_size, product_work
 _MAX_PAIRS = 2_000_000  # bounds the memory of a step whose number of results is not known beforehand
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)  # it is never changed, and freezing it would slow every step
 class Distribution:
     values: tuple[int, ...]  # rising
     ways: tuple[int, ...]  # each above 0
+
+    def __post_init__(self) -> None:
+        self.total = sum(self.ways)
+        self.bits = math.log2(self.total or 1)
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[int, int]]) -> "Distribution":
@@ -27,8 +31,8 @@ class Distribution:
         pooled: dict[int, int] = defaultdict(int)
         for value, ways in pairs:
             pooled[value] += ways
-        values = tuple(sorted(value for value, ways in pooled.items() if ways))
-        return cls(values, tuple(pooled[value] for value in values))
+        values = sorted(filter(pooled.get, pooled))
+        return cls(tuple(values), tuple(map(pooled.__getitem__, values)))
 
     @classmethod
     def constant(cls, value: int) -> "Distribution":
@@ -52,14 +56,6 @@ class Distribution:
     def __len__(self) -> int:
         return len(self.values)
 
-    @cached_property
-    def total(self) -> int:
-        return sum(self.ways)
-
-    @property
-    def bits(self) -> float:
-        return math.log2(self.total)
-
     @property
     def span(self) -> int:
         return self.values[-1] - self.values[0]
@@ -68,10 +64,10 @@ class Distribution:
     def largest(self) -> int:
         return max(-self.values[0], self.values[-1])
 
-    @cached_property
+    @property
     def step(self) -> int:
         """The spacing of the coarsest even grid that holds every value; 0 for a constant."""
-        return math.gcd(*(value - self.values[0] for value in self.values))
+        return math.gcd(*map(operator.sub, self.values[1:], self.values))
 
     @cached_property
     def mean(self) -> Fraction:
@@ -80,6 +76,18 @@ class Distribution:
     @cached_property
     def variance(self) -> Fraction:
         return Fraction(sum(value * value * ways for value, ways in self.items()), self.total) - self.mean**2
+
+    @property
+    def deviation(self) -> float:
+        return float(self.variance) ** 0.5
+
+    @property
+    def probabilities(self) -> tuple[Fraction, ...]:
+        return tuple(Fraction(ways, self.total) for ways in self.ways)
+
+    @property
+    def at_least(self) -> tuple[Fraction, ...]:
+        return tuple(Fraction(ways, self.total) for ways in self.ways_at_least)
 
     @cached_property
     def ways_at_least(self) -> tuple[int, ...]:
@@ -95,7 +103,7 @@ def combine(
     if pairs > _MAX_PAIRS:
         raise TooLarge(f"it would try {pairs:,} pairs of results; the limit is {_MAX_PAIRS:,}")
     budget.spend(_pairs_work(left, right))
-    result = Distribution.of((operation(a, b), m * n) for a, m in left.items() for b, n in right.items())
+    result = Distribution.of((+operation(a, b), m * n) for b, n in right.items() for a, m in left.items())
     check_size(len(result), bits, result.largest)
     return result
 
@@ -107,6 +115,8 @@ def negate(distribution: Distribution, budget: Budget) -> Distribution:
 
 def add(left: Distribution, right: Distribution, budget: Budget) -> Distribution:
     """The sum of two independent results: a product of polynomials, unless they are mostly gaps."""
+    if len(left) * len(right) <= max(len(left), len(right), 30):
+        return combine(left, right, operator.add, budget)
     step = math.gcd(left.step, right.step) or 1
     length, bits = (left.span + right.span) // step + 1, left.bits + right.bits
     work = polynomial_work(length, bits)
@@ -133,6 +143,16 @@ def repeat(die: Distribution, count: int, budget: Budget) -> Distribution:
     check_size(length, bits)
     budget.spend(polynomial_work(length, bits))
     return Distribution.from_polynomial(die.polynomial(step) ** count, count * die.values[0], step)
+
+
+def mixture(parts: Iterable[tuple[Distribution, int]], budget: Budget) -> Distribution:
+    """Each part's ways, times its factor, added up."""
+    parts = [(part, factor) for part, factor in parts if part]
+    check_size(0, max(part.bits + factor.bit_length() - 1 for part, factor in parts))
+    budget.spend(sum(len(p) * (250 + product_work(p.bits, f.bit_length())) for p, f in parts))
+    result = Distribution.of((value, ways * factor) for part, factor in parts for value, ways in part.items())
+    check_size(len(result), result.bits)
+    return result
 
 
 def duel(left: Distribution, right: Distribution, budget: Budget) -> tuple[int, int, int]:

@@ -1,36 +1,48 @@
-"""Works an expression out exactly."""
+"""Works an expression out exactly.
 
-import operator
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+Unnamed dice are independent, and are combined as distributions. Where several uses of a named roll
+meet, what is left is worked out once for each set of values that those uses can take together.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
-from fairdice.errors import InputError
-from fairdice.exact.distribution import Distribution, add, combine, duel, negate
+from fairdice.exact.distribution import Distribution, add, combine, duel, mixture, negate
+from fairdice.exact.explode import Explosions
 from fairdice.exact.expression import (
     COMPARISONS,
-    ROUND_UP,
+    OPERATIONS,
+    UNNAMED,
     Chain,
     Dice,
     Expression,
-    Group,
     Node,
-    Test,
+    Pool,
+    Step,
+    children,
     fault,
-    kept_positions,
+    pointing_at,
+    rolls,
 )
-from fairdice.exact.keep import keep_mixed
-from fairdice.exact.limits import Budget, TooLarge
-from fairdice.exact.pool import CutOff, Faces, roll_pool
+from fairdice.exact.joint import Joint, Result, Table
+from fairdice.exact.keep import keep, largest_set
+from fairdice.exact.limits import Budget, check_size
+from fairdice.exact.named import column, gathered, in_table, named_in, rebuilt, swapped, with_target
+from fairdice.exact.pool import CutOff, Faces, check_faces, one_die
+
+Rows = dict[tuple[int, ...], int]  # the ways of each set of values
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    sides: tuple[Distribution, ...]  # one, or two for a comparison or a second roll
+    # One, or two for a comparison or a second roll. Sides that share a roll give one: their difference.
+    sides: tuple[Distribution, ...]
     ways: tuple[int, ...]  # for a comparison: the left side's wins, draws and losses
-    chances: tuple[Fraction, ...]  # for a comparison: that it holds, then of a win, a draw and a loss
+    chances: tuple[Fraction, ...]  # that it holds; for a comparison, then of a win, a draw and a loss
     cut_offs: Mapping[str, CutOff]  # by the text of each exploding pool
     rounds_down: bool  # whether it divides
 
@@ -42,95 +54,207 @@ def evaluate(
     budget: Budget | None = None,
 ) -> Evaluation:
     """`files` gives the faces of each die that the expression names after an @."""
-    walk = _Walk(expression.text, files or {}, explosions, budget or Budget())
-    left = walk.node(expression.left)
-    if expression.versus:
-        walk.text = expression.versus.text
-        right, place = walk.node(expression.versus.as_number), slice(0, len(walk.text))
-    elif expression.comparison:
-        right, place = walk.node(expression.right), slice(*expression.comparison_place)
-    else:
-        return Evaluation((left,), (), (), walk.cut_offs, walk.rounds_down)
-    with walk.pointing_at(place):
-        ways = duel(left, right, walk.budget)
-    holding = _holding(expression.comparison or ">", ways)
-    chances = tuple(Fraction(count, sum(ways)) for count in (holding, *ways))
-    return Evaluation((left, right), ways, chances, walk.cut_offs, walk.rounds_down)
+    budget = budget or Budget()
+    walks = [_Walk(each, files or {}, explosions, budget) for each in expression.rolls]
+    root, ways, chances = expression.root, tuple[int, ...](), tuple[Fraction, ...]()
+    with pointing_at(expression.text, slice(0, len(expression.text))):
+        if expression.comparison in COMPARISONS and isinstance(root, Chain):
+            [step] = root.steps
+            are_tied = (rolls(root.first) & rolls(step.operand)) - {UNNAMED}
+            nodes = [Chain(root.first, (step._replace(operator="-"),))] if are_tied else children(root)
+            sides = tuple(map(walks[0].node, map(gathered, nodes)))
+        else:
+            sides = tuple(walk.node(gathered(walk.expression.root)) for walk in walks)
+        if expression.comparison in COMPARISONS or expression.versus:
+            left, right, *_ = *sides, Distribution.constant(0)
+            ways = duel(left, right, budget)
+            chances = tuple(
+                Fraction(n, sum(ways)) for n in (_holding(expression.comparison or ">", ways), *ways)
+            )
+        elif expression.comparison:
+            chances = (sides[0].mean,)
+    cut_offs: dict[str, CutOff] = {}
+    for walk in walks:
+        for dice in walk.expression.written:
+            if cut := walk.cut_offs.get(dice.head.start):
+                earlier = cut_offs.get(text := walk.text[dice.place], CutOff(0, 0)).chance
+                cut_offs[text] = CutOff(cut.explosions, min(earlier + cut.chance, 1.0))
+    return Evaluation(sides, ways, chances, cut_offs, any(each.rounds_down for each in expression.rolls))
 
 
-def _holding(comparison: str, ways: tuple[int, int, int]) -> int:
+def _holding(comparison: str, ways: Sequence[int]) -> int:
     holds = COMPARISONS[comparison]
     return sum(count for count, difference in zip(ways, (1, 0, -1), strict=True) if holds(difference, 0))
 
 
 class _Walk:
-    def __init__(self, text: str, files: Mapping[str, Faces], explosions: int | None, budget: Budget) -> None:
-        self.text, self.files, self.explosions, self.budget = text, files, explosions, budget
-        self.cut_offs: dict[str, CutOff] = {}
-        self.rounds_down = False
+    def __init__(
+        self, expression: Expression, files: Mapping[str, Faces], explosions: int | None, budget: Budget
+    ) -> None:
+        self.text, self.files, self.explosions, self.budget = expression.text, files, explosions, budget
+        self.expression = expression
+        self.cut_offs: dict[int, CutOff] = {}  # by where the dice are written
+        self.known: dict[Node, Distribution] = {}
+        self.tables: dict[tuple[Pool | Result, ...], Table] = {}
 
     def node(self, node: Node) -> Distribution:
+        """Every use of each named roll that `node` depends on is inside it."""
         if isinstance(node, int):
             return Distribution.constant(node)
-        if isinstance(node, Group):
-            return self.group(node)
-        if isinstance(node, Test):
-            return self.test(node)
-        return self.chain(node) if isinstance(node, Chain) else self.dice(node)
-
-    def test(self, test: Test) -> Distribution:
-        left, right = self.node(test.left), self.node(test.right)
-        with self.pointing_at(test.place):
-            ways = duel(left, right, self.budget)
-        holding = _holding(test.comparison, ways)
-        return Distribution.of([(1, holding), (0, sum(ways) - holding)])
-
-    def group(self, group: Group) -> Distribution:
-        kinds: Counter[Distribution] = Counter()
-        for member, copies in group.members:
-            kinds[self.node(member)] += copies
-        with self.pointing_at(group.place):
-            kept = kept_positions(group.selections, kinds.total())
-            return keep_mixed(+kinds, kept, group.score, self.budget)
+        if node not in self.known:
+            if tied := self.tied(node):
+                self.known[node] = self.untie(node, tied)
+            else:
+                self.known[node] = self.chain(node) if isinstance(node, Chain) else self.pool(node)
+        return self.known[node]
 
     def chain(self, chain: Chain) -> Distribution:
         result = self.node(chain.first)
         for step in chain.steps:
             operand = self.node(step.operand)
-            with self.pointing_at(step.place):
+            with pointing_at(self.text, step.place):
                 result = self.apply(step.operator, result, operand)
         return result
 
     def apply(self, symbol: str, left: Distribution, right: Distribution) -> Distribution:
         if symbol in "+-":
             return add(left, right if symbol == "+" else negate(right, self.budget), self.budget)
-        if symbol == "*":
-            return combine(left, right, operator.mul, self.budget)
-        if 0 in right.values:
-            raise InputError("this could divide by zero. Divide by something that cannot be 0.")
-        if symbol == ROUND_UP:
-            return combine(left, right, lambda a, b: -(-a // b), self.budget)
-        self.rounds_down = True
-        return combine(left, right, operator.floordiv, self.budget)
+        if symbol not in COMPARISONS:
+            return combine(left, right, OPERATIONS[symbol], self.budget)
+        ways = duel(left, right, self.budget)
+        return Distribution.of([(1, holding := _holding(symbol, ways)), (0, sum(ways) - holding)])
 
-    def dice(self, dice: Dice) -> Distribution:
-        with self.pointing_at(dice.place):
-            faces = self.files[dice.faces] if isinstance(dice.faces, str) else dice.faces
-            self.budget.spend(20_000 + 800 * len(faces))
-            ways = faces if isinstance(faces, Mapping) else Counter(faces)
-            result, cut_off = roll_pool(dice, ways, self.explosions, self.budget)
-        if cut_off:
-            name = self.text[dice.place]
-            earlier = self.cut_offs[name].chance if name in self.cut_offs else 0
-            self.cut_offs[name] = CutOff(cut_off.explosions, min(earlier + cut_off.chance, 1.0))
-        return result
+    def pool(self, pool: Pool) -> Distribution:
+        with pointing_at(self.text, pool.place):
+            kinds, exploding = self.checked_kinds([pool], is_alone=True)
+            if exploding and isinstance(pool, Dice):
+                return exploding.roll(pool)
+            if pool.score.matches:
+                return largest_set(kinds, pool.kept, self.budget)
+            return keep(kinds, pool.kept, pool.score, self.budget)
 
-    @contextmanager
-    def pointing_at(self, place: slice) -> Iterator[None]:
-        try:
-            yield
-        except TooLarge as error:
-            problem = f"too large to work out: {error}. Use fewer or smaller dice."
-            raise fault(self.text, place, problem) from None
-        except InputError as error:
-            raise fault(self.text, place, str(error)) from None
+    def table(self, uses: Sequence[Pool], results: Sequence[Result]) -> Table:
+        """Some results of one roll, which `uses` ask for."""
+        if (
+            len({(use.selections, use.score) for use in uses}) == 1
+            and len(results) == 1
+            and (uses[0].score.matches or len(results[0]) == 1)
+        ):
+            lone = self.node(uses[0])
+            return [list(lone.values)], list(lone.ways)
+        if (key := (uses[0], *results)) not in self.tables:
+            with pointing_at(self.text, uses[0].place):
+                kinds, exploding = self.checked_kinds(uses, is_alone=False)
+                self.tables[key] = Joint(
+                    kinds, results, self.budget, exploding.chain() if exploding else ()
+                ).table()
+        return self.tables[key]
+
+    def checked_kinds(
+        self, uses: Sequence[Pool], is_alone: bool
+    ) -> tuple[Counter[Distribution], Explosions | None]:
+        kinds, exploding, faces = self.kinds(uses[0])
+        for use in uses:
+            check_faces(self.text, use, faces)
+            if exploding and (use.score.matches or (use.selections and not is_alone)):
+                problem = "the extra dice of an explosion cannot be matched, nor kept beside another use."
+                raise fault(self.text, use.place, f"{problem} To add each to its own die, write !! for !.")
+        return +kinds, exploding
+
+    def kinds(self, pool: Pool) -> tuple[Counter[Distribution], Explosions | None, Faces]:
+        """How many dice of each kind the pool has, how they explode, and all the faces on them."""
+        if isinstance(pool, Dice):
+            written = self.files[pool.faces] if isinstance(pool.faces, str) else pool.faces
+            self.budget.spend(20_000 + 800 * len(written))
+            faces = dict.fromkeys(written, 1) if isinstance(written, range) else dict(written)
+            die, exploding, cut_off = one_die(pool, faces, self.explosions, self.budget)
+            if cut_off:
+                self.cut_offs[pool.head.start] = max(cut_off, self.cut_offs.get(pool.head.start, cut_off))
+            return Counter({die: pool.count}), exploding, faces
+        kinds: Counter[Distribution] = Counter()
+        all_faces: dict[int, int] = {}
+        for member, copies in pool.members:
+            if isinstance(member, Dice) and member.count == 1 and member.is_bare:  # its symbols still show
+                with pointing_at(self.text, member.place):
+                    [die], _, own = self.kinds(member)
+                    check_faces(self.text, member, own, is_added=False)
+            else:
+                die = self.node(member)
+                own = dict(die.items())
+            kinds[die] += copies
+            all_faces |= own
+        return kinds, None, all_faces
+
+    def tied(self, node: Chain | Pool) -> set[str]:
+        """The named rolls whose results must be known before the node's children are independent."""
+        needed = [] if isinstance(node, Chain) else [node.rolled_count or 0, node.rolled_target or 0]
+        seen, tied = {UNNAMED}, set[str]()
+        for child in children(node) + needed if node.rolls - seen else ():
+            tied |= seen & rolls(child)
+            seen |= rolls(child)
+        return tied - {UNNAMED}
+
+    def untie(self, node: Chain | Pool, tied: set[str]) -> Distribution:
+        self.budget.spend(node.size * 8_000)
+        waiting = {pool.name: pool.rolls for pool in named_in(node) if len(pool.rolls) > 1}
+        awaited = {name for names in waiting.values() for name in names} - {UNNAMED}
+        if not (ready := tied - waiting.keys() or awaited - waiting.keys()):
+            return self.node(self.spelt_out(node))
+        parts: list[Node] = []
+        swapped(node, ready, lambda part: parts.append(part) or part)  # type: ignore[func-returns-value]
+        rows = self.rows(parts)
+        if parts[0] is node:
+            check_size(0, 0, max(abs(value) for (value,) in rows))
+            return Distribution.of((+value, count) for (value,), count in rows.items())
+        cases = []
+        for row in self.budget.paced(sorted(rows)):
+            self.budget.spend(node.size * 6_000)
+            left = [+value for value in reversed(row)]
+            cases.append((self.node(swapped(node, ready, lambda _: left.pop())), rows[row]))  # noqa: B023
+        total = math.lcm(*{case.total for case, _ in cases})
+        return mixture(((case, count * total // case.total) for case, count in cases), self.budget)
+
+    def rows(self, parts: Sequence[Node]) -> Rows:
+        """The values that parts take together: those of each roll's own parts, crossed."""
+        by_roll: dict[frozenset[str], dict[Node, list[int]]] = defaultdict(lambda: defaultdict(list))
+        columns = [
+            column(self.text, p, lambda n: by_roll[n.rolls][n] if len(n.rolls) == 1 else None) for p in parts
+        ]
+        ways, filled = [1], list[list[int]]()
+        for own in by_roll.values():
+            rows = self.rows_of_one(list(own))
+            check_size(len(ways) * len(rows), math.log2(sum(ways) * sum(rows.values())))
+            for earlier in filled:
+                earlier *= len(rows)
+            for values, found in zip(own.values(), zip(*rows, strict=True), strict=True):
+                values += [value for value in found for _ in ways]
+            filled += own.values()
+            ways = [count * other for count in rows.values() for other in ways]
+        return self.pooled(parts, columns, ways)
+
+    def rows_of_one(self, parts: Sequence[Node]) -> Rows:
+        asked: dict[Result, list[int]] = defaultdict(list)
+        columns = [column(self.text, part, partial(in_table, asked)) for part in parts]
+        table, ways = self.table([use for part in parts for use in named_in(part)], list(asked))
+        for values, found in zip(asked.values(), table, strict=True):
+            values += found
+        return self.pooled(parts, columns, ways)
+
+    def pooled(self, parts: Sequence[Node], columns: Sequence[Iterable[int]], ways: Sequence[int]) -> Rows:
+        self.budget.spend(len(ways) * (500 + 60 * sum(getattr(part, "size", 1) for part in parts)))
+        rows: Rows = defaultdict(int)
+        for row, count in zip(zip(*columns, strict=False), ways, strict=False):
+            rows[row] += count
+        return rows
+
+    def spelt_out(self, node: Node) -> Node:
+        """Where rolls wait for each other, as in count(p = max(p)), test for each target that could come."""
+        if isinstance(node, int):
+            return node
+        node = rebuilt(node, self.spelt_out)
+        if isinstance(node, Chain) or not (target := node.rolled_target):
+            return node
+        place, values = node.place, self.node(target).values
+        self.budget.spend(100_000 * len(values))
+        cases = (Chain(target, (Step(place, "=", n), Step(place, "*", with_target(node, n)))) for n in values)
+        return Chain(0, tuple(Step(place, "+", case) for case in cases))

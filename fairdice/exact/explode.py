@@ -1,17 +1,17 @@
 """Exploding dice: alone, after keeping, and before it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 
-from fairdice.exact.distribution import Distribution, add, repeat
-from fairdice.exact.expression import Condition, Select, kept_positions
+from fairdice.exact.distribution import Distribution, add, mixture, repeat
+from fairdice.exact.expression import Condition, Dice, Select, kept_positions
+from fairdice.exact.joint import Roll, Scoring
 from fairdice.exact.keep import keep
 from fairdice.exact.limits import Budget, check_size, product_work
 
-Scoring = Callable[[int], int]
 Sizes = tuple[int, ...]  # how many dice show a face of each run
 
 
@@ -24,9 +24,36 @@ class Explosions:
     penalty: int  # taken off each extra roll
     budget: Budget
 
-    def total(self, score: Scoring) -> Distribution:
-        """One die and its extra rolls, each scored on its own."""
-        return self._followed(self.first, score, self._extra_rolls(score))
+    def roll(self, dice: Dice) -> Distribution:
+        if not dice.selections:
+            return repeat(self.total(dice.score), dice.count, self.budget)
+        if dice.explode and dice.explode.after_keeping:
+            return self.of_kept(dice.count, dice.kept, dice.score)
+        return self.then_kept(dice.count, dice.selections, dice.score)
+
+    def chain(self) -> list[Roll]:
+        """The rolls that one die may make, from the last to the first."""
+        check_size(0, self.first.bits + self.depth * self.extra.bits)
+        self.budget.spend(2_000 * (len(self.first) + len(self.extra)))
+        rolls: tuple[Roll, Roll] = ([], []), ([], [])
+        for roll, die, penalty in zip(rolls, (self.extra, self.first), (self.penalty, 0), strict=True):
+            for face, ways in die.items():
+                roll[not self.test.hits(face)].append((face - penalty if penalty else face, ways))
+        return [rolls[0]] * self.depth + [rolls[1]]
+
+    def total(self, score: Scoring, is_extra: bool = False) -> Distribution:
+        """One die and its extra rolls, each scored on its own; or only what one explosion adds."""
+        result, chain = Distribution.constant(0), self.chain()
+        for going, stopping in chain[:-1] if is_extra else chain:
+            self.budget.spend(1_000 * len(going + stopping))
+            further = result
+            pairs = [(score(face), count * further.total) for face, count in stopping]
+            if going:
+                pairs += add(Distribution.of([(score(f), n) for f, n in going]), further, self.budget).items()
+            self.budget.spend(len(pairs) * product_work(further.bits, 0))
+            result = Distribution.of(pairs)
+            check_size(len(result), result.bits)
+        return result
 
     def of_kept(self, count: int, kept: range, score: Scoring) -> Distribution:
         """Keep some dice, and explode those."""
@@ -34,14 +61,14 @@ class Explosions:
         scores = [score(value) for value in self.first.values]
         low = len(kept) * min(scores)
         unit = len(kept) * max(scores) - low + 1
-        faces = [(score(value) + unit * self.test.holds(value), ways) for value, ways in self.first.items()]
-        both, extra = keep(faces, count, kept, self.budget), self._extra_rolls(score)
+        both = keep({self.first: count}, kept, lambda v: score(v) + unit * self.test.holds(v), self.budget)
+        extra = self.total(score, is_extra=True)
         parts = []
         for exploding, pairs in groupby(both.items(), lambda pair: (pair[0] - low) // unit):
             own = Distribution.of((value - unit * exploding, ways) for value, ways in pairs)
             part = add(own, repeat(extra, exploding, self.budget), self.budget)
             parts.append((part, extra.total ** (len(kept) - exploding)))
-        return self._mixture(parts)
+        return mixture(parts, self.budget)
 
     def then_kept(self, count: int, selections: Sequence[Select], score: Scoring) -> Distribution:
         """Explode, and keep from all the dice on the table. `first` and `extra` must be the same.
@@ -54,7 +81,7 @@ class Explosions:
 
         @cache
         def from_run(at: int, dice: int, kept: range) -> Distribution:
-            return keep([(score(value), ways) for value, ways in runs[at]], dice, kept, self.budget)
+            return keep({Distribution.of(runs[at]): dice}, kept, score, self.budget)
 
         parts = []
         for sizes, ways in self._sizes(runs, count).items():
@@ -63,7 +90,7 @@ class Explosions:
                 own = range(max(kept.start - below, 0), min(kept.stop - below, dice))
                 part, below = add(part, from_run(at, dice, own), self.budget), below + dice
             parts.append((part, ways // part.total))
-        return self._mixture(parts)
+        return mixture(parts, self.budget)
 
     def _sizes(self, runs: Sequence[Sequence[tuple[int, int]]], count: int) -> Counter[Sizes]:
         steps = {tuple(int(run is other) for other in runs): run for run in runs}
@@ -87,34 +114,3 @@ class Explosions:
             for b, n in right.items():
                 joined[tuple(map(int.__add__, a, b))] += m * n
         return joined
-
-    def _extra_rolls(self, score: Scoring) -> Distribution:
-        """What one explosion adds in all."""
-        check_size(0, self.first.bits + self.depth * self.extra.bits)
-        self.budget.spend(2_000 * len(self.extra))
-        result = Distribution.constant(0)
-        for _ in range(self.depth):
-            result = self._followed(self.extra, lambda value: score(value - self.penalty), result)
-        return result
-
-    def _followed(self, roll: Distribution, score: Scoring, further: Distribution) -> Distribution:
-        self.budget.spend(500 * len(roll))
-        going, stopping = (
-            Distribution.of(
-                (score(value), ways) for value, ways in roll.items() if self.test.holds(value) == goes
-            )
-            for goes in (True, False)
-        )
-        parts = [(add(going, further, self.budget), 1)] if going else []
-        return self._mixture([*parts, (stopping, further.total)])
-
-    def _mixture(self, parts: Iterable[tuple[Distribution, int]]) -> Distribution:
-        """Each part's ways, times its factor, added up."""
-        parts = [(part, factor) for part, factor in parts if part]
-        check_size(0, max(part.bits + factor.bit_length() - 1 for part, factor in parts))
-        self.budget.spend(sum(len(p) * (250 + product_work(p.bits, f.bit_length())) for p, f in parts))
-        result = Distribution.of(
-            (value, ways * factor) for part, factor in parts for value, ways in part.items()
-        )
-        check_size(len(result), result.bits)
-        return result

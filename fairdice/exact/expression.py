@@ -1,11 +1,15 @@
-"""Dice notation once it is read: a tree whose nodes know their place in the text."""
+"""Dice notation once it is read: a tree whose nodes know their place in the text, and are never changed."""
 
 import operator
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from fairdice.errors import InputError
+from fairdice.exact.limits import TooLarge
 
+ROUND_UP = "/^"  # division that rounds up
 COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     ">=": operator.ge,
     "<=": operator.le,
@@ -14,31 +18,81 @@ COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     "<": operator.lt,
     "=": operator.eq,
 }
-ROUND_UP = "/^"  # division that rounds up
+LOGIC: dict[str, Callable[[int, int], bool]] = {
+    "and": lambda a, b: bool(a and b),
+    "or": lambda a, b: bool(a or b),
+    "not": operator.eq,  # its second operand is 0
+}
+OPERATIONS: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.floordiv,
+    ROUND_UP: lambda a, b: -(-a // b),
+    **COMPARISONS,
+    **LOGIC,
+}
+UNNAMED = ""  # stands for the dice that are rolled anew wherever they are written
+_NONE: frozenset[str] = frozenset()
 _CONTEXT = 36  # characters shown on either side of a fault
 
 
-@dataclass(frozen=True)
-class Condition:
-    """A test of one die, such as `>=7`."""
+class Face(int):
+    """A face with symbols on it. It sorts and adds as its number, but equals only a face that is the same."""
+
+    marks: tuple[int | None, tuple[str, ...]]  # its number, if it has one, and its symbols
+
+    def __new__(cls, number: int | None, symbols: Sequence[str] = ()) -> "Face":
+        face = super().__new__(cls, number or 0)
+        face.marks = number, tuple(sorted(symbols))
+        return face
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Face) and self.marks == other.marks
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.marks)
+
+    def __str__(self) -> str:
+        number, symbols = self.marks
+        return "+".join(symbols if number is None else (str(number), *symbols))
+
+
+def marks(face: int) -> tuple[int | None, tuple[str, ...]]:
+    return face.marks if isinstance(face, Face) else (face, ())
+
+
+class Condition(NamedTuple):
+    """A test of one die, such as `>=7` or `=hit`."""
 
     comparison: str  # or "%": the remainder on dividing by 2 is `number`
-    number: int
+    number: int = 0
+    symbol: str = ""  # tested for in place of the number
 
-    def holds(self, value: int) -> bool:
+    def hits(self, face: int) -> int:
+        """How often a face passes: a symbol may be on it several times."""
+        number, symbols = face.marks if isinstance(face, Face) else (face, ())
+        if self.symbol:
+            return symbols.count(self.symbol) if self.comparison == "=" else int(self.symbol not in symbols)
+        if number is None:
+            return int(self.comparison == "!=")
         if self.comparison == "%":
-            return value % 2 == self.number
-        return COMPARISONS[self.comparison](value, self.number)
+            return int(number % 2 == self.number)
+        return int(COMPARISONS[self.comparison](number, self.number))
+
+    def holds(self, face: int) -> bool:
+        return self.hits(face) > 0
 
 
-@dataclass(frozen=True)
-class Reroll:
+class Reroll(NamedTuple):
     conditions: tuple[Condition, ...]  # any of them
     once: bool
 
 
-@dataclass(frozen=True)
-class Explode:
+class Explode(NamedTuple):
     condition: Condition | None  # None: the highest face
     compound: bool = False  # extra rolls add to their die, rather than join the pool
     after_keeping: bool = False  # only the kept dice explode
@@ -47,8 +101,7 @@ class Explode:
     rerolled: bool = True  # the pool's rerolls apply to the extra rolls too
 
 
-@dataclass(frozen=True)
-class Select:
+class Select(NamedTuple):
     keep: bool  # or drop
     highest: bool
     number: int
@@ -71,98 +124,171 @@ class Score:
     failure: Condition | None = None  # counts -1
     least: int | None = None
     most: int | None = None
+    matches: bool = False  # nothing is added: the result is the size of the largest set of equal dice
 
-    def __call__(self, value: int) -> int:
+    def __call__(self, face: int) -> int:
         if self.success:
-            return self.success.holds(value) - bool(self.failure and self.failure.holds(value))
-        value = value if self.least is None else max(value, self.least)
+            return self.success.hits(face) - (self.failure.hits(face) if self.failure else 0)
+        value = int(face) if self.least is None else max(int(face), self.least)
         return value if self.most is None else min(value, self.most)
 
 
-@dataclass(frozen=True)
-class Dice:
-    """A pool. Its rules apply in the order of the fields."""
+SUM = Score()
 
+
+@dataclass(eq=False, kw_only=True)
+class _Pool:
     place: slice
-    count: int
-    faces: Sequence[int] | str  # a string names a file
+    count: int  # of dice, before any explode
+    name: str = UNNAMED  # pools of one name are one roll, which each keeps and scores in its own way
+    selections: tuple[Select, ...] = ()
+    score: Score = SUM
+    # Numbers that are themselves rolled. Once known, they are put in their place.
+    rolled_count: "Node | None" = None  # as in (d4)d6
+    rolled_target: "Node | None" = None  # as in count(p > q)
+
+    def __post_init__(self) -> None:
+        inside = children(self)
+        self.size, self.rolls = _size_and_rolls(inside) if inside else (1, _NONE)
+        if self.rolled_count or self.rolled_target:
+            self.rolls |= {self.name, UNNAMED}
+        elif self.name or not inside:
+            self.rolls = self.rolls - {UNNAMED} | {self.name}
+
+    @property
+    def kept(self) -> range:
+        return kept_positions(self.selections, self.count)
+
+
+@dataclass(eq=False, kw_only=True)
+class Dice(_Pool):
+    """A pool of like dice. They are rerolled, explode, are kept and are scored, in that order."""
+
+    faces: range | tuple[tuple[int, int], ...] | str  # or each face with its ways; or a measured die's name
+    head: slice  # of the count and the faces; `place` may be that of a use
+    marked: str  # the faces, in words
     rerolls: tuple[Reroll, ...] = ()
     explode: Explode | None = None
-    selections: tuple[Select, ...] = ()
-    score: Score = Score()
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether these are just so many dice, which can join others in a pool."""
+        adds_dice = self.rolled_count or (self.explode and not self.explode.compound)
+        return not (adds_dice or self.name or self.selections or self.score != SUM)
+
+    @property
+    def written_faces(self) -> Sequence[int]:
+        """None for a measured die."""
+        if isinstance(self.faces, tuple):
+            return [face for face, _ in self.faces]
+        return () if isinstance(self.faces, str) else self.faces
 
 
-@dataclass(frozen=True)
-class Group:
+@dataclass(eq=False, kw_only=True)
+class Group(_Pool):
     """A pool of unlike rolls: `{d8, d6}kh1`, which is also `max(d8, d6)`."""
 
-    place: slice
     members: tuple[tuple["Node", int], ...]  # each with its number of copies
-    selections: tuple[Select, ...] = ()
-    score: Score = Score()
 
 
-@dataclass(frozen=True)
-class Test:
-    """A comparison as a number: 1 if it holds, and otherwise 0."""
-
+class Step(NamedTuple):
     place: slice
-    left: "Node"
-    comparison: str
-    right: "Node"
-
-
-@dataclass(frozen=True)
-class Step:
-    place: slice
-    operator: str  # + - * /, or ROUND_UP
+    operator: str  # one of OPERATIONS
     operand: "Node"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Chain:
-    """Operations of one precedence, from left to right."""
+    """Operations of one precedence, from left to right. A test gives 1 or 0.
+
+    With no steps, it makes a pool into a mere number, whose dice can no longer be kept or counted.
+    """
 
     first: "Node"
-    steps: tuple[Step, ...]
+    steps: tuple[Step, ...] = ()
+
+    def __post_init__(self) -> None:
+        self.size, self.rolls = _size_and_rolls(children(self))
 
 
-Node = int | Dice | Group | Test | Chain
+Pool = Dice | Group
+Node = int | Pool | Chain
+
+
+def rolls(node: Node) -> frozenset[str]:
+    return _NONE if isinstance(node, int) else node.rolls
+
+
+def children(node: Node | _Pool) -> list[Node]:
+    if isinstance(node, Chain):
+        return [node.first, *[step.operand for step in node.steps]]
+    if isinstance(node, int):
+        return []
+    members = [member for member, _ in node.members] if isinstance(node, Group) else []
+    return [*members, *filter(None, (node.rolled_count, node.rolled_target))]
+
+
+def _size_and_rolls(parts: Sequence[Node]) -> tuple[int, frozenset[str]]:
+    """How many numbers, pools and operations a node has, and the names of the rolls that it depends on."""
+    size, names = 1 + len(parts), _NONE
+    for part in parts:
+        if not isinstance(part, int):
+            size, names = size + part.size - 1, names | part.rolls
+    return size, names
+
+
+def operator_of(node: Node) -> str:
+    """The last that is applied, if any."""
+    return node.steps[-1].operator if isinstance(node, Chain) and node.steps else ""
 
 
 @dataclass(frozen=True)
 class Expression:
     text: str
-    left: Node
-    comparison: str | None = None
-    right: Node = 0
-    comparison_place: tuple[int, int] = (0, 0)
-    files: tuple[str, ...] = ()  # those named after an @
+    root: Node
+    comparison: str | None = None  # if it asks for a chance, the comparison or the word of logic at the root
+    files: tuple[str, ...] = ()  # the measured dice, named after an @
+    names: Mapping[str, Pool] = field(default_factory=dict)  # the named rolls
+    written: tuple[Dice, ...] = ()  # every pool that the text spells out
+    rounds_down: bool = False  # whether it divides outside floor() and ceil()
+    values: Mapping[str, int] = field(default_factory=dict)  # what the names of a grid stand for
+    body: int = 0  # where the text goes on after its definitions
     versus: "Expression | None" = None  # a second roll, to set beside this one
 
     @property
-    def as_number(self) -> Node:
-        place = slice(*self.comparison_place)
-        return Test(place, self.left, self.comparison, self.right) if self.comparison else self.left
+    def rolls(self) -> "list[Expression]":
+        return [self, self.versus] if self.versus else [self]
 
     def beside(self, other: "Expression") -> "Expression":
         files = tuple(dict.fromkeys((*self.files, *other.files)))
-        return Expression(self.text, self.as_number, files=files, versus=other)
-
-    @property
-    def sides(self) -> tuple[str, ...]:
-        """The text on each side of the comparison, or of each roll."""
-        if self.versus:
-            return self.text, self.versus.text
-        start, stop = self.comparison_place
-        return (self.text[:start].strip(), self.text[stop:].strip()) if self.comparison else (self.text,)
+        return replace(self, comparison=None, files=files, versus=replace(other, comparison=None))
 
 
-def fault(text: str, place: slice, problem: str) -> InputError:
+class Fault(InputError):
     """An error that shows the text and points at the place."""
+
+
+def fault(text: str, place: slice, problem: str) -> Fault:
     start = max(place.start - _CONTEXT, 0)
     stop = place.start + 2 * _CONTEXT
     before = "..." if start else ""
     shown = "".join(c if c.isprintable() else " " for c in text[start:stop]) + ("..." if text[stop:] else "")
     marks = " " * (len(before) + place.start - start) + "^" * min(max(place.stop - place.start, 1), _CONTEXT)
-    return InputError(f"At character {place.start + 1}: {problem}\n  {before}{shown}\n  {marks}")
+    return Fault(f"At character {place.start + 1}: {problem}\n  {before}{shown}\n  {marks}")
+
+
+@contextmanager
+def pointing_at(text: str, place: slice) -> Iterator[None]:
+    """Give this place to an error that has none yet."""
+    try:
+        yield
+    except Fault:
+        raise
+    except TooLarge as error:
+        raise fault(text, place, f"too large to work out: {error}. Use fewer or smaller dice.") from None
+    except RecursionError:
+        raise fault(text, place, "this is nested too deeply to work out. Simplify it.") from None
+    except ZeroDivisionError:
+        raise fault(text, place, "this could divide by zero. Divide by something that cannot be 0.") from None
+    except InputError as error:
+        raise fault(text, place, str(error)) from None

@@ -1,114 +1,103 @@
-"""The sum of the dice that are kept from a sorted pool."""
+"""The sum of the dice that are kept from a sorted pool, and the largest set of equal dice in one."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import reduce
 from itertools import accumulate
 
-from flint import fmpz, fmpz_poly
+from flint import fmpq, fmpq_poly, fmpz_poly
 
 from fairdice.exact.distribution import Distribution, add, polynomial_work, repeat
+from fairdice.exact.joint import Joint, Result, Scoring
 from fairdice.exact.limits import Budget, check_size, product_work
 
-
-def keep(faces: Sequence[tuple[int, int]], count: int, kept: range, budget: Budget) -> Distribution:
-    """Roll `count` dice, sort them, and add the scores of those at the positions `kept`.
-
-    `faces` holds (score, ways) for each face, in sorting order. Going through the faces, the state
-    is how many dice have shown one so far; once the last kept position is filled, the rest are free.
-    """
-    if not kept:
-        return Distribution.constant(0)
-    if len(kept) == count:
-        return repeat(Distribution.of(faces), count, budget)
-    if count - kept.start < kept.stop:  # fewer states from the other end
-        faces, kept = faces[::-1], range(count - kept.stop, count - kept.start)
-    scores = Distribution.of(faces)
-    low, step = scores.values[0], scores.step or 1
-    _afford(len(faces), count, kept, scores, budget)
-
-    states = [fmpz_poly([1])] + [fmpz_poly()] * (kept.stop - 1)
-    finished, later = fmpz_poly(), fmpz(scores.total)
-    for score, ways in faces:
-        later -= ways
-        shift = (score - low) // step
-        for placed in reversed(range(kept.stop)):  # downwards, so that a state moves once a face
-            state, free = states[placed], count - placed
-            if state.is_zero():
-                continue
-            first_kept = max(placed, kept.start)
-            finishing = (later + ways) ** free - later**free
-            for more in range(1, kept.stop - placed):
-                choices = fmpz.bin_uiui(free, more) * fmpz(ways) ** more
-                states[placed + more] += (state * choices).left_shift(
-                    shift * max(placed + more - first_kept, 0)
-                )
-                finishing -= choices * later ** (free - more)
-            finished += (state * finishing).left_shift(shift * (kept.stop - first_kept))
-    return Distribution.from_polynomial(finished, len(kept) * low, step)
+Kinds = Mapping[Distribution, int]  # the number of each kind of die in a pool
 
 
-def _afford(faces: int, count: int, kept: range, scores: Distribution, budget: Budget) -> None:
-    length, bits = len(kept) * scores.span // (scores.step or 1) + 1, count * scores.bits
-    check_size(length, bits, len(kept) * scores.largest)
-    moves = faces * math.comb(kept.stop + 1, 2)
-    # The average state is far shorter, and has far fewer bits, than the answer.
-    each = 3_000 + 2 * bits + length * (8 if bits < 62 else 32 + bits / 25)
-    budget.spend(moves * each + polynomial_work(length, bits))
-
-
-def keep_mixed(
-    kinds: Mapping[Distribution, int], kept: range, score: Callable[[int], int], budget: Budget
-) -> Distribution:
-    """As `keep`, for a pool with several of each kind of roll."""
+def keep(kinds: Kinds, kept: range, score: Scoring, budget: Budget) -> Distribution:
+    """Roll the dice, sort them, and add the scores of those at the positions `kept`."""
     size, bits = sum(kinds.values()), sum(copies * kind.bits for kind, copies in kinds.items())
     check_size(0, bits)
-    budget.spend(2_000 * sum(map(len, kinds)))
-    if len(kinds) == 1 or len(kept) in (0, size):
-        total = Distribution.constant(0)
-        for kind, copies in kinds.items() if kept else ():
-            scored = [(score(value), ways) for value, ways in kind.items()]
-            total = add(
-                total, keep(scored, copies, kept if len(kinds) == 1 else range(copies), budget), budget
-            )
-        return total
-    values = sorted({value for kind in kinds for value in kind.values})
-    check_size(len(values), bits)
-    if len(kept) == 1 and kept.start in (0, size - 1):
+    budget.spend(1_500 * sum(map(len, kinds)))
+    if not kept:
+        return Distribution.constant(0)
+    if len(kept) == size:
+        dice = (
+            (Distribution.of(zip(map(score, k.values), k.ways, strict=True)), n) for k, n in kinds.items()
+        )
+        return reduce(lambda a, b: add(a, b, budget), (repeat(die, n, budget) for die, n in dice))
+    if (kept.start and kept.stop < size) or (len(kinds) > 1 and len(kept) > 1):
+        return _by_sweep(kinds, ((1, kept, score),), budget)
+    values = sorted({value for kind in kinds for value in kind.values}, reverse=not kept.start)
+    if len(kept) == 1:
+        check_size(len(values), bits)
         budget.spend(len(values) * len(kinds) * 3 * product_work(bits, bits))
-        return _extreme(kinds, values if kept.start else values[::-1], score)
-
-    scores = Distribution.of((score(value), 1) for value in values)
-    low, step = scores.values[0], scores.step or 1
-    length = len(kept) * scores.span // step + 1
-    check_size(length, bits, len(kept) * scores.largest)
-    moves = math.prod(n + 1 for n in kinds.values()) * sum(len(kind) * n for kind, n in kinds.items())
-    budget.spend(min(moves, 10**18) * (4_000 + length * (8 if bits < 62 else 32 + bits / 25)))
-    # Going up through the results, the state is how many of each kind have shown one so far.
-    states = {(0,) * len(kinds): fmpz_poly([1])}
-    tables = [dict(kind.items()) for kind in kinds]
-    for value in values:
-        shift = (score(value) - low) // step
-        for at, copies in enumerate(kinds.values()):
-            if not (ways := tables[at].get(value)):
-                continue
-            for placed, state in list(states.items()):
-                free, before = copies - placed[at], sum(placed)
-                for more in range(1, free + 1):
-                    counted = len(range(max(before, kept.start), min(before + more, kept.stop)))
-                    moved = (state * (math.comb(free, more) * ways**more)).left_shift(shift * counted)
-                    after = (*placed[:at], placed[at] + more, *placed[at + 1 :])
-                    states[after] = states[after] + moved if after in states else moved
-    return Distribution.from_polynomial(states[tuple(kinds.values())], len(kept) * low, step)
+        return _last(kinds, values, score)
+    ways = dict(next(iter(kinds)).items())
+    return _first([(score(value), ways[value]) for value in reversed(values)], size, len(kept), budget)
 
 
-def _extreme(
-    kinds: Mapping[Distribution, int], values: Sequence[int], score: Callable[[int], int]
-) -> Distribution:
-    """The roll that comes last in the order of `values`, from the ways that none comes after each."""
+def _last(kinds: Kinds, values: Sequence[int], score: Scoring) -> Distribution:
+    """The die that comes last in the order of `values`, from the ways that none comes after each."""
     within = [1] * len(values)
     for kind, copies in kinds.items():
         table = dict(kind.items())
-        own = accumulate(table.get(value, 0) for value in values)
+        own = accumulate([table.get(value, 0) for value in values])
         within = [ways * more**copies for ways, more in zip(within, own, strict=True)]
     steps = zip(values, within, [0, *within], strict=False)
     return Distribution.of((score(value), ways - before) for value, ways, before in steps)
+
+
+def _first(faces: Sequence[tuple[int, int]], count: int, kept: int, budget: Budget) -> Distribution:
+    """The `kept` dice that come first in the order of `faces`, each of which is (score, ways).
+
+    Given the face of the last kept die and how many dice come before that face, those are a plain sum.
+    """
+    scores = Distribution.of(faces)
+    low, step, dropped = scores.values[0], scores.step or 1, count - kept
+    length, bits = kept * scores.span // step + 1, count * scores.bits
+    check_size(length, bits, kept * scores.largest)
+    each = 3_000 + 3 * product_work(bits, bits) + length * (10 if bits < 62 else 40 + bits / 4)
+    budget.spend(len(faces) * kept * each + polynomial_work(length, bits))
+    total, before, later = fmpz_poly(), fmpz_poly(), scores.total
+    for score, ways in faces:
+        later -= ways
+        shift, part = (score - low) // step, fmpz_poly()
+        others = (ways + later) ** (dropped + 1)
+        for on_face in range(1, kept + 1):  # of the kept dice; Horner's rule in `before`
+            # The ways that the dice that are not before this face show it so often or more.
+            others -= (
+                math.comb(dropped + on_face - 1, dropped) * ways ** (on_face - 1) * later ** (dropped + 1)
+            )
+            part = part * before + fmpz_poly([math.comb(count, kept - on_face) * others]).left_shift(
+                shift * on_face
+            )
+            others *= ways + later
+        total += part
+        before += fmpz_poly([ways]).left_shift(shift)
+    return Distribution.from_polynomial(total, kept * low, step)
+
+
+def largest_set(kinds: Kinds, kept: range, budget: Budget) -> Distribution:
+    """The size of the largest set of equal dice among those kept."""
+    die, count = next(iter(kinds.items()), (None, 0))
+    if len(kinds) > 1 or not 0 < len(kept) == count or not die:
+        return _by_sweep(kinds, kept, budget)
+    alike, bits = Counter(die.ways), count * (die.bits + math.log2(count))
+    check_size(0, count * die.bits)
+    budget.spend(count * len(alike) * math.log2(2 * len(die)) * (5_000 + count * bits / 2))
+    # The ways that no face comes more often than each limit, from exponential generating functions.
+    series, within = dict.fromkeys(alike, fmpq_poly([1])), [0]
+    for limit in range(1, count + 1):
+        product = fmpq_poly([math.factorial(count)])
+        for ways, faces in alike.items():
+            series[ways] += fmpq_poly([fmpq(ways**limit, math.factorial(limit))]).left_shift(limit)
+            product = product.mul_low(series[ways].pow_trunc(faces, count + 1), count + 1)
+        within.append(int(product[count]))
+    return Distribution.of((limit, within[limit] - within[limit - 1]) for limit in range(1, count + 1))
+
+
+def _by_sweep(kinds: Kinds, result: Result, budget: Budget) -> Distribution:
+    [values], ways = Joint(kinds, [result], budget).table()
+    return Distribution.of(zip(values, ways, strict=True))

@@ -1,15 +1,23 @@
 """How large an exact calculation may grow. Each step asks here before it starts."""
 
 import math
+import random
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 from fairdice.errors import InputError
 
 MAX_VALUE = 10**15  # in size, for any number typed or reached
 MAX_VALUES = 1_000_000  # different results
+MAX_DICE = 10_000  # in a pool
 MAX_DIGITS = 4_000  # of a denominator; Python will not print or read an integer of over 4,300
 MAX_TABLE_DIGITS = 50_000_000  # results × digits
 # A unit of work is about a nanosecond. It is counted, not timed, so every machine refuses the same.
 MAX_WORK = 4e9
+_TRIAL = 2e8  # how far the first of many like steps may run ahead of their share of the work
+_SHARE = 0.55  # of the work, that they may share: what passes the trial then has room to finish
+
+Item = TypeVar("Item")
 
 
 class TooLarge(InputError):
@@ -26,6 +34,18 @@ class Budget:
         if work > self.left:
             raise TooLarge("it would take more than the limit of a few seconds' work")
         self.left -= work
+
+    def paced(self, items: Sequence[Item]) -> Iterator[Item]:
+        """The items in a scattered order, so that the first few show whether the work on all will fit."""
+        start, order = self.left, [*items[:-1]]
+        if len(order) > 20:
+            random.Random(0).shuffle(order)
+        for done, item in enumerate([*items[-1:], *order], 1):
+            is_trial = bool(order) and start - self.left < 3 * _TRIAL
+            held_back = max(start * (1 - _SHARE * done / len(items)) - _TRIAL, 0) * is_trial
+            self.left -= held_back
+            yield item
+            self.left += held_back
 
 
 def check_size(values: float, bits: float, largest: int = 0) -> None:

@@ -1,52 +1,76 @@
 """Reads dice notation by recursive descent. The text is never run as code.
 
-expression = sum [comparison sum]
+expression = {name ":" either ";"} either
+either     = both {"or" both}
+both       = test {"and" test}
+test       = {"not"} sum [comparison sum]
 sum        = product {("+" | "-") product}
 product    = factor {("*" | "/") factor}
-factor     = {"+" | "-"} (number | dice | "(" expression ")" | function "(" list ")" | "{" list "}" rules)
-list       = expression {"," expression}
+factor     = {"+" | "-"} (number | dice | name rules | [function] "(" list ")" | "{" list "}" rules)
+list       = either {"," either}
 """
 
-from collections.abc import Callable
+import re
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 from fairdice.errors import InputError, unknown_name
 from fairdice.exact.dialects.foundry import Foundry
 from fairdice.exact.dialects.own import Rules
 from fairdice.exact.dialects.roll20 import Roll20
-from fairdice.exact.dice_notation import DICE_START, read_dice
 from fairdice.exact.expression import (
     ROUND_UP,
+    SUM,
+    UNNAMED,
     Chain,
+    Condition,
     Dice,
     Expression,
     Group,
     Node,
+    Pool,
+    Score,
     Select,
     Step,
-    Test,
     fault,
+    operator_of,
+    pointing_at,
+    rolls,
 )
-from fairdice.exact.groups import read_group
-from fairdice.exact.scanner import COMPARISON, MINUS, Scanner
+from fairdice.exact.faces import read_faces
+from fairdice.exact.groups import as_pool, read_group
+from fairdice.exact.named import column, counting, with_target
+from fairdice.exact.scanner import COMPARISON, MINUS, WORD, Scanner
 
 DIALECTS: dict[str, type[Rules]] = {"roll20": Roll20, "foundry": Foundry}
 
-MAX_LENGTH = 10_000  # characters
-MAX_DEPTH = 50  # of brackets
+MAX_LENGTH = 10_000  # characters; and numbers, pools and operations once the names are written out
+MAX_DEPTH = 50  # of brackets, and of names that use names
+MAX_NAMES = 50
 MAX_FILES = 20
 
 _SIGN = rf"\+|{MINUS}"
-_SPELLINGS = {"−": "-", "–": "-", "x": "*", "X": "*", "×": "*", "·": "*", "÷": "/"}
+_SPELLINGS = {"−": "-", "–": "-", "x": "*", "×": "*", "·": "*", "÷": "/"}
+_FUNCTIONS = "max|min|floor|ceil|count|matches|sum"
+_EITHER, _BOTH, _SUM, _PRODUCT = range(4)
 
 
-def parse(text: str, dialect: str | None = None) -> Expression:
+def is_name(word: str) -> bool:
+    """Whether a roll or a grid's number may be called so."""
+    return bool(re.fullmatch(WORD, word)) and not re.fullmatch(
+        rf"{_FUNCTIONS}|and|or|not|d\d.*|df", word.lower()
+    )
+
+
+def parse(text: str, dialect: str | None = None, values: Mapping[str, int] | None = None) -> Expression:
+    """`values` are the numbers that a grid's names stand for."""
     if dialect is not None and str(dialect).lower() not in DIALECTS:
         raise unknown_name("dialect", dialect, DIALECTS)
     if not isinstance(text, str) or not text.strip():
         raise InputError(f"The expression is {text!r:.80}, but must be dice notation, such as 3d6+2.")
     text = text.strip()
-    scanner = Scanner(text)
+    scanner = Scanner(text, {name.lower(): value for name, value in (values or {}).items()})
     if len(text) > MAX_LENGTH:
         problem = f"the expression has {len(text):,} characters; the limit is {MAX_LENGTH:,}. Shorten it."
         raise scanner.fault(problem, MAX_LENGTH)
@@ -56,38 +80,96 @@ def parse(text: str, dialect: str | None = None) -> Expression:
 class _Parser:
     def __init__(self, scanner: Scanner, rules: Rules) -> None:
         self.scanner, self.rules = scanner, rules
+        scanner.bracketed_number = self.bracketed_number
+        self.operators = (r"or\b", r"and\b", _SIGN, f"{rules.times}|[/÷]")
         self.unrounded: list[slice] = []  # divisions that no floor or ceil has rounded
-        self.depth = 0
+        self.depth = self.deepest = 0
+        self.question: Node | None = None  # the last test outside all brackets
+        self.written: list[Dice] = []
         self.files: dict[str, None] = {}
+        self.meanings: dict[str, tuple[Node, int]] = {}  # of each name, with its depth
+        self.names: dict[str, Pool] = {}
 
     def expression(self) -> Expression:
         scanner = self.scanner
         if self.rules.name:
             scanner.take(r"/(gm|blind|self)?r(oll)?\b")
-        left, start = self.sum(), scanner.next_at
-        comparison, stop = self.rules.comparison(), scanner.at
-        right = self.sum() if comparison else 0
+        while scanner.peek(rf"{WORD}\s*:"):
+            self.definition()
+        self.question, body = None, scanner.next_at
+        root = self.chain(_EITHER)
+        scanner.take(";$")
         if scanner.next_at < len(scanner.text):
             raise self.unexpected("an operator (+ - * /), a comparison or the end")
         if self.rules.name and self.unrounded:
             problem = f"{self.rules.name} keeps the fraction, which is not supported. Write floor(a/b)."
             raise fault(scanner.text, self.unrounded[0], problem)
-        return Expression(scanner.text, left, comparison or None, right, (start, stop), tuple(self.files))
+        if scanner.unused:
+            raise InputError(f"--vary gives {min(scanner.unused)!r}, which the expression does not use.")
+        comparison = operator_of(root) if root is self.question else None
+        return Expression(
+            scanner.text,
+            root,
+            comparison,
+            tuple(self.files),
+            self.names,
+            tuple(self.written),
+            bool(self.unrounded),
+            scanner.values,
+            body,
+        )
 
-    def sum(self) -> Node:
-        return self.chain(_SIGN, self.product)
+    def definition(self) -> None:
+        scanner, start = self.scanner, self.scanner.next_at
+        name = scanner.take(WORD).lower()
+        if not is_name(name) or name in self.meanings or name in scanner.values:
+            raise scanner.fault(f"{name[:40]!r} already means something. Choose another name.", start)
+        if len(self.meanings) == MAX_NAMES:
+            raise scanner.fault(f"there are more names than the limit of {MAX_NAMES}.", start)
+        scanner.take(":")
+        self.deepest = 0
+        self.meanings[name] = self.rolled_once(self.chain(_EITHER), name, start), self.deepest + 1
+        if not scanner.take(";") or scanner.next_at == len(scanner.text):
+            raise self.unexpected(f"a ';' and then what to work out, as in {name}: 5d6; matches({name}) >= 3")
 
-    def product(self) -> Node:
-        return self.chain(f"{self.rules.times}|[/÷]", self.factor)
+    def rolled_once(self, node: Node, name: str, start: int) -> Node:
+        """`node`, such that all its copies have one result."""
+        if not rolls(node):
+            return +next(iter(column(self.scanner.text, node, lambda part: None)))
+        if UNNAMED not in rolls(node) or (isinstance(node, Pool) and node.name):
+            return node
+        place = slice(start, self.scanner.at)
+        if pool := as_pool(node, place):
+            self.names[name] = replace(pool, name=name)
+            return self.names[name]
+        self.names[name] = Group(place=place, count=1, name=name, members=((node, 1),))
+        return Chain(self.names[name])
 
-    def chain(self, operators: str, read_operand: Callable[[], Node]) -> Node:
-        first, steps = read_operand(), []
-        while symbol := self.scanner.take(operators):
-            start, operand = self.scanner.at - 1, read_operand()
-            steps.append(Step(slice(start, self.scanner.at), _SPELLINGS.get(symbol, symbol), operand))
+    def chain(self, level: int) -> Node:
+        scanner, steps = self.scanner, list[Step]()
+        read_operand = {_BOTH: self.test, _PRODUCT: self.factor}.get(level) or partial(self.chain, level + 1)
+        first = read_operand()
+        while symbol := scanner.take(self.operators[level]).lower():
+            start, operand = scanner.at - len(symbol), read_operand()
+            steps.append(Step(slice(start, scanner.at), _SPELLINGS.get(symbol, symbol), operand))
             if steps[-1].operator == "/":
                 self.unrounded.append(steps[-1].place)
-        return Chain(first, tuple(steps)) if steps else first
+        if not steps:
+            return first
+        return self.asked(Chain(first, tuple(steps))) if level < _SUM else Chain(first, tuple(steps))
+
+    def test(self) -> Node:
+        scanner, denials = self.scanner, []
+        while scanner.take(r"not\b"):
+            denials.append(Step(slice(scanner.at - 3, scanner.at), "not", 0))
+        node, at = self.chain(_SUM), scanner.next_at
+        if comparison := self.rules.comparison():
+            node = self.asked(Chain(node, (Step(slice(at, scanner.at), comparison, self.chain(_SUM)),)))
+        return self.asked(Chain(node, tuple(denials))) if denials else node
+
+    def asked(self, test: Chain) -> Chain:
+        self.question = self.question if self.depth else test
+        return test
 
     def factor(self) -> Node:
         start, negative = self.scanner.next_at, False
@@ -100,68 +182,150 @@ class _Parser:
 
     def operand(self) -> Node:
         scanner, start = self.scanner, self.scanner.next_at
-        if scanner.peek(r"\{"):
-            return read_group(self.bracketed("}"), self.rules, start)
-        name = scanner.take(r"(max|min|floor|ceil)(?=\s*\()").lower()
-        if not scanner.peek(r"\("):
-            return self.number_or_dice()
-        inside = self.bracketed(")", is_list=name in ("max", "min"))
+        if name := scanner.name(self.meanings):
+            return self.use(name, start)
+        opening = scanner.peek(rf"\{{|(({_FUNCTIONS})\s*)?\(")
+        if opening == "{":
+            return read_group(self.bracketed(), self.rules, start)
+        if opening:
+            node = self.function(scanner.take(_FUNCTIONS).lower(), start)
+            return self.dice(node, start) if scanner.peek(r"(?<!\s)(@|d(?![hl]))") else node
+        number = scanner.number()
+        if scanner.peek("[d@]" if number is not None else r"@|d(f|(?![a-z_]))"):
+            return self.dice(1 if number is None else number, start)
+        if number is not None:
+            return number
+        if not (word := scanner.take(WORD).lower()):
+            raise scanner.expected("a number or dice, such as 2 or 3d6")
+        known = [*self.meanings, *scanner.values]
+        advice = f'Name a roll first, as in "{word[:40]}: 3d6; ...", or give its values with --vary.'
+        if word in scanner.symbols:
+            advice = f"To count this symbol, write count(DICE={word[:40]})."
+        problem = (
+            unknown_name("name", word, known) if known else f"{word[:40]!r} is no number, dice or known name."
+        )
+        raise scanner.fault(f"{problem} {advice}", start)
+
+    def use(self, name: str, start: int) -> Node:
+        scanner, (node, depth) = self.scanner, self.meanings[name]
+        scanner.spelt_out += 1 if isinstance(node, int) else node.size
+        self.deepest = max(self.deepest, self.depth + depth)
+        if self.deepest > MAX_DEPTH or scanner.spelt_out > MAX_LENGTH:
+            problem = f"written out, the names pass the limit of {MAX_LENGTH:,} parts or {MAX_DEPTH} levels."
+            raise scanner.fault(problem, start)
+        if not isinstance(node, Pool):
+            return node
+        ruled = Rules(scanner).read(node if node.score == SUM else replace(node, score=SUM))
+        return replace(
+            ruled, place=slice(start, scanner.at), score=node.score if ruled.score == SUM else ruled.score
+        )
+
+    def function(self, name: str, start: int) -> Node:
+        scanner = self.scanner
+        if name == "count":
+            return self.count(start)
+        inside = self.bracketed(is_list=name in ("max", "min"))
+        place, best = slice(start, scanner.at), (Select(True, name == "max", 1),)
         if name in ("floor", "ceil"):
             return self.rounded(inside[0], name, start)
         if not name:
             return inside[0]
-        if len(inside) < 2:
-            problem = f"{name} needs two rolls or more, as in {name}(d8, d6). For one pool, write kh or kl."
-            raise scanner.fault(problem, start)
-        return Group(
-            slice(start, scanner.at), tuple((node, 1) for node in inside), (Select(True, name == "max", 1),)
-        )
+        if len(inside) > 1:
+            return Chain(
+                Group(place=place, count=len(inside), selections=best, members=tuple((n, 1) for n in inside))
+            )
+        pool = self.pool(inside[0], name, start)
+        if name in ("max", "min") and isinstance(pool, Dice) and pool.explode and pool.explode.after_keeping:
+            raise scanner.fault("a pool may keep before it explodes or after, but not both.", start)
+        selections = pool.selections + best * (name in ("max", "min"))
+        return Chain(replace(pool, selections=selections, score=Score(matches=name == "matches")))
 
-    def bracketed(self, closing: str, is_list: bool = True) -> list[Node]:
-        scanner, start = self.scanner, self.scanner.next_at
-        opening = scanner.take("[({]")
+    def count(self, start: int) -> Node:
+        scanner, opened = self.scanner, self.open()
+        pool = self.pool(self.chain(_SUM), "count", start)
+        if not (comparison := scanner.comparison()):
+            raise scanner.expected("a test for each die, as in count(p>=7) or count(p=hit)")
+        at, word = scanner.next_at, scanner.peek(rf"{WORD}(?=\s*\))").lower()
+        is_known = scanner.name([*self.meanings, *scanner.values]) or not is_name(word)
+        scanner.move_to(at)
+        if word in scanner.symbols or not is_known:
+            pool = replace(pool, score=Score(self.rules.symbol(comparison)))
+        else:
+            target = self.rolled_once(self.chain(_SUM), f"#{at}", at)
+            pool = with_target(replace(pool, score=Score(Condition(comparison))), target)
+        self.close(opened)
+        return Chain(pool)
+
+    def pool(self, node: Node, function: str, start: int) -> Pool:
+        if pool := as_pool(node, slice(start, self.scanner.at)):
+            return pool
+        problem = (
+            f"{function} takes a pool, such as 5d6, 2d6+d8, {{d6+1, d8}} or the name of one, and not a total."
+        )
+        raise self.scanner.fault(problem, start)
+
+    def open(self) -> int:
+        start = self.scanner.next_at
+        self.scanner.take("[({]")
         self.depth += 1
+        self.deepest = max(self.deepest, self.depth)
         if self.depth > MAX_DEPTH:
-            raise scanner.fault(
+            raise self.scanner.fault(
                 f"brackets are nested deeper than the limit of {MAX_DEPTH}. Remove some.", start
             )
-        inside: list[Node] = []
-        while not inside or (is_list and scanner.take(",")):
-            left, at = self.sum(), scanner.next_at
-            comparison = self.rules.comparison()
-            inside.append(Test(slice(at, scanner.at), left, comparison, self.sum()) if comparison else left)
-        if not scanner.take(f"[{closing}]"):
+        return start
+
+    def close(self, start: int) -> None:
+        opening = self.scanner.text[start]
+        closing = ")" if opening == "(" else "}"
+        if not self.scanner.take(f"[{closing}]"):
             raise self.unexpected(f"a '{closing}' to close the '{opening}' at character {start + 1}")
         self.depth -= 1
+
+    def bracketed(self, is_list: bool = True) -> list[Node]:
+        opened, inside = self.open(), [self.chain(_EITHER)]
+        while is_list and self.scanner.take(","):
+            inside.append(self.chain(_EITHER))
+        self.close(opened)
         return inside
+
+    def bracketed_number(self) -> int:
+        start, [node] = self.scanner.next_at, self.bracketed(is_list=False)
+        if not isinstance(number := self.rolled_once(node, "#", start), int):
+            raise self.scanner.fault(
+                "this number cannot be rolled. To test against a roll, write count(p > q).", start
+            )
+        return number
 
     def rounded(self, node: Node, name: str, start: int) -> Node:
         inside = [place for place in self.unrounded if place.start >= start]
-        if not isinstance(node, Chain) or inside != [node.steps[-1].place] or node.steps[-1].operator != "/":
+        if not isinstance(node, Chain) or operator_of(node) != "/" or inside != [node.steps[-1].place]:
             raise self.scanner.fault(f"{name} takes one division, as in {name}((2d6+1)/2).", start)
         self.unrounded.pop()
-        last = replace(node.steps[-1], operator=ROUND_UP if name == "ceil" else "/")
+        last = node.steps[-1]._replace(operator=ROUND_UP if name == "ceil" else "/")
         return Chain(node.first, (*node.steps[:-1], last))
 
-    def number_or_dice(self) -> Node:
-        start = self.scanner.next_at
-        number = self.scanner.number()
-        if self.scanner.peek(DICE_START):
-            dice = read_dice(self.scanner, self.rules, 1 if number is None else number, start)
-            if isinstance(dice, Dice) and isinstance(dice.faces, str):
-                self.files[dice.faces] = None
-                if len(self.files) > MAX_FILES:
-                    raise self.scanner.fault(f"more files are named than the limit of {MAX_FILES}.", start)
-            return dice
-        if number is None:
-            raise self.scanner.expected("a number or dice, such as 2 or 3d6")
-        return number
+    def dice(self, count: Node, start: int) -> Pool:
+        """The pool whose count, read from `start`, is already behind the scanner."""
+        scanner, place = self.scanner, slice(start, self.scanner.at)
+        count = count if isinstance(count, int) else self.rolled_once(count, f"#{start}", start)
+        with pointing_at(scanner.text, place):
+            counted = counting(count)
+        faces, marked = read_faces(scanner)
+        pool: Pool = Dice(place=place, head=slice(start, scanner.at), faces=faces, marked=marked, **counted)
+        pool = replace(self.rules.read(pool), place=slice(start, scanner.at))
+        if isinstance(faces, str):
+            self.files[faces] = None
+            if len(self.files) > MAX_FILES:
+                raise scanner.fault(f"more files are named than the limit of {MAX_FILES}.", start)
+        self.written += [pool] if isinstance(pool, Dice) else []
+        return pool
 
     def unexpected(self, wanted: str) -> InputError:
         start = self.scanner.next_at
         if self.scanner.take(COMPARISON):
             return self.scanner.fault(
-                "an expression takes one comparison; put any other in brackets of its own. "
+                "an expression takes one comparison; join several with and, as in p: d6; p > 1 and p < 4. "
                 "To count the dice that pass a test, write cs, as in 10d10cs>=7.",
                 start,
             )

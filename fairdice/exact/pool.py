@@ -1,24 +1,25 @@
 """The distribution of one pool of dice under its rules."""
 
 import math
+import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from fairdice.errors import InputError
-from fairdice.exact.distribution import Distribution, repeat
+from fairdice.errors import InputError, unknown_name
+from fairdice.exact.distribution import Distribution
 from fairdice.exact.explode import Explosions
-from fairdice.exact.expression import Condition, Dice, Reroll, Score, kept_positions
-from fairdice.exact.keep import keep
+from fairdice.exact.expression import SUM, Condition, Dice, Face, Pool, Reroll, fault
 from fairdice.exact.limits import Budget, check_size
 
 Faces = Mapping[int, int]  # value → ways; 0 for a face that was never seen
 
 # Unless told otherwise, a die stops exploding once its chance of getting so far is below this.
 NEGLIGIBLE = 1e-9
+NO_SYMBOLS = "this is no name of a roll, and these dice have no symbols, as d{hit,miss} has."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class CutOff:
     """Where a pool's explosions stop."""
 
@@ -26,35 +27,51 @@ class CutOff:
     chance: float  # at most this often, some die of the pool would have gone on
 
 
-def roll_pool(
+def one_die(
     dice: Dice, faces: Faces, explosions: int | None, budget: Budget
-) -> tuple[Distribution, CutOff | None]:
+) -> tuple[Distribution, Explosions | None, CutOff | None]:
+    """What a die of the pool comes to show, and the extra dice that it may bring."""
     plain = die = Distribution.of(faces.items())
     for reroll in dice.rerolls:
         budget.spend(500 * len(plain) * (1 + len(reroll.conditions)))
         check_size(len(plain), die.bits + plain.bits * (reroll.once or die is not plain))
         die = _rerolled(die, plain, reroll)
-    kept, cut_off = kept_positions(dice.selections, dice.count), None
-    if rule := dice.explode:
-        extra, test = die if rule.rerolled else plain, rule.condition or Condition("=", max(faces))
-        first, again = (
-            sum(ways for value, ways in d.items() if test.holds(value)) / d.total for d in (die, extra)
-        )
-        depth = _depth(again, explosions if rule.limit is None else rule.limit)
-        if dice.count and rule.limit is None:
-            cut_off = CutOff(depth, dice.count * max(first * again**depth, sys.float_info.min))
-        exploding = Explosions(die, extra, test, depth, rule.penalty, budget)
-        if rule.compound:
-            die = exploding.total(Score())
-        elif not dice.selections:
-            return repeat(exploding.total(dice.score), dice.count, budget), cut_off
-        elif rule.after_keeping:
-            return exploding.of_kept(dice.count, kept, dice.score), cut_off
-        else:
-            return exploding.then_kept(dice.count, dice.selections, dice.score), cut_off
-    if dice.score == Score() and len(kept) == dice.count:
-        return repeat(die, dice.count, budget), cut_off
-    return keep([(dice.score(value), ways) for value, ways in die.items()], dice.count, kept, budget), cut_off
+    if not (rule := dice.explode):
+        return die, None, None
+    if (rule.compound or rule.penalty) and any(isinstance(face, Face) for face in faces):
+        raise InputError("symbols cannot be added to a die. To roll an extra die, write e, as in e=crit.")
+    extra, test = die if rule.rerolled else plain, rule.condition or Condition("=", int(max(faces)))
+    first, again = (
+        sum(ways for value, ways in d.items() if test.holds(value)) / d.total for d in (die, extra)
+    )
+    depth = _depth(again, explosions if rule.limit is None else rule.limit)
+    chance = dice.count * max(first * again**depth, sys.float_info.min)
+    cut_off = CutOff(depth, chance) if dice.count and rule.limit is None else None
+    exploding = Explosions(die, extra, test, depth, rule.penalty, budget)
+    return (exploding.total(SUM), None, cut_off) if rule.compound else (die, exploding, cut_off)
+
+
+def check_faces(text: str, pool: Pool, faces: Collection[int], is_added: bool = True) -> None:
+    """Refuse a symbol that no face has, and a rule that needs numbers where there are none."""
+    tests = [pool.score.success, pool.score.failure]
+    if isinstance(pool, Dice):
+        tests += [pool.explode and pool.explode.condition, *(t for r in pool.rerolls for t in r.conditions)]
+    marked = [face.marks for face in faces if isinstance(face, Face)]
+    symbols = sorted({symbol for _, own in marked for symbol in own})
+    for test in filter(None, tests):
+        if test.symbol and test.symbol not in symbols:
+            problem = str(unknown_name("symbol", test.symbol, symbols[:30])) if symbols else NO_SYMBOLS
+            found = re.compile(rf"=\s*({re.escape(test.symbol)})(?!\w)", re.I).search(text, pool.place.start)
+            raise fault(text, slice(*found.span(1)) if found else pool.place, problem)
+    blanks = [own[0] for number, own in marked if number is None]
+    is_added &= not (pool.score.success or pool.score.matches)
+    is_compared = len(blanks) == len(faces) and any(test and not test.symbol for test in tests)
+    if blanks and (is_added or is_compared or pool.selections):
+        blank = blanks[0][:40]
+        problem = f"the face {blank!r} has no number. Write count(DICE={blank}), or give it one: 0+{blank}."
+        raise fault(text, pool.place, problem)
+    if marked and pool.selections and len(set(map(int, faces))) < len(faces):
+        raise fault(text, pool.place, "different faces have the same number, so it is open which to keep.")
 
 
 def _rerolled(die: Distribution, plain: Distribution, reroll: Reroll) -> Distribution:

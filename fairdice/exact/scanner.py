@@ -1,6 +1,8 @@
 """A place in dice notation, and the smallest things that can be read there."""
 
 import re
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
 
 from fairdice.errors import InputError
 from fairdice.exact.expression import fault
@@ -9,29 +11,50 @@ from fairdice.exact.limits import MAX_VALUE
 COMPARISON = r">=|<=|=>|=<|==|!=|<>|[≥≤≠><=]"
 MINUS = r"[-−–]"
 _SPELLINGS = {"=>": ">=", "≥": ">=", "=<": "<=", "≤": "<=", "<>": "!=", "≠": "!=", "==": "="}
+WORD = r"(?!\d)(?:\w|(?![\s≥≤≠−–×·÷…])[^\x00-\x7f])+"  # in any script, or of pictures
 _SPACE = re.compile(r"\s*")
+_AFTER_NAME = re.compile(r"((k[hl]?|d[hlf]?|cs)|(k[hl]?|d[hl]?|cs)\d.*)?")  # as in pkh3 and nd6
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE | (0 if WORD in pattern else re.ASCII))
 
 
 class Scanner:
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.at = 0
+    bracketed_number: Callable[[], int] | None = None  # the parser's way to read (n+1)
 
-    @property
-    def next_at(self) -> int:
-        """Where the next thing starts, after any spaces."""
-        spaces = _SPACE.match(self.text, self.at)
-        return spaces.end() if spaces else self.at
+    def __init__(self, text: str, values: Mapping[str, int] | None = None) -> None:
+        """`values` are the numbers that a grid's names stand for."""
+        self.text, self.values = text, values or {}
+        self.unused = set(self.values)
+        self.symbols: set[str] = set()  # on the faces read so far
+        self.listed = self.spelt_out = 0  # so far: the faces in braces, and the parts that names stand for
+        self.move_to(0)
+
+    def move_to(self, at: int) -> None:
+        spaces = _SPACE.match(self.text, at)
+        self.at, self.next_at = at, spaces.end() if spaces else at  # the next thing starts after any spaces
 
     def peek(self, pattern: str) -> str:
         """What `pattern` matches next, in any letter case, or an empty string."""
-        found = re.compile(pattern, re.IGNORECASE | re.ASCII).match(self.text, self.next_at)
+        found = _compiled(pattern).match(self.text, self.next_at)
         return found.group() if found else ""
 
     def take(self, pattern: str) -> str:
-        if found := self.peek(pattern):
-            self.at = self.next_at + len(found)
-        return found
+        found = _compiled(pattern).match(self.text, self.next_at)
+        if not found:
+            return ""
+        self.move_to(found.end())
+        return found.group()
+
+    def name(self, known: Collection[str]) -> str:
+        """The next word, if it is a known name, or starts with one that a rule follows."""
+        word = self.peek(WORD).lower() if known and not self.peek(r"d\s*[\d%{(]") else ""
+        fitting = [name for name in known if word.startswith(name) and _AFTER_NAME.fullmatch(word, len(name))]
+        if name := max(fitting, key=len, default=""):
+            self.move_to(self.next_at + len(name))
+        return name
 
     def comparison(self) -> str:
         found = self.take(COMPARISON)
@@ -39,6 +62,11 @@ class Scanner:
 
     def number(self) -> int | None:
         start = self.next_at
+        if self.values and (name := self.name(self.values)):
+            self.unused.discard(name)
+            return self.values[name]
+        if self.bracketed_number and self.peek(r"\("):
+            return self.bracketed_number()
         if self.take(r"\d*\.\d+"):
             raise self.fault("numbers must be whole. For a part, multiply and divide, as in 3d6*3/2.", start)
         digits = self.take(r"\d+")

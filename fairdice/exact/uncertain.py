@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 
 from fairdice.exact.distribution import Distribution
 from fairdice.exact.evaluate import Evaluation, evaluate
-from fairdice.exact.expression import Expression, fault
+from fairdice.exact.expression import Expression, pointing_at
 from fairdice.exact.limits import MAX_WORK, Budget
 from fairdice.exact.pool import Faces
 from fairdice.shapes.hull import Floats
 from fairdice.stats.intervals import Estimate
 
 DRAWS = 400
-_WORK_EACH = 2 * MAX_WORK / DRAWS
+WORK_EACH = 2 * MAX_WORK / DRAWS
 _RESOLUTION = 32  # whole-number ways for each counted roll, when a draw is rounded
 
 
@@ -48,14 +48,17 @@ def estimate(
     explosions: int | None = None,
     seed: int = 0,
     draws: int = DRAWS,
+    worth: Mapping[str, float] | None = None,
 ) -> Estimation:
-    """`files` gives the counts of each die that the expression names after an @."""
+    """`files` gives the counts of each die that the expression names after an @.
+
+    `worth` is below 1 for a die whose counts tell less than so many real rolls would.
+    """
     random = np.random.default_rng(seed)
-    check_affordable(expression, files, explosions)
     counted = evaluate(expression, files, explosions)
     chances, sides = [counted.chances], [[_floats(side) for side in counted.sides]]
     for _ in range(draws):
-        drawn = evaluate(expression, _draw(files, random), explosions)
+        drawn = evaluate(expression, _draw(files, random, worth or {}), explosions)
         chances.append(drawn.chances)
         sides.append([_floats(side) for side in drawn.sides])
     return Estimation(
@@ -65,22 +68,24 @@ def estimate(
     )
 
 
-def check_affordable(expression: Expression, files: Mapping[str, Faces], explosions: int | None) -> None:
+def check_affordable(
+    expression: Expression, files: Mapping[str, Faces], explosions: int | None, budget: Budget
+) -> None:
     """Refuse an expression that is too large to work out once for every draw."""
-    budget = Budget(_WORK_EACH)
-    evaluation = evaluate(expression, _draw(files, np.random.default_rng(0)), explosions, budget)
-    if sum(len(side) * (1_000 + side.bits / 2) for side in evaluation.sides) > budget.left:
-        problem = "too many different results to give each an interval. Use fewer or smaller dice."
-        raise fault(expression.text, slice(0, len(expression.text)), problem)
+    evaluation = evaluate(expression, _draw(files, np.random.default_rng(0), {}), explosions, budget)
+    with pointing_at(expression.text, slice(0, len(expression.text))):
+        budget.spend(100_000 + sum(len(side) * (1_000 + side.bits / 2) for side in evaluation.sides))
 
 
-def _draw(files: Mapping[str, Faces], random: np.random.Generator) -> dict[str, Faces]:
+def _draw(
+    files: Mapping[str, Faces], random: np.random.Generator, worth: Mapping[str, float]
+) -> dict[str, Faces]:
     """Names with the same counts are one measurement, so they share one error."""
-    keys = {name: tuple(sorted(faces.items())) for name, faces in files.items()}
+    keys = {name: tuple(sorted(faces.items(), key=str)) for name, faces in files.items()}
     drawn = {}
-    for key in dict.fromkeys(keys.values()):
+    for key, name in {key: name for name, key in keys.items()}.items():
         values, counts = zip(*key, strict=True)
-        ways = random.gamma(np.array(counts, dtype=float) + 0.5) * _RESOLUTION
+        ways = random.gamma(np.array(counts, dtype=float) * worth.get(name, 1) + 0.5) * _RESOLUTION
         drawn[key] = {value: max(round(way), 1) for value, way in zip(values, ways.tolist(), strict=True)}
     return {name: drawn[key] for name, key in keys.items()}
 

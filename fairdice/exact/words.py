@@ -1,16 +1,20 @@
 """An expression in words, so that its writer can see how it was read."""
 
+from collections.abc import Mapping
+
 from fairdice.exact.expression import (
+    COMPARISONS,
+    LOGIC,
     ROUND_UP,
+    SUM,
     Chain,
     Condition,
-    Dice,
     Expression,
     Group,
     Node,
-    Score,
+    Pool,
     Select,
-    Test,
+    operator_of,
 )
 
 _TESTS = {">=": "{} or more", "<=": "{} or less", ">": "more than {}", "<": "less than {}", "=": "{}"}
@@ -22,46 +26,103 @@ _STEPS |= {"/": "divided by {} and rounded down", ROUND_UP: "divided by {} and r
 
 
 def in_words(expression: Expression) -> str:
-    if expression.comparison:
-        return f"the chance that {_claim(expression.left, expression.comparison, expression.right)}"
-    return _node(expression.left)
-
-
-def _claim(left: Node, comparison: str, right: Node) -> str:
-    sides = [_node(side) if isinstance(side, Chain) else _inner(side) for side in (left, right)]
-    return f"{sides[0]} is {_COMPARISONS[comparison]} {sides[1]}"
-
-
-def _node(node: Node) -> str:
-    if isinstance(node, int):
-        return str(node)
-    if isinstance(node, Dice):
-        return _dice(node)
-    if isinstance(node, Group):
-        return _group(node)
-    if isinstance(node, Test):
-        return f"1 if {_claim(node.left, node.comparison, node.right)}, otherwise 0"
-    if node.first == 0 and len(node.steps) == 1 and node.steps[0].operator == "-":
-        return f"minus {_inner(node.steps[0].operand)}"
-    is_product = node.steps[0].operator not in "+-"
-    steps = (_STEPS[step.operator].format(_inner(step.operand, is_product)) for step in node.steps)
-    return " ".join([_inner(node.first, is_product), *steps])
-
-
-def _inner(node: Node, in_product: bool = False) -> str:
-    """In brackets, where the words around it could be taken for part of it."""
-    is_open = isinstance(node, Dice | Group) and (in_product or node.score.success)
-    return f"[{_node(node)}]" if is_open or isinstance(node, Chain | Test) else _node(node)
-
-
-def _dice(dice: Dice) -> str:
-    rules = [
-        f"reroll {' or '.join(map(_test, rule.conditions))} {'once' if rule.once else 'as often as it comes'}"
-        for rule in dice.rerolls
+    words = _Words(expression.names)
+    named = [
+        f"{name} is {words.definition(name)}, rolled once; " for name in expression.names if name[0] != "#"
     ]
-    keeps = list(map(_select, dice.selections))
-    if explode := dice.explode:
-        top = None if isinstance(dice.faces, str) else Condition("=", max(dice.faces))
+    root = expression.root
+    return "".join(named) + (
+        f"the chance that {words.claim(root)}" if expression.comparison else words.node(root)
+    )
+
+
+class _Words:
+    def __init__(self, names: Mapping[str, Pool]) -> None:
+        self.names = names
+
+    def definition(self, name: str) -> str:
+        pool = self.names[name]
+        if isinstance(pool, Group) and pool.count == 1:
+            return self.node(pool.members[0][0])
+        return self.scored(pool, *self.dice(pool), total="")
+
+    def claim(self, node: Node) -> str:
+        if not isinstance(node, Chain) or (operator := operator_of(node)) not in COMPARISONS | LOGIC:
+            return f"{self.inner(node)} is not 0"
+        if operator == "not":
+            return "it is not so that " * len(node.steps) + f"[{self.claim(node.first)}]"
+        sides = [node.first, *(step.operand for step in node.steps)]
+        if operator in LOGIC:
+            claims = (f"[{self.claim(n)}]" if operator_of(n) in LOGIC else self.claim(n) for n in sides)
+            return f" {operator} ".join(claims)
+        left, right = (self.node(n) if operator_of(n) in _STEPS else self.inner(n) for n in sides)
+        return f"{left} is {_COMPARISONS[operator]} {right}"
+
+    def node(self, node: Node) -> str:
+        if isinstance(node, int):
+            return str(node)
+        if isinstance(node, Pool):
+            return self.pool(node)
+        if not node.steps:
+            return self.node(node.first)
+        if operator_of(node) not in _STEPS:
+            return f"1 if {self.claim(node)}, otherwise 0"
+        if node.first == 0 and len(node.steps) == 1 and node.steps[0].operator == "-":
+            return f"minus {self.inner(node.steps[0].operand)}"
+        is_product = node.steps[0].operator not in "+-"
+        steps = (_STEPS[step.operator].format(self.inner(step.operand, is_product)) for step in node.steps)
+        return " ".join([self.inner(node.first, is_product), *steps])
+
+    def inner(self, node: Node, in_product: bool = False) -> str:
+        """In brackets, where the words around it could be taken for part of it."""
+        if isinstance(node, Chain) and not node.steps:
+            return self.inner(node.first, in_product)
+        is_open = isinstance(node, Pool) and (in_product or node.score.success or node.name[:1] == "#")
+        return (
+            f"[{words}]"
+            if " " in (words := self.node(node)) and (is_open or isinstance(node, Chain))
+            else words
+        )
+
+    def pool(self, pool: Pool) -> str:
+        if pool.name[:1] == "#":  # a count or a target, which the writer gave no name
+            return self.definition(pool.name) if pool.count == 1 else self.scored(pool, *self.dice(pool))
+        if pool.name:
+            name, rules = (
+                pool.name,
+                list(map(_select, pool.selections[len(self.names[pool.name].selections) :])),
+            )
+        else:
+            name, rules = self.dice(pool)
+        is_best = len(rules) == 1 and (pool.name or isinstance(pool, Group)) and pool.score == SUM
+        if is_best and (select := pool.selections[-1]).keep and select.number == 1:
+            return f"the {'highest' if select.highest else 'lowest'} of {name}"
+        return self.scored(pool, name, rules)
+
+    def dice(self, pool: Pool) -> tuple[str, list[str]]:
+        """What is rolled, and the rules for it."""
+        keeps = list(map(_select, pool.selections))
+        if isinstance(pool, Group):
+            members = (self.node(node) if n == 1 else f"{n} × {self.node(node)}" for node, n in pool.members)
+            return f"[{'; '.join(members)}]", keeps
+        count = (
+            self.inner(pool.rolled_count, True)
+            if pool.rolled_count
+            else "one"
+            if pool.count == 1
+            else pool.count
+        )
+        if isinstance(pool.faces, str):
+            dice = f"{count} {'roll' if count == 'one' else 'rolls'} of {pool.faces}"
+        else:
+            dice = f"{count} {'die' if count == 'one' else 'dice'} {pool.marked}"
+        rules = [
+            f"reroll {' or '.join(map(_test, tests))} {'once' if once else 'as often as it comes'}"
+            for tests, once in pool.rerolls
+        ]
+        if not (explode := pool.explode):
+            return dice, rules + keeps
+        top = Condition("=", int(max(pool.written_faces))) if pool.written_faces else None
         face = _test(test) if (test := explode.condition or top) else "the highest face"
         adds = "roll again and add it to that die" if explode.compound else "roll an extra die"
         details = [f", less {explode.penalty}"] * bool(explode.penalty) + [", with no reroll"] * (
@@ -69,44 +130,22 @@ def _dice(dice: Dice) -> str:
         )
         details += [f", at most {explode.limit} for each die"] * (explode.limit is not None)
         exploding = [f"on {face} {adds}{''.join(details)}"]
-        rules += keeps + exploding if explode.after_keeping else exploding + keeps
-    else:
-        rules += keeps
-    pool = _pool(dice)
-    return _with_rules(
-        pool if dice.count == 1 or dice.score.success else f"the sum of {pool}", rules, dice.score
-    )
+        return dice, rules + (keeps + exploding if explode.after_keeping else exploding + keeps)
 
-
-def _pool(dice: Dice) -> str:
-    count, noun = ("one", "die") if dice.count == 1 else (str(dice.count), "dice")
-    if isinstance(dice.faces, str):
-        return f"{count} {'roll' if dice.count == 1 else 'rolls'} of {dice.faces}"
-    if isinstance(dice.faces, range):
-        return f"{count} {noun} of {len(dice.faces)} side{'s' * (len(dice.faces) > 1)}"
-    return f"{count} {noun} marked {'/'.join(map(str, dice.faces))}"
-
-
-def _group(group: Group) -> str:
-    members = "; ".join(
-        _node(node) if copies == 1 else f"{copies} × {_node(node)}" for node, copies in group.members
-    )
-    if len(group.selections) == 1 and group.score == Score():
-        [select] = group.selections
-        if select.keep and select.number == 1:
-            return f"the {'highest' if select.highest else 'lowest'} of [{members}]"
-    name = f"{'the rolls' if group.score.success else 'the sum of'} [{members}]"
-    return _with_rules(name, list(map(_select, group.selections)), group.score)
-
-
-def _with_rules(pool: str, rules: list[str], score: Score) -> str:
-    rules += [f"raise any die below {score.least} to that"] * (score.least is not None)
-    rules += [f"lower any die above {score.most} to that"] * (score.most is not None)
-    pool += f" ({', then '.join(rules)})" if rules else ""
-    if not score.success:
-        return pool
-    less = f", less the number that show {_test(score.failure)}" if score.failure else ""
-    return f"the number among {pool} that show {_test(score.success)}{less}"
+    def scored(self, pool: Pool, dice: str, rules: list[str], total: str = "the sum of ") -> str:
+        score = pool.score
+        rules += [f"raise any die below {score.least} to that"] * (score.least is not None)
+        rules += [f"lower any die above {score.most} to that"] * (score.most is not None)
+        dice += f" ({', then '.join(rules)})" if rules else ""
+        if score.matches:
+            return f"the size of the largest set of equal dice among {dice}"
+        if not score.success:
+            return total * (pool.count != 1) + dice
+        less = f", less the number that show {_test(score.failure)}" if score.failure else ""
+        if score.success.symbol and score.success.comparison == "=":
+            return f"the number of {score.success.symbol} symbols on {dice}{less}"
+        target = self.inner(pool.rolled_target) if pool.rolled_target else ""
+        return f"the number among {dice} that show {_test(score.success, target)}{less}"
 
 
 def _select(select: Select) -> str:
@@ -115,7 +154,7 @@ def _select(select: Select) -> str:
     )
 
 
-def _test(condition: Condition) -> str:
+def _test(condition: Condition, target: str = "") -> str:
     if condition.comparison == "%":
         return "an odd number" if condition.number else "an even number"
-    return _TESTS[condition.comparison].format(condition.number)
+    return _TESTS[condition.comparison].format(target or condition.symbol or condition.number)

@@ -58,6 +58,9 @@ FOUNDRY = {
     ),
     "2d20kh + 2": lambda: d(20).highest(2) + 2,
     "2d6kh3": lambda: 2 @ d(6),
+    "4d6dl0": lambda: d(6).highest(4, 3),
+    "4d6kl0": lambda: d(6).lowest(4),
+    "{d4,d6}kh0": lambda: highest(d(4), d(6)),
     "3d6d": lambda: d(6).highest(3, 2),
     "4d10min2": lambda: 4 @ d(10).clip(2, None),
     "4d10max8[fire]": lambda: 4 @ d(10).clip(None, 8),
@@ -65,7 +68,7 @@ FOUNDRY = {
     "10d20cf>10": lambda: count(10, d(20), lambda v: v > 10),
     "3d5odd": lambda: count(3, d(5), lambda v: v % 2),
     "5d10cs>=6df=1": lambda: count(5, d(10), lambda v: (v >= 6) - (v == 1)),
-    "5d10cs>=8x=10": lambda: 5 @ tens(lambda v: int(v >= 8)),
+    "5d10x=10cs>=8": lambda: 5 @ tens(lambda v: int(v >= 8)),
 }
 EXAMPLES = {"roll20": ROLL20, "foundry": FOUNDRY}
 
@@ -113,6 +116,9 @@ def test_no_note_where_the_programs_agree(cli, text):
         ("8d6/2", "roll20", "keeps the fraction"),
         ("1d20+5>15", "roll20", "includes the number"),
         ("6d10x5=10", "foundry", "not supported"),
+        ("3d6cs>3x", "foundry", "write x first"),
+        ("3d6evenxo", "foundry", "write x first"),
+        ("1d20cs>19cf<2", None, "Roll20's notation for one die of 20 sides, add"),
         ("3d6!", "foundry", "one of the rules"),
         ("3d6", "rol20", "Did you mean 'roll20'"),
     ],
@@ -120,3 +126,9 @@ def test_no_note_where_the_programs_agree(cli, text):
 def test_what_cannot_be_read_their_way_is_refused(text, dialect, message):
     with pytest.raises(fd.InputError, match=message):
         fd.odds(text, dialect=dialect)
+
+
+def test_the_hint_for_cf_gives_successes_less_failures(cli):
+    said = cli("odds", "5d10cs>=7cf1 + 1").err
+    assert "--dialect" not in said
+    assert fd.odds(said.split('"')[1]).mean == 5 * Fraction(4 - 1, 10) + 1

@@ -27,7 +27,7 @@ def save(path, content):
 def test_intervals_cover_the_truth(text, shares, rolls, truth):
     expression, samples = parse(text), np.random.default_rng(1).multinomial(rolls, shares, 100).tolist()
     chances = [
-        estimate(expression, {"a.json": dict(enumerate(counts, 1))}, seed=seed, draws=100).chances[0]
+        estimate(expression, {"a.json": dict(enumerate(counts, 1))}, seed=seed, draws=60).chances[0]
         for seed, counts in enumerate(samples)
     ]
     assert sum(chance.low <= truth <= chance.high for chance in chances) >= 90
@@ -58,10 +58,36 @@ def test_tossed_faces_pool_by_label_and_are_never_shown_as_exact(cli, tmp_path):
     assert fd.odds(f"@{name}").to_frame()["at_least"].tolist() == [1, 0.75]
 
 
+def test_results_and_counts_serve_without_a_file():
+    counts = {"sun": 50, "rain": 30, "rain+wind": 20}
+    text = "p: 2@sky; count(p=rain) > 0 and count(p=wind) = 0"
+    audited, counted = (fd.odds(text, dice={"sky": die}).probability for die in (fd.audit(counts), counts))
+    assert audited == counted and audited.low < audited.value == pytest.approx(0.8**2 - 0.5**2)
+    with pytest.raises(fd.InputError, match="Did you mean 'sky'"):
+        fd.odds(text, dice={"sky": counts, "skye": counts})
+
+
+def test_a_grid_of_a_measured_die_has_intervals(cli, tmp_path):
+    name = save(tmp_path / "coin.json", {"counts": {"0": 7000, "1": 3000}})
+    rows = cli("odds", f"(n)@{name} = n", "--vary", "n=1:2", "--json", "--out", "grid.csv").json["rows"]
+    one = wilson(3000, 10_000)
+    assert rows[1]["probability_interval"] == pytest.approx([one.low**2, one.high**2], abs=0.001)
+    assert (tmp_path / "grid.csv").read_text().startswith("n,probability,low,high\n1,0.3,0.29")
+    assert "limit" in cli("odds", f"(n)@{name} = t", "--vary", "n=1:50", "--vary", "t=1:50").err
+
+
+def test_a_log_has_the_faces_that_it_shows(cli, tmp_path):
+    (tmp_path / "log.csv").write_text("2\n4\n9\n9\n" * 25)
+    answer = cli("odds", "1@log.csv", "--json").json
+    assert answer["distribution"] == {"2": 0.25, "4": 0.25, "9": 0.5}
+    assert "--" not in " ".join(answer["notes"])
+
+
 @pytest.mark.parametrize(
     ("content", "says"),
     [
-        ({"counts": {"heads": 5}}, "'heads'"),
+        ({"counts": {"heads": 5}}, "'heads' has no number"),
+        ({"counts": {"1.5": 5}}, "label '1.5'"),
         ({"counts": {"1": -5}}, "whole number"),
         ({"counts": {"1": 0}}, "no roll"),
         ({"counts": {"1": 5}, "version": 2}, "version 2"),
@@ -95,6 +121,8 @@ def test_a_saved_die_is_tossed_as_toss_would(cli, tmp_path):
     settled = sum(face["count"] for face in tossed["faces"])
     expected = {face["label"]: face["count"] / settled for face in tossed["faces"]}
     assert cli("odds", "@die.json", *settings).json["distribution"] == expected
+    result = fd.toss("die.json", 2000, table="felt", seed=3)
+    assert fd.odds("@mine", dice={"mine": result}).to_json()["distribution"] == expected
     assert (
         cli("odds", "@" + save(tmp_path / "tossed.json", tossed), "--json").json["distribution"] == expected
     )

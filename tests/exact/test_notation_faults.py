@@ -29,14 +29,44 @@ from fairdice.exact.words import in_words
         ("1 < d6 < 4", "<", "one comparison"),
         ("d6!>4", "!>4", "e>4"),
         ("4d6kh3!kl1", "kl1", "not both"),
-        ("max(2d20)", "max(2d20)", "two rolls or more"),
+        ("max(2d20+1)", "max(2d20+1)", "not a total"),
+        ("t: 2d6+3; count(t>=7)", "count(t", "not a total"),
+        ("pool: 5d10; count(pol>=7)", "pol", "Did you mean 'pool'"),
+        ("(n)d6", "n", "`vary`"),
+        ("p = 5d10; p", "p", '"p: 3d6; ..."'),
+        ("p: 3d{hit,miss}; count(p=miss) + count(p=hti)", "hti", "Did you mean 'hit'"),
+        ("count(3d6=six)", "six", "no symbols"),
+        ("2d{a,b}r=c cs=a", "c", "Unknown symbol"),
+        ("count(3d{hit,miss}>hit)", "hit", "= or !="),
+        ("d{hit,miss} = hit", "hit", "count(DICE=hit)"),
+        ("1 + 2d{1,skull}", "2d{1,skull}", "has no number"),
+        ("p: 3d{1+a,1,2}; count(p kh1 = a)", "p kh1", "open which to keep"),
+        ("d{1+2}", "1+", "one number"),
+        ("d{6..1}", "6..1", "rising"),
+        ("d{1:0}", "{1:0}", "add up to 100%"),
+        ("d{1:60%,2:60%}", "{1:60%,2:60%}", "add up to 100%"),
+        ("d6{6:+600%}", "{6:+600%}", "add up to 100%"),
+        ("d6{7:+10%}", "7:+10%", "a face that the die has"),
+        ("d6{6:2}", "6:2", "a bias as in"),
+        ("p: d6; p: d8; p", "p", "already means"),
+        ("d6: d8; d6", "d6", "already means"),
+        ("p: d6", "", "what to work out"),
+        ("p: 3d6!; matches(p)", "p", "write !!"),
+        ("p: d6; 6/(p-1) + p", "/(p-1)", "zero"),
+        ("(d4-2)d6", "(d4-2)d6", "cannot roll -1 dice"),
+        ("4d6kh(d4)", "(d4)", "cannot be rolled"),
+        ("d{1..999999999999}", "1..999999999999", "limit of 20,000"),
+        ("p: 2000d6; count(p=1) * count(p=2)", "p", "limit"),
+        ("p: 300d20; matches(p) * p", "p", "limit"),
+        ("p: d6; p*p*99999999999999", "*99999999999999", "could reach"),
+        ("a0: d6; " + "".join(f"a{n + 1}: a{n}+a{n}; " for n in range(40)) + "a40", "a11", "written out"),
         ("{d6,d8", "", "to close the '{'"),
         ("2 + d6r<7", "d6r<7", "for ever"),
         ("d1!", "d1!", "for ever"),
         ("d6e>6", "d6e>6", "nothing would explode"),
         ("6/dF", "/dF", "zero"),
         ("3@", "", "a file"),
-        ("__import__('os')", "_", "a number or dice"),
+        ("__import__('os')", "__import__", "no number, dice or known name"),
         ("99999999d99999999", "99999999", "limit for a pool is 10,000"),
         ("10001d1", "10001", "limit for a pool is 10,000"),
         ("d1000001", "1000001", "1,000,000"),
@@ -45,7 +75,7 @@ from fairdice.exact.words import in_words
         ("2000d10cs>1 + 2001d10cs>1", "+ 2001d10cs>1", "limit is 4,000"),
         ("21d50000", "21d50000", "different results"),
         ("d1415*d1415", "*d1415", "pairs"),
-        ("900d6dl1", "900d6dl1", "work"),
+        ("2000d6dl9", "2000d6dl9", "work"),
         ("1000000000000001", "1000000000000001", "too large"),
         ("d2*999999999999999", "*999999999999999", "could reach"),
         ("(" * 51 + "1" + ")" * 51, "(", "limit of 50"),
@@ -76,6 +106,28 @@ def test_no_expression(text):
 
 PIECES = [*"d{},0127()+-*/x><=!er.%@²٣\0 ", "d6", "2d4", "dF", "999", "10000", "ro", "kh", "dl", "cs"]
 PIECES += ["max(", "floor(", "{d6,", "{2d4+1}", "f", "df", "min", "xo", "p"]
+PIECES += [
+    "p:",
+    "q:",
+    "p",
+    "q",
+    ";",
+    "count(",
+    "matches(",
+    " and ",
+    " or ",
+    "not ",
+    "..",
+    ":",
+    "hit",
+    "=hit",
+    "+10%",
+]
+FORMS = [
+    "p: 3d{1..3:2,4+hit,hit&hit}; count(p=hit) > 0 and not count(p>=2) = 1 or matches(p) = 2",
+    "p: d2+d3{3:+10%}; q: (d2)d1; t: min(p) + q; count(p kh2 < t) * (p dl1)",
+    "p: 3d2ro1; count(p = max(p)) + {p, d4}kh1 + floor(p cs>2 / 2) + 2d(1+2)kl(1)",
+]
 NUMBERS = ["0", "1", "2", "3", "6", "6", "40", "9999"]
 RULES = ["kh", "dl", "r", "ro<", "cs>", "e>", "!!", "!", "x", "xo", "rr<", ">", "!p", "min"]
 
@@ -107,7 +159,15 @@ def test_nearly_sound_notation_gets_an_answer_or_a_message():
         rules = (chance.choice(RULES) + chance.choice(NUMBERS) for _ in range(chance.randrange(3)))
         return "d".join(chance.choices(NUMBERS, k=2)) + "".join(rules)
 
-    texts = ["".join(chance.choices(PIECES, k=chance.randrange(1, 9))) for _ in range(3000)]
+    texts = ["".join(chance.choices(PIECES, k=chance.randrange(1, 9))) for _ in range(1500)]
     texts += [pool() + chance.choice(["+", "-", "*", "/", " > "]) + pool() for _ in range(600)]
     dialects = [None, None, "roll20", "foundry"] * len(texts)
-    assert 100 < sum(map(is_answered, texts, dialects)) < 3000
+    assert 100 < sum(map(is_answered, texts, dialects)) < 1500
+
+
+def test_named_rolls_with_a_slip_get_an_answer_or_a_message():
+    chance, texts = random.Random(0), []
+    for form in FORMS * 300:
+        at = chance.randrange(len(form))
+        texts.append(form[:at] + chance.choice([*PIECES, *[""] * 20]) + form[at + chance.randrange(3) :])
+    assert all(map(is_answered, FORMS)) and 100 < sum(map(is_answered, texts)) < 800

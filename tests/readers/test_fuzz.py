@@ -23,8 +23,8 @@ from fairdice.printing.record import with_record
 from fairdice.printing.svg.figure import read_figure
 from fairdice.readers.conditions import parse_throw
 from fairdice.readers.dice.saved import die_to_json
+from fairdice.readers.face_counts import read_face_counts
 from fairdice.readers.logs.asked import Asked
-from fairdice.readers.logs.face_counts import read_face_counts
 from fairdice.readers.logs.rolls import read_log
 from fairdice.runs.store import Store
 from fairdice.sets.problem import Problem

@@ -26,4 +26,4 @@ def test_a_meshs_own_numbers_are_said_to_be_unread(cli, command):
 def test_odds_says_what_it_made_of_a_log(cli):
     Path("rolls.txt").write_text("My die\n" + "1\n2\n3\n4\n5\n" * 5)
     ran = cli("odds", "@rolls.txt > 3")
-    assert "taken to have faces 1 to 5" in ran.out and "Not read as data: line 1" in ran.out
+    assert "taken to be the 5 that it showed" in ran.out and "Not read as data: line 1" in ran.out

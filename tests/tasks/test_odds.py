@@ -4,6 +4,7 @@ import sys
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,7 +14,7 @@ from fairdice.stats.intervals import Estimate
 
 
 def test_a_comparison_shows_wins_draws_and_losses(cli):
-    assert cli("odds", "9d4 > 6d6").out.startswith("9d4 > 6d6: 48679795/84934656 = 0.5731441\n")
+    assert cli("odds", "9d4 > 6d6").out.startswith("9d4 > 6d6: 57.3144% (exactly 48679795/84934656)\n")
     assert [line.split()[-2] for line in cli("odds", "3d4>2d6").out.splitlines()[-3:]] == [
         "1,152",
         "282",
@@ -30,7 +31,7 @@ def test_a_distribution_as_json_and_as_a_frame(cli):
 
 
 def test_a_long_table_is_grouped_and_loses_nothing(cli):
-    rows = [line.split() for line in cli("odds", "3d1000").out.splitlines()[5:-2]]
+    rows = [line.split() for line in cli("odds", "3d1000").out.splitlines()[5:-1]]
     assert 10 < len(rows) < 60
     ways = [next(word for word in reversed(row) if word[-1].isdigit()) for row in rows]
     assert sum(int(word.replace(",", "")) for word in ways) == 1000**3
@@ -39,7 +40,7 @@ def test_a_long_table_is_grouped_and_loses_nothing(cli):
 def test_the_longest_fraction_allowed_can_be_printed_and_read_back(cli):
     text = "4000d10cs>1 >= 3601"
     assert Fraction(cli("odds", text, "--json").json["probability"]) == fd.odds(text)
-    assert cli("odds", "1000d6 = 6000").out.startswith("1000d6 = 6000: 7.06e-779")
+    assert cli("odds", "1000d6 = 6000").out.startswith("1000d6 = 6000: 7.06e-777%")
 
 
 def test_bad_notation_is_status_2(cli):
@@ -55,7 +56,8 @@ def test_plot(cli, tmp_path):
 
 
 def test_ideal_dice_need_no_heavy_import():
-    code = "import sys, fairdice as fd; str(fd.odds('4d6kh3')); print(*sys.modules)"
+    code = "import atexit, sys, fairdice.cli.app as app; atexit.register(lambda: print(*sys.modules)); "
+    code += "app.main(['odds', 'p: (n)d6; p kh3 > p kl1', '--vary', 'n=3:4'])"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"numpy", "matplotlib", "pandas"} & set(loaded.split())
 
@@ -97,3 +99,58 @@ def test_versus_gives_both_rolls(cli, tmp_path):
     measured = pickle.loads(pickle.dumps(fd.odds("d2", versus="@die.txt")))
     assert (measured.loss.value, measured.versus.mean.value) == (0.375, 1.75)
     assert "@die.txt is higher" in str(measured) and len(measured.to_frame()) == 4
+
+
+def test_a_pool_written_twice_is_said_to_be_rolled_twice(cli):
+    headline, _, note = cli("odds", "(5d10cs>=7 = 0) * (5d10cs=1 > 0) = 1").out.splitlines()[:3]
+    assert "3.1843%" in headline and note.startswith("5d10 is written twice, and so is rolled twice.")
+    once = Fraction(6**5 - 5**5, 10**5)  # no die above 6, less no die above 6 and no 1
+    assert fd.odds(note.split('"')[1]) == once == fd.odds("p: 5d10; count(p>=7) = 0 and count(p=1) > 0")
+    assert fd.odds("1d6! - D6!kh1").notes[0].endswith('"p: 1d6!; p - p kh1".')
+    assert not fd.odds("a: 3d6; b: 3d6; a - b + a + 2d6").notes
+
+
+def test_a_grid_as_a_table_json_a_file_and_a_plot(cli, tmp_path):
+    asked = ("odds", "(n)d10cs>=7 >= t", "--vary", "n=1:3", "--vary", "t=1,2")
+    rows = cli(*asked, "--json", "--out", "grid.csv", "--plot", "grid.svg").json["rows"]
+    assert rows[2:4] == [{"n": 2, "t": 1, "probability": "16/25"}, {"n": 2, "t": 2, "probability": "4/25"}]
+    assert (tmp_path / "grid.csv").read_text().splitlines()[:2] == ["n,t,probability", "1,1,0.4"]
+    assert "t=2" in (tmp_path / "grid.svg").read_text()
+    assert cli(*asked).out.splitlines()[-1].split() == ["3", "78.40%", "35.20%"]
+    means = fd.odds("nd(2*s)kh(k) + k", vary={"n": [1, 2], "s": "1:1", "k": range(2, 3)}).to_frame()
+    assert means.to_numpy().tolist() == [[1, 1, 2, 3.5], [2, 1, 2, 5]]
+
+
+@pytest.mark.parametrize(
+    ("words", "says"),
+    [
+        ("3d6 --table felt", "--table does not apply"),
+        ("3d6 --tosses 9", "--tosses does not apply"),
+        ("3d6 --seed 1", "--seed does not apply"),
+        ("3d6 --explosions 2", "no die explodes"),
+        ("@log.txt --throw drop", "already counted"),
+        ("3d6 --vary n=1:3", "does not use"),
+        ("(n)d6 --vary n=1:3 --versus d6", "--versus does not apply"),
+        ("(n)d6 --vary n=1:3 --vary N=1:2", "used once"),
+        ("(n)d6 --vary n=1:2:9", "whole numbers"),
+        ("(n-2)d6 --vary n=1:3", "With n=1: At character 1: cannot roll -1"),
+        ("(n)d6 --vary n=1:999999999999", "limit is from 1 to 5,000"),
+        ("(n)d6>t --vary n=1:2 --vary t=1:31 --plot a.png", "limit of 30 lines"),
+        ("(n)d6 --vary n=1:3000", "limit of a few seconds"),
+    ],
+)
+def test_a_flag_that_cannot_be_used_is_refused(cli, tmp_path, words, says):
+    (tmp_path / "log.txt").write_text("1\n2\n" * 9)
+    ran = cli("odds", *words.split())
+    assert ran.status == 2 and says in ran.err
+
+
+def test_a_plot_goes_on_the_callers_axes_and_leaves_their_style():
+    from matplotlib.figure import Figure
+
+    bars, lines = Figure().subplots(2)
+    formatter = bars.yaxis.get_major_formatter()
+    assert fd.odds("2d2").plot(bars) is bars and fd.odds("(n)d2", vary="n=1:2").plot(lines) is lines
+    assert [bar.get_height() for bar in bars.patches] == [0.25, 0.5, 0.25]
+    assert lines.lines[0].get_xydata().tolist() == [[1, 1.5], [2, 3]]
+    assert bars.yaxis.get_major_formatter() is formatter and not bars.get_ygridlines()[0].get_visible()

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from fairdice.exact.dialects.own import Pool, Rules
-from fairdice.exact.expression import Condition, Dice, Explode, Reroll
+from fairdice.exact.dialects.own import Rules
+from fairdice.exact.expression import SUM, Condition, Dice, Explode, Pool, Reroll
 
 
 class Foundry(Rules):
@@ -11,13 +11,14 @@ class Foundry(Rules):
     listed = "kh, kl, dh, dl, r, rr, x, xo, min, max, cs, cf, df, even and odd"
     times = r"\*"
     keeps_single_dice = False
+    fewest_selected = 1
 
     def rule(self, pool: Pool, start: int) -> Pool | None:
         scanner, score = self.scanner, pool.score
         is_clamped = score.least is not None or score.most is not None
         if scanner.take("df"):
             failure = self.condition("5d10cs>=6df=1")
-            faces = pool.faces if isinstance(pool, Dice) and not isinstance(pool.faces, str) else ()
+            faces = pool.written_faces if isinstance(pool, Dice) else ()
             is_apart = score.success and not any(map(score.success.holds, filter(failure.holds, faces)))
             self._refuse_if(not is_apart, "df without cs, or on faces that succeed,", start)
             return self.scored(pool, start, failure=failure)
@@ -50,7 +51,8 @@ class Foundry(Rules):
             self._refuse_if(
                 cap is not None and (pool.count > 1 or cap > 1000), "a cap that dice share", start
             )
-            self._refuse_if(is_clamped, "exploding after min or max", start)
+            # Foundry would add the extra dice's faces as they are, even to a count of successes.
+            self._refuse_if(pool.score != SUM, "x after min, max or counting (write x first)", start)
             explode = Explode(
                 self.optional_condition("5d10x10"),
                 after_keeping=bool(pool.selections),
@@ -62,6 +64,4 @@ class Foundry(Rules):
 
     def _refuse_if(self, is_so: object, what: str, start: int) -> None:
         if is_so:
-            raise self.scanner.fault(
-                f"{what} is not supported. The manual shows how to go on in icepool.", start
-            )
+            raise self.scanner.fault(f"{what} is not supported.", start)

@@ -2,20 +2,23 @@
 
 from dataclasses import replace
 
-from fairdice.exact.expression import Condition, Dice, Explode, Group, Reroll, Select, kept_positions
-from fairdice.exact.scanner import COMPARISON, Scanner
-
-Pool = Dice | Group
+from fairdice.exact.expression import Condition, Dice, Explode, Fault, Pool, Reroll, Select
+from fairdice.exact.scanner import COMPARISON, WORD, Scanner
 
 # A bare d drops only where it touches its pool: in "2d6 d4" an operator is missing.
 SELECT = r"kh|kl|k|dh|dl|(?<!\s)d(?=\d)"
 
 
+class Misspelt(Fault):
+    """A fault whose message has the remedy, so that no other dialect is suggested."""
+
+
 class Rules:
     name = ""  # of the program whose notation this is
-    listed = "kh, kl, dh, dl, r, ro, !, !!, e and cs"
+    listed = "kh, kl, dh, dl, r, ro, !, !!, e, cs and f"
     times = "[*x×·]"
     keeps_single_dice = True  # whether {4d6+3d8}kh4 keeps four dice, rather than the one total
+    fewest_selected = 0  # what kh0 and dl0 keep or drop
 
     def __init__(self, scanner: Scanner) -> None:
         self.scanner = scanner
@@ -24,7 +27,7 @@ class Rules:
         """The pool with all the rules that follow it."""
         while (ruled := self.rule(pool, self.scanner.next_at)) is not None:
             pool = ruled
-        if self.scanner.peek("[a-ce-wyz!](?<!!(?==))"):
+        if self.scanner.peek(r"(?!and\b|or\b)[a-ce-wyz!](?<!!(?==))"):
             listed = self.listed if isinstance(pool, Dice) else "for keeping, dropping and counting"
             raise self.scanner.expected(f"an operator or one of the rules {listed}")
         return pool
@@ -36,6 +39,14 @@ class Rules:
             return self.select(pool, rule.lower(), start)
         if take("cs"):
             return self.scored(pool, start, success=self.condition("10d10cs>=7"))
+        if pool.score.success and take("f"):
+            return self.scored(pool, start, failure=self.condition("5d10cs>=7f1"))
+        if pool.score.success and pool.count > 1 and take("cf"):
+            mended = self.scanner.text[:start] + self.scanner.text[start + 1 :]
+            problem = f'to take failures from successes, write f in place of cf: "{mended[:200]}".'
+            raise Misspelt(self.scanner.fault(problem, start).args[0])
+        if pool.name:  # its dice have been rolled
+            return None
         if isinstance(pool, Dice) and (rule := take("ro|r")):
             return self.reroll(pool, len(rule) == 2, self.condition(f"2d6{rule}<=2"), start)
         if isinstance(pool, Dice) and (rule := take("!!|!(?!=)|e")):
@@ -43,8 +54,18 @@ class Rules:
         return None
 
     def condition(self, example: str) -> Condition:
-        comparison = self.scanner.comparison() or "="
-        return Condition(comparison, self.scanner.signed_number(f"a face to test for, as in {example}"))
+        scanner = self.scanner
+        comparison = scanner.comparison()
+        if comparison and (word := scanner.peek(WORD)) and word.lower() not in scanner.values:
+            return self.symbol(comparison)
+        return Condition(comparison or "=", scanner.signed_number(f"a face to test for, as in {example}"))
+
+    def symbol(self, comparison: str) -> Condition:
+        start, symbol = self.scanner.next_at, self.scanner.take(WORD).lower()
+        if comparison not in ("=", "!="):
+            problem = f"{symbol[:40]!r} is no number. Test for a symbol with = or !=, or vary it with --vary."
+            raise self.scanner.fault(problem, start)
+        return Condition(comparison, symbol=symbol)
 
     def optional_condition(self, example: str) -> Condition | None:
         scanner = self.scanner
@@ -53,11 +74,14 @@ class Rules:
 
     def select(self, pool: Pool, rule: str, start: int) -> Pool:
         given, keeping = self.scanner.number(), rule[0] == "k"
-        select = Select(keeping, rule in ("k", "kh", "dh"), 1 if given is None else given)
-        size = pool.count if isinstance(pool, Dice) else sum(copies for _, copies in pool.members)
-        have = len(kept_positions(pool.selections, size))
+        if given is not None and given < 0:
+            raise self.scanner.fault(f"cannot keep or drop {given:,} dice.", start)
+        select = Select(
+            keeping, rule in ("k", "kh", "dh"), 1 if given is None else given or self.fewest_selected
+        )
+        have = len(pool.kept)
         may_grow = isinstance(pool, Dice) and pool.explode and not pool.explode.compound
-        if select.number > have and not self.name and not may_grow:
+        if select.number > have and not (self.name or may_grow or pool.rolled_count or self.scanner.values):
             verb = "keep" if keeping else "drop"
             problem = f"cannot {verb} {select.number:,} of {have:,} dice. Roll more or {verb} fewer."
             raise self.scanner.fault(problem, start)
@@ -107,9 +131,9 @@ class Rules:
         if not test:
             return
         condition = Rules(Scanner(test)).condition("")
-        if isinstance(dice.faces, str) or len(set(map(condition.holds, dice.faces))) == 2:
+        if len(set(map(condition.holds, dice.written_faces))) != 1:
             rule = scanner.text[start : scanner.at]
-            scanner.at += len(test)
+            scanner.move_to(scanner.at + len(test))
             raise scanner.fault(
                 f"this could be a comparison or say which faces explode. Write '{rule} {test}', "
                 f"with a space, to compare, or '{'!!' if rule == '!!' else ''}e{test}' "

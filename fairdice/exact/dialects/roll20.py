@@ -1,9 +1,7 @@
 """Roll20's rules, after its Dice Reference (wiki.roll20.net/Dice_Reference)."""
 
-from dataclasses import replace
-
-from fairdice.exact.dialects.own import SELECT, Pool, Rules
-from fairdice.exact.expression import Condition, Dice, Explode
+from fairdice.exact.dialects.own import SELECT, Rules
+from fairdice.exact.expression import Condition, Dice, Explode, Pool
 
 _INCLUSIVE = {">": ">=", "<": "<="}
 _TARGET = r"(?<!\s)(?:[<>]=?|=)-?\d++(?!d\d)"
@@ -41,7 +39,7 @@ class Roll20(Rules):
 
     def condition(self, example: str) -> Condition:
         condition = super().condition(example)
-        return replace(condition, comparison=_INCLUSIVE.get(condition.comparison, condition.comparison))
+        return condition._replace(comparison=_INCLUSIVE.get(condition.comparison, condition.comparison))
 
     def comparison(self) -> str:
         start, is_spaced = self.scanner.next_at, self.scanner.next_at > self.scanner.at

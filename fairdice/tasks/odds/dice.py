@@ -1,73 +1,102 @@
-"""The dice that an expression names after an @: their counts, read from a file or tossed now."""
+"""The dice that an expression names after an @: their counts, read from a file or a result, or tossed now."""
 
-import re
+import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from fairdice.errors import InputError
-from fairdice.exact.limits import MAX_VALUE
-from fairdice.readers.logs.face_counts import read_face_counts
+from fairdice.errors import InputError, check_names
+from fairdice.exact.faces import read_face
+from fairdice.exact.scanner import Scanner
+from fairdice.readers.face_counts import FaceCounts, face_counts, read_face_counts
 from fairdice.shapes.die import ROLL_AGAIN, Die
+from fairdice.tasks.odds.request import OddsRequest
+from fairdice.tasks.options.limits import checked_seed, checked_tosses
+from fairdice.tasks.options.shared import Tossing
 
-if TYPE_CHECKING:
-    from fairdice.tasks.options.simulation import SimulationOptions
-
+DEFAULT_TOSSES = 200_000
 _ROLL_LOGS = (".csv", ".tsv", ".txt", ".xlsx")
-_WHOLE = re.compile(r"[-+]?\d{1,16}", re.ASCII)
+_LUCK_ONLY = "These are estimates. The intervals cover the luck of those counts and nothing else."
 
 
-class NamedDie:
-    """Read and checked when it is made. If it is a shape, `toss` must then count it."""
+class MeasuredDice:
+    """Read and checked when they are made. Until `toss` counts them, the `shapes` have even counts."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.shape: Die | None = None
-        self._assumed: tuple[str, ...] = ()
-        suffix = Path(name).suffix.lower()
-        if suffix in _ROLL_LOGS:
-            from fairdice.readers.logs.rolls import read_roll_log
+    def __init__(self, names: Sequence[str], request: OddsRequest) -> None:
+        self.counts: dict[str, Counter[int]] = {}
+        self.worth: dict[str, float] = {}
+        self.notes: dict[str, str] = {}
+        self.shapes: dict[str, Die] = {}
+        self.seed, self.tosses = checked_seed(request.seed), checked_tosses(request.tosses, DEFAULT_TOSSES)
+        given = request.dice or {}
+        if not isinstance(given, Mapping):
+            raise InputError('--dice must map names to dice, as in {"mine": result} for 3@mine.')
+        check_names("die after an @", given, names)
+        for name in names:
+            found = _read(name, given.get(name, name))
+            if isinstance(found, Die):
+                self.shapes[name] = found
+                found = FaceCounts(dict.fromkeys(found.labels, self.tosses // len(found.labels) + 1), "")
+            self._count(name, found)
 
-            log = read_roll_log(name, sums=True)
-            self._assumed = log.notes
-            self._count(list(log.counts), list(log.counts.values()), "recorded rolls")
-        elif suffix == ".json" and (found := read_face_counts(name)):
-            counts, source = found
-            self._count(list(counts), list(counts.values()), source)
-        else:
-            from fairdice.readers.dice.text import read_die
+    def toss(self, request: OddsRequest) -> None:
+        for name, shape in self.shapes.items():
+            from fairdice.tasks.toss.run import toss
 
-            self.shape = read_die(name)
-            self._assumed = self.shape.notes
-            self._count(self.shape.labels, [1] * len(self.shape.labels), "")  # enough to try the expression
+            # The default range of tables would pool dice that no one table has.
+            tossed = toss(shape, self.tosses, **{"table": "hard", **request.given(Tossing)})
+            self._count(name, _read(name, tossed), shape.notes)  # type: ignore[arg-type]
+        self.notes[""] = _LUCK_ONLY if min(self.worth.values()) == 1 else "These are estimates."
 
-    def toss(self, tosses: int, options: "SimulationOptions") -> None:
-        from fairdice.tasks.options.simulation import Simulation
-        from fairdice.tasks.toss.run import toss
-
-        if self.shape is not None:
-            simulation = Simulation.from_options(**options)
-            counts = toss(self.shape, tosses, **options).tally.counts
-            source = f"tosses simulated with table {simulation.table} and throw {simulation.throw}"
-            self._count(self.shape.labels, counts, source)
-
-    def _count(self, labels: Sequence[str], counts: Sequence[int], source: str) -> None:
-        self.counts: Counter[int] = Counter()
-        for label, count in zip(labels, counts, strict=True):
+    def _count(self, name: str, found: FaceCounts, assumed: Sequence[str] = ()) -> None:
+        counts: Counter[int] = Counter()
+        for label, count in found.counts.items():
             if label != ROLL_AGAIN:
-                self.counts[self._value(label)] += count
-        if not self.counts.total():
-            raise InputError(f"{self.name} has no roll that shows a number. Roll or toss it more.")
-        again = sum(counts) - self.counts.total()
+                counts[_face(name, label)] += count
+        if not counts.total():
+            raise InputError(f"{name} has no roll that shows a result. Roll or toss it more.")
+        again = found.counts.get(ROLL_AGAIN)
         left_out = f", leaving out {again:,} that must be rolled again" if again else ""
-        self.note = " ".join([f"{self.name}: {self.counts.total():,} {source}{left_out}.", *self._assumed])
+        self.notes[name] = " ".join(
+            [f"{name}: {counts.total():,} {found.source}{left_out}.", *found.notes, *assumed]
+        )
+        self.counts[name], self.worth[name] = counts, found.worth
 
-    def _value(self, label: str) -> int:
-        text = label.strip().replace("−", "-")
-        if not _WHOLE.fullmatch(text) or abs(int(text)) > MAX_VALUE:
-            raise InputError(
-                f"{self.name} has the label {label!r:.40}, but a die in an expression needs whole numbers "
-                "as labels. Relabel it."
-            )
-        return int(text)
+
+def _read(name: str, source: Any) -> FaceCounts | Die:
+    if isinstance(source, Die):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        saved = source.to_json() if hasattr(source, "to_json") else source
+        if found := face_counts(saved, name) or face_counts({"counts": saved}, name):
+            return found
+        raise InputError(
+            f"{name} must be a result of toss, audit or measure, a Die, a file or counts by label."
+        )
+    suffix = Path(source).suffix.lower()
+    if suffix in _ROLL_LOGS:
+        from fairdice.readers.logs.rolls import read_roll_log
+
+        log = read_roll_log(source, sums=True)
+        return FaceCounts(log.counts, "recorded rolls", notes=log.notes)
+    if suffix == ".json" and (found := read_face_counts(source)):
+        return found
+    from fairdice.readers.dice.text import read_die
+
+    return read_die(source)
+
+
+def _face(name: str, label: str) -> int:
+    """A label is read as a face in braces would be."""
+    scanner = Scanner(label)
+    try:
+        face = read_face(scanner)
+        if scanner.next_at == len(label):
+            return face
+    except InputError:
+        pass
+    raise InputError(
+        f"{name} has the label {label!r:.40}, but a die in an expression needs whole numbers or words, "
+        "such as 3 or hit+crit. Relabel it."
+    )

@@ -1,8 +1,8 @@
-"""The plot of a distribution, or of the two sides of a comparison."""
+"""Plots of rolls and of grids. They take the colours and the style of the axes that they are given."""
 
 import textwrap
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,67 +10,108 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from fairdice.exact.distribution import Distribution
+from fairdice.exact.uncertain import EstimatedDistribution
 from fairdice.shapes.hull import Floats
-
-if TYPE_CHECKING:
-    from fairdice.exact.uncertain import EstimatedDistribution
+from fairdice.stats.intervals import Estimate
 
 _MAX_BARS = 150
 _UNSEEN = 1e-4  # a tail with less probability than this is left off a wide plot
+_DASHES = ("-", "--", ":")  # for each ten lines, after which the usual colours repeat
 
 
-def odds_figure(names: Sequence[str], sides: Sequence["Distribution | EstimatedDistribution"]) -> Figure:
-    figure = Figure(figsize=(7, 5.5), layout="constrained")
-    exactly, at_least = figure.subplots(2, sharex=True)
-    for index, (name, side) in enumerate(zip(names, sides, strict=True)):
-        label = textwrap.shorten(name, 70) if " " in name[:60] else name[:70]
-        _draw(exactly, at_least, side, label.replace("$", r"\$"), index, len(sides))
-    exactly.set_ylabel("chance of exactly this")
-    at_least.set(xlabel="result", ylabel="chance of at least this")
-    at_least.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    at_least.legend(title=None if isinstance(sides[0], Distribution) else "estimates, with 95% intervals")
-    for axes in (exactly, at_least):
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        axes.set_ylim(bottom=0)
-        axes.set_axisbelow(True)
-        axes.grid(alpha=0.3)
+def figure_of(plot: Callable[..., Axes], has_tails: bool) -> Figure:
+    """The figure of `--plot`. With `has_tails`, a second panel has the chance of each result or more."""
+    figure = Figure(figsize=(7, 5.5 if has_tails else 4.5), layout="constrained")
+    panels = figure.subplots(1 + has_tails, sharex=True, squeeze=False)[:, 0]
+    plot(panels[0])
+    if has_tails:
+        plot(panels[1], at_least=True)
+        panels[0].set_xlabel("")
+    for ax in panels:
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        if ax.get_ylabel().startswith("chance"):
+            ax.yaxis.set_major_formatter(PercentFormatter(1))
+            ax.set_ylim(bottom=0)
+        ax.set_axisbelow(True)
+        ax.grid(alpha=0.3)
     return figure
 
 
-def _draw(
-    exactly: Axes,
-    at_least: Axes,
-    side: "Distribution | EstimatedDistribution",
-    label: str,
-    index: int,
-    rolls: int,
-) -> None:
-    values, (chances, tails) = np.array(side.values), _columns(side)
-    if len(values) > _MAX_BARS / 3:
-        seen = (tails[0] > _UNSEEN) & (tails[0] - chances[0] < 1 - _UNSEEN)
-        values, chances, tails = values[seen], chances[:, seen], tails[:, seen]
-    few, uncertain = len(values) <= _MAX_BARS, len(chances) > 1
-    gap = np.diff(values).min() if len(values) > 1 else 1
-    colour, places, width = f"C{index}", values, 0.85 * gap / rolls
-    if few and np.ptp(values) <= 2 * _MAX_BARS * gap:
-        places = values + (index - (rolls - 1) / 2) * width  # two rolls' bars stand side by side
-        exactly.bar(places, chances[0], width, color=colour, alpha=0.8)
-    elif np.ptp(values) == gap * (len(values) - 1):
-        exactly.plot(values, chances[0], color=colour)
-    else:
-        exactly.vlines(values, 0, chances[0], color=colour, alpha=0.6)
-    at_least.plot(values, tails[0], drawstyle="steps-pre", marker="." * few, color=colour, label=label)
-    if uncertain:
-        exactly.vlines(places, *chances[1:], color="black" if few else colour, linewidth=1)
-        at_least.fill_between(values, tails[1], tails[2], step="pre", color=colour, alpha=0.25, linewidth=0)
+def draw_rolls(
+    ax: Axes | None,
+    names: Sequence[str],
+    sides: Sequence[Distribution | EstimatedDistribution],
+    at_least: bool,
+) -> Axes:
+    ax = ax or _new_axes()
+    for index, (name, side) in enumerate(zip(names, sides, strict=True)):
+        values, (chances, tails) = np.array(side.values), _columns(side)
+        if len(values) > _MAX_BARS / 3:
+            seen = (tails[0] > _UNSEEN) & (tails[0] - chances[0] < 1 - _UNSEEN)
+            values, chances, tails = values[seen], chances[:, seen], tails[:, seen]
+        few, gap, label = (
+            len(values) <= _MAX_BARS,
+            np.diff(values).min() if len(values) > 1 else 1,
+            _label(name),
+        )
+        if at_least:
+            [line] = ax.plot(values, tails[0], drawstyle="steps-pre", marker="." * few, label=label)
+            if len(tails) > 1:
+                ax.fill_between(
+                    values, tails[1], tails[2], step="pre", color=line.get_color(), alpha=0.25, linewidth=0
+                )
+        elif few and np.ptp(values) <= 2 * _MAX_BARS * gap:
+            width = 0.85 * gap / len(sides)
+            values = values + (index - (len(sides) - 1) / 2) * width  # two rolls' bars stand side by side
+            ax.bar(values, chances[0], width, color=f"C{index}", alpha=0.8, label=label)
+        elif np.ptp(values) == gap * (len(values) - 1):
+            ax.plot(values, chances[0], color=f"C{index}", label=label)
+        else:
+            ax.vlines(values, 0, chances[0], color=f"C{index}", alpha=0.6, label=label)
+        if len(chances) > 1 and not at_least:
+            ax.vlines(values, *chances[1:], color="black" if few else f"C{index}", linewidth=1)
+    ax.set(xlabel="result", ylabel=f"chance of {'at least' if at_least else 'exactly'} this")
+    ax.legend(title=None if isinstance(sides[0], Distribution) else "estimates, with 95% intervals")
+    return ax
 
 
-def _columns(side: "Distribution | EstimatedDistribution") -> list[Floats]:
-    """For "exactly" and "at least": a row of chances, then for estimates rows of lows and highs."""
+def draw_lines(
+    ax: Axes | None,
+    lines: Mapping[str, Sequence[tuple[int, Fraction | Estimate]]],
+    x_label: str,
+    y_label: str,
+) -> Axes:
+    ax, bands = ax or _new_axes(), ""
+    for index, (name, points) in enumerate(lines.items()):
+        x, figures = zip(*sorted(points, key=lambda point: point[0]), strict=True)
+        y, dashes = _rows(figures), _DASHES[index // 10 % len(_DASHES)]
+        [line] = ax.plot(x, y[0], marker="." * (len(x) <= 60), linestyle=dashes, label=name)
+        if len(y) > 1:
+            ax.fill_between(x, *y[1:], color=line.get_color(), alpha=0.25, linewidth=0)
+            bands = "\nwith 95% intervals"
+    ax.set(xlabel=x_label, ylabel=_label(y_label) + bands)
+    if len(lines) > 1:
+        ax.legend(ncols=1 + (len(lines) - 1) // 10)
+    return ax
+
+
+def _new_axes() -> Axes:
+    from matplotlib import pyplot
+
+    return pyplot.subplots()[1]
+
+
+def _label(text: str) -> str:
+    return textwrap.fill(text, 50, max_lines=3, placeholder="…").replace("$", r"\$")
+
+
+def _columns(side: Distribution | EstimatedDistribution) -> list[Floats]:
+    """For "exactly" and for "at least"."""
     if isinstance(side, Distribution):
-        return [
-            np.array([[count / side.total for count in ways]]) for ways in (side.ways, side.ways_at_least)
-        ]
-    return [
-        np.array([(e.value, e.low, e.high) for e in row]).T for row in (side.probabilities, side.at_least)
-    ]
+        return [np.array([[n / side.total for n in ways]]) for ways in (side.ways, side.ways_at_least)]
+    return [_rows(side.probabilities), _rows(side.at_least)]
+
+
+def _rows(figures: Sequence[Fraction | Estimate]) -> Floats:
+    """A row of values, then for estimates rows of lows and highs."""
+    return np.array([(e.value, e.low, e.high) if isinstance(e, Estimate) else (float(e),) for e in figures]).T

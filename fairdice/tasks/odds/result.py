@@ -1,249 +1,206 @@
-"""The answers that `odds` gives."""
+"""The answer that `odds` gives. With a measured die, each figure is an estimate with its own 95% interval."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
+from fairdice.exact.distribution import Distribution
 from fairdice.exact.evaluate import Evaluation
 from fairdice.exact.expression import Expression
 from fairdice.exact.words import in_words
+from fairdice.report.document import Document
+from fairdice.report.result import Result
 from fairdice.stats.intervals import Estimate
 from fairdice.tasks.odds.handover import icepool_die
-from fairdice.tasks.odds.text import estimated_text, exact_text
+from fairdice.tasks.odds.reading import other_readings, repeated_pools, shortened, side_texts
+from fairdice.tasks.odds.text import odds_blocks, rule_notes
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from pandas import DataFrame
 
-    from fairdice.exact.uncertain import Estimation
+    from fairdice.exact.uncertain import EstimatedDistribution, Estimation
 
 CHANCES = ("probability", "win", "draw", "loss")
 
-Chance = TypeVar("Chance", Fraction, Estimate)
+Figure = Fraction | Estimate
 
 
-class _Odds(Generic[Chance]):
-    """What exact and estimated odds share."""
+class Answer(Result):
+    def records(self) -> list[dict[str, Any]]:
+        """The rows of its CSV file and of its frame."""
+        raise NotImplementedError
+
+    def to_frame(self) -> "DataFrame":
+        from pandas import DataFrame
+
+        return DataFrame(self.records())
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Odds(Answer):
+    """The odds of a roll. For a comparison, the figures other than its chances are of the left side."""
 
     expression: Expression
-    notes: tuple[str, ...]
+    evaluation: Evaluation  # for a measured die, with its counts as they are
+    dialect: str | None = None
+    estimation: "Estimation | None" = None
+    measured: tuple[str, ...] = ()  # where each measured die's counts came from
 
     @property
     def read_as(self) -> str:
         """The expression in words."""
         return in_words(self.expression)
 
+    @cached_property
+    def alerts(self) -> tuple[str, ...]:
+        """Where its writer may have meant something else."""
+        rolls = self.expression.rolls
+        portable = [roll for roll in rolls if not (self.dialect or roll.names or roll.values)]
+        repeats = [note for roll in rolls for note in repeated_pools(roll)]
+        return (*repeats, *(note for roll in portable for note in other_readings(roll)))
+
     @property
-    def win(self) -> Chance:
+    def notes(self) -> tuple[str, ...]:
+        return (*self.alerts, *self.measured, *rule_notes([self.evaluation]))
+
+    @property
+    def probability(self) -> Figure:
+        """That the comparison holds."""
+        if not self.expression.comparison:
+            raise AttributeError(f"{self.expression.text} is no comparison; use .distribution or .mean")
+        return self._chances[0]
+
+    @property
+    def win(self) -> Figure:
         """The chance of a higher result than the second roll's."""
         return self._duel()[1]
 
     @property
-    def draw(self) -> Chance:
+    def draw(self) -> Figure:
         return self._duel()[2]
 
     @property
-    def loss(self) -> Chance:
+    def loss(self) -> Figure:
         return self._duel()[3]
 
-    def _chances(self) -> Sequence[Chance]:
-        raise NotImplementedError
+    @property
+    def versus(self) -> "Odds | None":
+        """The second roll's own odds."""
+        if not (second := self.expression.versus):
+            return None
+        alone = replace(self.evaluation, sides=self.evaluation.sides[1:], ways=(), chances=(), cut_offs={})
+        estimation = self.estimation and replace(self.estimation, sides=self.estimation.sides[1:], chances=())
+        return Odds(second, alone, self.dialect, estimation)
 
-    def _duel(self) -> Sequence[Chance]:
-        if not self._chances():
-            raise AttributeError(f"{self.expression.text} is one roll; give a second as versus=")
-        return self._chances()
+    @cached_property
+    def distribution(self) -> dict[int, Figure]:
+        """Result → its probability."""
+        return dict(zip(self._sides[0].values, self._sides[0].probabilities, strict=True))
 
-    def _second(self) -> Expression | None:
-        other = self.expression.versus
-        return Expression(other.text, other.as_number) if other else None
-
-    def _head(self, exact: bool) -> dict[str, Any]:
-        return {
-            "expression": self.expression.text,
-            "read_as": self.read_as,
-            "exact": exact,
-            "notes": list(self.notes),
-        }
-
-
-@dataclass(frozen=True)
-class ExactOdds(_Odds[Fraction]):
-    """The odds with ideal dice."""
-
-    expression: Expression = field(repr=False)
-    evaluation: Evaluation = field(repr=False)
-    notes: tuple[str, ...]
-    warnings: int = 0  # how many of the first notes tell of another program's reading
+    @cached_property
+    def at_least(self) -> dict[int, Figure]:
+        """Result → the probability of that or more."""
+        return dict(zip(self._sides[0].values, self._sides[0].at_least, strict=True))
 
     @property
-    def versus(self) -> "ExactOdds | None":
-        """The second roll's own odds."""
-        alone = replace(self.evaluation, sides=self.evaluation.sides[1:], ways=(), chances=())
-        return ExactOdds(second, alone, ()) if (second := self._second()) else None
+    def mean(self) -> Figure:
+        return self._sides[0].mean
 
-    def _chances(self) -> Sequence[Fraction]:
-        return self.evaluation.chances
+    @property
+    def deviation(self) -> float | Estimate:
+        return self._sides[0].deviation
 
     def to_icepool(self) -> Any:
-        """The roll as an `icepool.Die`."""
+        """The roll as an `icepool.Die`. A measured die's counts are taken as exact."""
         return icepool_die(dict(self.evaluation.sides[0].items()))
 
-    @cached_property
-    def distribution(self) -> dict[int, Fraction]:
-        """Result → its probability."""
-        return self._by_result(self.evaluation.sides[0].ways)
+    def plot(self, ax: "Axes | None" = None, *, at_least: bool = False) -> "Axes":
+        """Draw the chance of each result, for each side of a comparison and for a second roll.
 
-    @cached_property
-    def at_least(self) -> dict[int, Fraction]:
-        """Result → the probability of that or more."""
-        return self._by_result(self.evaluation.sides[0].ways_at_least)
+        Args:
+            ax: The axes to draw on, which are returned. Default: those of a new figure.
+            at_least: Draw the chance of each result or more instead.
+        """
+        from fairdice.tasks.odds.plot import draw_rolls
 
-    @property
-    def mean(self) -> Fraction:
-        return self.evaluation.sides[0].mean
+        return draw_rolls(ax, side_texts(self.expression, len(self._sides)), self._sides, at_least)
 
-    @property
-    def deviation(self) -> float:
-        return float(self.evaluation.sides[0].variance) ** 0.5
+    def document(self, full: bool = False) -> Document:
+        headline, tables = odds_blocks(self.expression, self._sides, self._chances, self.evaluation.ways)
+        words = ", versus ".join(shortened(in_words(roll)) for roll in self.expression.rolls)
+        blocks = [f"Read as {words}.", *self.alerts, *tables, *self.notes[len(self.alerts) :]]
+        return Document(self.expression.text, headline, blocks)
 
-    def to_frame(self) -> "DataFrame":
-        from pandas import DataFrame
+    def records(self) -> list[dict[str, Any]]:
+        if self.expression.comparison:
+            return [{"of": name} | as_record("p", p) for name, p in zip(CHANCES, self._chances, strict=False)]
+        records = []
+        for roll, side in zip(self.expression.rolls, self._sides, strict=True):
+            if isinstance(side, Distribution):  # without reducing each fraction
+                columns: Any = ([n / side.total for n in ways] for ways in (side.ways, side.ways_at_least))
+            else:
+                columns = side.probabilities, side.at_least
+            for result, p, more in zip(side.values, *columns, strict=True):
+                records.append(
+                    {"result": result} | as_record("p", p) | as_record("at_least", more, "at_least_")
+                )
+                records[-1] |= {"roll": roll.text} if self.expression.versus else {}
+        return records
 
-        if second := self.versus:
-            return _stacked(replace(self, expression=replace(self.expression, versus=None)), second)
-        side = self.evaluation.sides[0]
-        p, at_least = ([count / side.total for count in ways] for ways in (side.ways, side.ways_at_least))
-        return DataFrame({"result": side.values, "p": p, "at_least": at_least})
+    def head(self) -> dict[str, Any]:
+        """What the JSON of one answer and of a grid share."""
+        exact, text = not self.estimation, self.expression.text
+        return {"expression": text, "read_as": self.read_as, "exact": exact, "notes": list(self.notes)}
 
     def to_json(self) -> dict[str, Any]:
-        head = self._head(exact=True)
-        if second := self.versus:
-            head |= dict(zip(CHANCES[1:], map(str, self._chances()[1:]), strict=True))
-            head["versus"] = second.to_json()
+        found, side = self.head(), self._sides[0]
+        for name, chance in list(zip(CHANCES, self._chances, strict=False))[bool(self.expression.versus) :]:
+            found |= as_json(name, chance)
         if self.expression.comparison:
-            return head | dict(zip(CHANCES, map(str, self.evaluation.chances), strict=True))
-        side = self.evaluation.sides[0]
-
-        def fractions(ways: Sequence[int]) -> dict[str, str]:
-            # FLINT reduces and prints long fractions many times as fast as Python does.
-            return {str(v): str(fmpq(count, side.total)) for v, count in zip(side.values, ways, strict=True)}
-
-        tables = {"distribution": fractions(side.ways), "at_least": fractions(side.ways_at_least)}
-        return head | {"mean": str(self.mean), "deviation": self.deviation} | tables
-
-    def __str__(self) -> str:
-        return exact_text(self.expression, self.evaluation, self.notes, self.warnings)
-
-    __repr__ = __str__
-
-    def _by_result(self, ways: Sequence[int]) -> dict[int, Fraction]:
-        side = self.evaluation.sides[0]
-        return {value: Fraction(count, side.total) for value, count in zip(side.values, ways, strict=True)}
-
-
-@dataclass(frozen=True)
-class EstimatedOdds(_Odds[Estimate]):
-    """The odds with dice that were tossed or rolled. Every figure has its own 95% interval."""
-
-    expression: Expression = field(repr=False)
-    estimation: "Estimation" = field(repr=False)
-    notes: tuple[str, ...]
-    warnings: int = 0  # how many of the first notes tell of another program's reading
+            return found
+        found |= as_json("mean", side.mean) | as_json("deviation", side.deviation)
+        found |= {"versus": second.to_json()} if (second := self.versus) else {}
+        if isinstance(side, Distribution):  # FLINT reduces and prints long fractions many times as fast
+            for name, ways in (("distribution", side.ways), ("at_least", side.ways_at_least)):
+                found[name] = {
+                    str(v): str(fmpq(n, side.total)) for v, n in zip(side.values, ways, strict=True)
+                }
+            return found
+        for name, estimates in (("distribution", side.probabilities), ("at_least", side.at_least)):
+            for value, estimate in zip(side.values, estimates, strict=True):
+                for key, figure in as_json(name, estimate).items():
+                    found.setdefault(key, {})[str(value)] = figure
+        return found
 
     @property
-    def versus(self) -> "EstimatedOdds | None":
-        """The second roll's own odds."""
-        counted = replace(self.estimation.counted, sides=self.estimation.counted.sides[1:])
-        alone = replace(self.estimation, counted=counted, sides=self.estimation.sides[1:], chances=())
-        return EstimatedOdds(second, alone, ()) if (second := self._second()) else None
-
-    def _chances(self) -> Sequence[Estimate]:
-        return self.estimation.chances
-
-    def to_icepool(self) -> Any:
-        """The roll as an `icepool.Die`, with the counts taken as exact: the intervals are left behind."""
-        return icepool_die(dict(self.estimation.counted.sides[0].items()))
+    def _sides(self) -> "Sequence[Distribution | EstimatedDistribution]":
+        return (self.estimation or self.evaluation).sides
 
     @property
-    def probability(self) -> Estimate:
-        """That the comparison holds."""
-        if not self.expression.comparison:
-            raise AttributeError(f"{self.expression.text} is no comparison; use .distribution or .mean")
-        return self.estimation.chances[0]
+    def _chances(self) -> Sequence[Figure]:
+        return (self.estimation or self.evaluation).chances
 
-    @property
-    def distribution(self) -> dict[int, Estimate]:
-        """Result → its probability; for a comparison, of the left side, as are the figures below."""
-        return self._by_result(self.estimation.sides[0].probabilities)
-
-    @property
-    def at_least(self) -> dict[int, Estimate]:
-        return self._by_result(self.estimation.sides[0].at_least)
-
-    @property
-    def mean(self) -> Estimate:
-        return self.estimation.sides[0].mean
-
-    @property
-    def deviation(self) -> Estimate:
-        return self.estimation.sides[0].deviation
-
-    def to_frame(self) -> "DataFrame":
-        from pandas import DataFrame
-
-        if self.expression.comparison:
-            chances = zip(CHANCES, self.estimation.chances, strict=True)
-            return DataFrame(
-                [(n, e.value, e.low, e.high) for n, e in chances], columns=["of", "p", "low", "high"]
-            )
-        if second := self.versus:
-            return _stacked(replace(self, expression=replace(self.expression, versus=None)), second)
-        side = self.estimation.sides[0]
-        rows = zip(side.values, side.probabilities, side.at_least, strict=True)
-        return DataFrame(
-            [(result, p.value, p.low, p.high, more.value, more.low, more.high) for result, p, more in rows],
-            columns=["result", "p", "low", "high", "at_least", "at_least_low", "at_least_high"],
-        )
-
-    def to_json(self) -> dict[str, Any]:
-        head = self._head(exact=False)
-        if second := self.versus:
-            head |= _figures(zip(CHANCES[1:], self._chances()[1:], strict=True)) | {
-                "versus": second.to_json()
-            }
-        if self.expression.comparison:
-            return head | _figures(zip(CHANCES, self.estimation.chances, strict=True))
-        figures = _figures([("mean", self.mean), ("deviation", self.deviation)])
-        return head | figures | _table("distribution", self.distribution) | _table("at_least", self.at_least)
-
-    def __str__(self) -> str:
-        return estimated_text(self.expression, self.estimation, self.notes, self.warnings)
-
-    __repr__ = __str__
-
-    def _by_result(self, estimates: Sequence[Estimate]) -> dict[int, Estimate]:
-        return dict(zip(self.estimation.sides[0].values, estimates, strict=True))
+    def _duel(self) -> Sequence[Figure]:
+        if len(self._chances) < len(CHANCES):
+            raise AttributeError(f"{self.expression.text} has no two sides; give a second roll as versus=")
+        return self._chances
 
 
-def _stacked(*rolls: ExactOdds | EstimatedOdds) -> "DataFrame":
-    from pandas import concat
-
-    return concat([roll.to_frame().assign(roll=roll.expression.text) for roll in rolls], ignore_index=True)
-
-
-def _figures(estimates: Iterable[tuple[str, Estimate]]) -> dict[str, Any]:
-    figures: dict[str, Any] = {}
-    for name, estimate in estimates:
-        figures |= {name: estimate.value, f"{name}_interval": [estimate.low, estimate.high]}
-    return figures
+def as_json(name: str, figure: Figure | float) -> dict[str, Any]:
+    if isinstance(figure, Estimate):
+        return {name: figure.value, f"{name}_interval": [figure.low, figure.high]}
+    return {name: str(figure) if isinstance(figure, Fraction) else figure}
 
 
-def _table(name: str, estimates: Mapping[int, Estimate]) -> dict[str, Any]:
-    return {
-        name: {str(result): estimate.value for result, estimate in estimates.items()},
-        f"{name}_interval": {str(result): [e.low, e.high] for result, e in estimates.items()},
-    }
+def as_record(name: str, figure: Figure | float, prefix: str = "") -> dict[str, Any]:
+    if isinstance(figure, Estimate):
+        return {name: figure.value, f"{prefix}low": figure.low, f"{prefix}high": figure.high}
+    return {name: float(figure)}

@@ -1,136 +1,124 @@
 """What are the odds?"""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Unpack
 
 from fairdice.errors import checked_count
 from fairdice.exact.evaluate import evaluate
-from fairdice.exact.expression import Expression
-from fairdice.files import PathLike
+from fairdice.exact.expression import LOGIC, Expression
+from fairdice.exact.limits import Budget
+from fairdice.files import check_output, guarding_inputs, write_atomically
+from fairdice.report.csv import csv_text
 from fairdice.report.figures import check_plot_path, save_figure
-from fairdice.tasks.odds.reading import other_readings, read
-from fairdice.tasks.odds.result import EstimatedOdds, ExactOdds
-from fairdice.tasks.odds.text import rule_notes
-from fairdice.tasks.options.flags import PROGRESS, SIMULATION, public_call
-from fairdice.tasks.options.limits import (
-    checked_tosses,
-)
+from fairdice.tasks.odds.grid import OddsGrid, read_cells, work_through
+from fairdice.tasks.odds.reading import one_expression, read
+from fairdice.tasks.odds.request import OddsRequest
+from fairdice.tasks.odds.result import Odds
+from fairdice.tasks.options.limits import checked_workers
+from fairdice.tasks.options.shared import Tossing
+from fairdice.tasks.request import public_call
 
-if TYPE_CHECKING:
-    from fairdice.tasks.options.simulation import SimulationOptions
-
-DEFAULT_TOSSES = 200_000
 MAX_EXPLOSIONS = 1_000
-_SAMPLING_ONLY = "These are estimates. The intervals cover the luck of those counts and nothing else."
-_NOTHING_TOSSED = (
-    "Nothing was tossed, so the simulation settings were not used. They apply to a shape after an @."
-)
+# The number of workers, like that of explosions, is only a cap, and a cap holds even if nothing reaches it.
+_OF_TOSSES = ("tosses", *(name for name in Tossing.options() if name not in ("workers", "progress", "seed")))
 
 
-@public_call(SIMULATION, PROGRESS)
-def odds(
-    expression: str,
-    *,
-    versus: str | None = None,
-    dialect: str | None = None,
-    plot: PathLike | None = None,
-    explosions: int | None = None,
-    tosses: int | None = None,
-    **options: "Unpack[SimulationOptions]",
-) -> Fraction | ExactOdds | EstimatedOdds:
+@public_call(OddsRequest)
+def odds(request: OddsRequest) -> Fraction | Odds | OddsGrid:
     """Work out the odds of a roll or a comparison.
-
-    Args:
-        expression: Dice notation, such as "4d6kh3", "9d4 > 6d6" or "3@die.json".
-        versus: A second roll, to set beside the first.
-        dialect: "roll20" or "foundry", to read the notation as that program does.
-        plot: A .png, .svg or .pdf file to draw the odds in.
-        explosions: The most extra rolls of one exploding die. Default: enough for all but 1 in 10⁹.
-        tosses: Of a shape that is named after an @. Default 200,000.
 
     Returns:
         A Fraction for a comparison. For a roll, its odds: `distribution`, `at_least`, `mean`,
-        `deviation`, `read_as`, `notes` and `to_icepool()`; with `versus`, also `win`, `draw`, `loss`
-        and the second roll's odds in `versus`. With a measured die every figure is an estimate with
-        a 95% interval, and a comparison's is in `probability`.
+        `deviation`, `read_as`, `notes`, `plot()` and `to_icepool()`; with `versus`, also `win`, `draw`,
+        `loss` and the second roll's odds in `versus`. With `vary`, a grid: `rows`, `to_frame()` and
+        `plot()`. With a measured die every figure is an estimate with a 95% interval, and a
+        comparison's is in `probability`.
 
     Example:
-        >>> fd.odds("max(d8!, d6!) >= 4")
-        Fraction(13, 16)
+        >>> fd.odds("p: 3d6; matches(p) >= 2 and p >= 15")
+        Fraction(7, 108)
         >>> fd.odds("2d6", versus="d12").win
         Fraction(1, 2)
+        >>> fd.odds("(n)d6cs=6 > 0", vary="n=1:2").rows[1]
+        {'n': 2, 'probability': Fraction(11, 36)}
     """
-    answer = work_out(
-        expression, versus=versus, dialect=dialect, plot=plot, explosions=explosions, tosses=tosses, **options
-    )
-    if isinstance(answer, ExactOdds) and answer.expression.comparison:
+    answer = _answer(request)
+    if isinstance(answer, Odds) and answer.expression.comparison and not answer.estimation:
         return answer.evaluation.chances[0]
     return answer
 
 
-def work_out(
-    text: str,
-    *,
-    versus: str | None = None,
-    dialect: str | None = None,
-    plot: PathLike | None,
-    explosions: int | None,
-    tosses: int | None,
-    **options: "Unpack[SimulationOptions]",
-) -> ExactOdds | EstimatedOdds:
-    """As `odds`, but a comparison keeps its wins, draws and losses."""
-    rolls = [read(each, dialect) for each in ([text] if versus is None else [text, versus])]
-    expression = rolls[0] if versus is None else rolls[0].beside(rolls[1])
-    if plot is not None:
-        check_plot_path(plot)
-    if explosions is not None:
-        explosions = checked_count("explosions", explosions, 0, MAX_EXPLOSIONS)
-    count, seed = checked_tosses(tosses, DEFAULT_TOSSES), _checked_seed(options)
-    unused = [_NOTHING_TOSSED] * bool(tosses or options.keys() - {"seed", "workers", "progress"})
-    answer: ExactOdds | EstimatedOdds
-    if expression.files:
-        answer = _estimate(expression, explosions, count, seed, options, unused)
-    else:
-        evaluation = evaluate(expression, explosions=explosions)
-        answer = ExactOdds(expression, evaluation, (*rule_notes(evaluation), *unused))
-    if dialect is None:
-        warnings = tuple(note for roll in rolls for note in other_readings(roll))
-        answer = replace(answer, notes=(*warnings, *answer.notes), warnings=len(warnings))
-    if plot is not None:
-        from fairdice.tasks.odds.plot import odds_figure
+def typed_odds(request: OddsRequest) -> Odds | OddsGrid:
+    """For the command, whose expression arrives as words, and whose comparison keeps its notes."""
+    with guarding_inputs():
+        return _answer(replace(request, expression=one_expression(request.expression)), is_typed=True)
 
-        worked = answer.evaluation if isinstance(answer, ExactOdds) else answer.estimation
-        save_figure(odds_figure(expression.sides, worked.sides), plot)
+
+def _answer(request: OddsRequest, is_typed: bool = False) -> Odds | OddsGrid:
+    plot = None if request.plot is None else check_plot_path(request.plot)
+    out = None if request.out is None else check_output(request.out, "a table", (".csv",))
+    if request.explosions is not None:
+        request = replace(
+            request, explosions=checked_count("--explosions", request.explosions, 0, MAX_EXPLOSIONS)
+        )
+    checked_workers(request.workers)
+    if request.vary is not None:
+        request.refuse("versus", because="a grid is of one expression, which may be a comparison")
+    cells = [{}] if request.vary is None else read_cells(request.vary, is_drawn=plot is not None)
+    expression = read(request.expression, request.dialect, cells[-1])
+    if request.versus is not None:
+        expression = expression.beside(read(request.versus, request.dialect))
+    if is_typed and not any(dice.explode for roll in expression.rolls for dice in roll.written):
+        request.refuse("explosions", because="no die explodes, as those of 3d6! do")
+    answers = _worked_out(request, expression, cells)
+    answer = answers[0] if request.vary is None else OddsGrid(cells, answers)
+    if plot:
+        from fairdice.tasks.odds.plot import figure_of
+
+        save_figure(
+            figure_of(answer.plot, has_tails=request.vary is None and expression.comparison not in LOGIC),
+            plot,
+        )
+    if out:
+        rows = answer.records()
+        write_atomically(out, csv_text(list(rows[0]), (list(row.values()) for row in rows)))
     return answer
 
 
-def _checked_seed(options: "SimulationOptions") -> int:
-    """Check the simulation settings. Without any, numpy and the engines need not be imported."""
-    if not options:
-        return 0
-    from fairdice.tasks.options.simulation import Simulation
+def _worked_out(request: OddsRequest, last: Expression, cells: Sequence[dict[str, int]]) -> list[Odds]:
+    dialect, explosions = request.dialect, request.explosions
 
-    return Simulation.from_options(**options).seed
+    def expression(cell: dict[str, int]) -> Expression:
+        return last if cell is cells[-1] else read(last.text, dialect, cell)
 
+    if not last.files:
+        request.refuse(
+            *_OF_TOSSES, "seed", "dice", because="ideal dice are not tossed; only a shape after an @ is"
+        )
+        budget = Budget()
 
-def _estimate(
-    expression: Expression,
-    explosions: int | None,
-    tosses: int,
-    seed: int,
-    options: "SimulationOptions",
-    unused: list[str],
-) -> EstimatedOdds:
-    from fairdice.exact.uncertain import check_affordable, estimate
-    from fairdice.tasks.odds.dice import NamedDie
+        def exact(cell: dict[str, int]) -> Odds:
+            budget.spend(len(cell) and 10_000 * len(last.text))  # for reading it
+            return Odds(own := expression(cell), evaluate(own, None, explosions, budget), dialect)
 
-    dice = [NamedDie(name) for name in expression.files]
-    if shapes := [die for die in dice if die.shape]:
-        even = {die.name: dict.fromkeys(die.counts, tosses // len(die.counts) + 1) for die in shapes}
-        check_affordable(expression, {die.name: die.counts for die in dice} | even, explosions)
-        for die in shapes:
-            die.toss(tosses, options)
-    estimation = estimate(expression, {die.name: die.counts for die in dice}, explosions, seed)
-    notes = (*(die.note for die in dice), _SAMPLING_ONLY, *rule_notes(estimation.counted))
-    return EstimatedOdds(expression, estimation, (*notes, *([] if shapes else unused)))
+        return work_through(cells, exact, budget)
+
+    from fairdice.exact.uncertain import WORK_EACH, check_affordable, estimate
+    from fairdice.tasks.odds.dice import MeasuredDice
+
+    dice = MeasuredDice(last.files, request)
+    if not dice.shapes:
+        request.refuse(
+            *_OF_TOSSES, because="these dice are already counted; only a shape after an @ is tossed"
+        )
+    budget = Budget(WORK_EACH)
+    work_through(
+        cells, lambda cell: check_affordable(expression(cell), dice.counts, explosions, budget), budget
+    )
+    dice.toss(request)
+    answers = []
+    for each in map(expression, cells):
+        estimation = estimate(each, dice.counts, explosions, dice.seed, worth=dice.worth)
+        answers.append(Odds(each, estimation.counted, dialect, estimation, tuple(dice.notes.values())))
+    return answers

@@ -1,4 +1,4 @@
-"""What `odds` prints."""
+"""What `odds` says: its headline and tables."""
 
 import bisect
 import math
@@ -10,102 +10,95 @@ from typing import TYPE_CHECKING
 from fairdice.exact.distribution import Distribution
 from fairdice.exact.evaluate import Evaluation
 from fairdice.exact.expression import Expression
-from fairdice.exact.words import in_words
 from fairdice.report import decimals
-from fairdice.report.text import table
-from fairdice.tasks.odds.reading import shortened
+from fairdice.report.document import Block, Grid
+from fairdice.stats.intervals import Estimate
 
 if TYPE_CHECKING:
-    from fairdice.exact.uncertain import EstimatedDistribution, Estimation
+    from fairdice.exact.uncertain import EstimatedDistribution
 
 _MAX_ROWS = 120  # with more results than this, the table is cut down
 _SHORT_ROWS = 50
 _BAR = 30  # characters
 _RARE = 10**6  # a tail rarer than one in this many gets one row
-_OUTCOMES = ("win (left is higher)", "draw", "loss")
 
 
-def exact_text(expression: Expression, evaluation: Evaluation, notes: Sequence[str], warnings: int) -> str:
-    if expression.versus:
-        parts = _exact_versus(expression, evaluation)
-    elif expression.comparison:
-        parts = _exact_comparison(expression, evaluation)
-    else:
-        parts = _exact_distribution(expression.text, evaluation.sides[0])
-    return _assembled(expression, parts, notes, warnings)
-
-
-def estimated_text(
-    expression: Expression, estimation: "Estimation", notes: Sequence[str], warnings: int
-) -> str:
-    if not estimation.chances:
-        return _assembled(
-            expression, _estimated_distribution(expression.text, estimation.sides[0]), notes, warnings
-        )
-    (value, interval), *others = map(decimals.estimate_parts, estimation.chances)
-    duel = table(
-        ("", "estimate", "95% interval"),
-        [(n, *o) for n, o in zip(_outcomes(expression), others, strict=True)],
-    )
-    if expression.versus:
-        first, second = map(_estimated_distribution, expression.sides, estimation.sides)
-        parts = [f"{first[0]}\n{second[0]}", duel]
-    else:
-        parts = [f"{expression.text}: about {value} (95% interval {interval})", duel]
-    return _assembled(expression, parts, notes, warnings)
-
-
-def _assembled(expression: Expression, parts: Sequence[str], notes: Sequence[str], warnings: int) -> str:
-    """The answer, then how the question was read, then the tables."""
-    words = shortened(in_words(expression))
-    if other := expression.versus:
-        words += f", versus {shortened(in_words(Expression(other.text, other.as_number)))}"
-    opening = "\n".join([parts[0], f"Read as {words}.", *notes[:warnings]])
-    return "\n\n".join(filter(None, [opening, *parts[1:], "\n".join(notes[warnings:])]))
-
-
-def _outcomes(expression: Expression) -> tuple[str, ...]:
+def odds_blocks(
+    expression: Expression,
+    sides: "Sequence[Distribution | EstimatedDistribution]",
+    chances: Sequence[Fraction | Estimate],
+    ways: Sequence[int],
+) -> tuple[str, list[Block]]:
+    """The headline, and the evidence."""
+    if expression.comparison:
+        duel = _duel(("win (left is higher)", "draw", "loss"), chances, ways) if ways else ""
+        return f"{expression.text}: {_chance(chances[0])}", [duel]
+    texts = [roll.text for roll in expression.rolls]
+    headline = "; ".join(f"{text}: {_summary(side)}" for text, side in zip(texts, sides, strict=True))
     if not expression.versus:
-        return _OUTCOMES
-    return f"{expression.text[:40]} is higher", "draw", f"{expression.versus.text[:40]} is higher"
+        return headline, [
+            _exact_table(side) if isinstance(side := sides[0], Distribution) else _estimated_table(side)
+        ]
+    duel = _duel((f"{texts[0][:40]} is higher", "draw", f"{texts[1][:40]} is higher"), chances, ways)
+    if not (exact := [side for side in sides if isinstance(side, Distribution)]):
+        return headline, [duel]
+    results = sorted({side.values[at] for side in exact for at in _row_starts(side)[:-1]})
+    rows = [
+        [result, *(decimals.percent(_at_least(side, result)) for side in exact)]
+        for result in results[:: math.ceil(len(results) / _MAX_ROWS)]
+    ]
+    return headline, [duel, Grid(("at least", *(text[:40] for text in texts)), rows)]
 
 
-def rule_notes(evaluation: Evaluation) -> list[str]:
-    """What was assumed."""
+def shown(figure: Fraction | Estimate, is_chance: bool = True, places: int = 2) -> str:
+    if isinstance(figure, Estimate):
+        return "{} ({})".format(*decimals.estimate_parts(figure, as_percent=is_chance))
+    return decimals.percent(figure, places) if is_chance else decimals.fixed(figure, places + 1)
+
+
+def rule_notes(evaluations: Sequence[Evaluation]) -> list[str]:
+    """What was assumed, with the worst cut-off of each exploding pool."""
+    cuts = sorted(
+        (cut for each in evaluations for cut in each.cut_offs.items()), key=lambda cut: cut[1].chance
+    )
     notes = [
         f"{pool} is cut off after {cut.explosions} extra roll{'s' * (cut.explosions != 1)} of a die, which "
         f"changes no probability by more than about {cut.chance:.1e}. --explosions sets the number."
-        for pool, cut in evaluation.cut_offs.items()
+        for pool, cut in dict(cuts).items()
     ]
-    return (
-        notes
-        + ["Division rounds down. Roll20 and Foundry round only inside floor()."] * evaluation.rounds_down
+    rounding = "Division rounds down. Roll20 and Foundry round only inside floor()."
+    return notes + [rounding] * evaluations[0].rounds_down
+
+
+def _chance(chance: Fraction | Estimate) -> str:
+    if isinstance(chance, Estimate):
+        return "about {} (95% interval {})".format(*decimals.estimate_parts(chance))
+    if chance.denominator == 1:
+        return "always" if chance else "never"
+    once_in = f", or about 1 in {round(1 / chance):,}" if 1e-12 < chance < 0.1 else ""
+    return decimals.percent(chance) + once_in + f" (exactly {chance})" * (chance.denominator < 10**30)
+
+
+def _summary(side: "Distribution | EstimatedDistribution") -> str:
+    if not isinstance(side, Distribution):
+        mean = "about {} (95% interval {})".format(*decimals.estimate_parts(side.mean, as_percent=False))
+        return f"mean {mean}, standard deviation about {shown(side.deviation, is_chance=False)}"
+    mean, deviation = (
+        decimals.with_fraction(side.mean, decimals.fixed(side.mean, 4)),
+        decimals.square_root(side.variance, 4),
     )
+    return f"mean {mean}, standard deviation {deviation}, from {side.values[0]} to {side.values[-1]}"
 
 
-def _exact_comparison(expression: Expression, evaluation: Evaluation) -> list[str]:
-    holds, *chances = evaluation.chances
-    verdict = f"{expression.text}: {decimals.with_fraction(holds, decimals.probability(holds))}"
-    total, ways = sum(evaluation.ways), evaluation.ways
-    columns = {
-        "": _outcomes(expression),
-        **_ways_column(ways, total),
-        "chance": [decimals.percent(c) for c in chances],
-    }
-    return [verdict, table(list(columns), zip(*columns.values(), strict=True))]
+def _duel(outcomes: Sequence[str], chances: Sequence[Fraction | Estimate], ways: Sequence[int]) -> Grid:
+    figures = [shown(chance, places=4) for chance in chances[1:]]
+    if isinstance(chances[0], Estimate):
+        return _grid({"": outcomes, "chance (95% interval)": figures})
+    return _grid({"": outcomes, **_ways_column(ways, sum(ways)), "chance": figures})
 
 
-def _exact_versus(expression: Expression, evaluation: Evaluation) -> list[str]:
-    verdicts = "\n".join(
-        _exact_distribution(*pair)[0] for pair in zip(expression.sides, evaluation.sides, strict=True)
-    )
-    results = sorted({side.values[at] for side in evaluation.sides for at in _row_starts(side)[:-1]})
-    rows = [
-        [result, *(decimals.percent(_at_least(side, result)) for side in evaluation.sides)]
-        for result in results[:: math.ceil(len(results) / _MAX_ROWS)]
-    ]
-    both = table(("at least", *(text[:40] for text in expression.sides)), rows)
-    return [verdicts, _exact_comparison(expression, evaluation)[1], both]
+def _grid(columns: dict[str, Sequence[object]], caption: str = "") -> Grid:
+    return Grid(list(columns), list(zip(*columns.values(), strict=True)), caption)
 
 
 def _at_least(roll: Distribution, result: int) -> Fraction:
@@ -113,11 +106,8 @@ def _at_least(roll: Distribution, result: int) -> Fraction:
     return Fraction(roll.ways_at_least[at] if at < len(roll) else 0, roll.total)
 
 
-def _exact_distribution(text: str, distribution: Distribution) -> list[str]:
+def _exact_table(distribution: Distribution) -> Grid:
     values, total = distribution.values, distribution.total
-    mean = decimals.with_fraction(distribution.mean, decimals.fixed(distribution.mean, 4))
-    deviation = decimals.square_root(distribution.variance, 4)
-    verdict = f"{text}: mean {mean}, standard deviation {deviation}, from {values[0]} to {values[-1]}"
     at_least = (*distribution.ways_at_least, 0)
     spans = list(pairwise(_row_starts(distribution)))
     ways = [at_least[start] - at_least[stop] for start, stop in spans]
@@ -128,8 +118,7 @@ def _exact_distribution(text: str, distribution: Distribution) -> list[str]:
         "at least": [decimals.percent(Fraction(at_least[start], total)) for start, _ in spans],
         "": ["#" * round(_BAR * count / max(ways)) for count in ways],
     }
-    grouped = "Some rows hold several results; --json has each one." if len(spans) < len(values) else ""
-    return [verdict, table(list(columns), zip(*columns.values(), strict=True)), grouped]
+    return _grid(columns, "Some rows hold several results; --json has each one." * (len(spans) < len(values)))
 
 
 def _ways_column(ways: Sequence[int], total: int) -> dict[str, Sequence[object]]:
@@ -157,27 +146,11 @@ def _round_up(number: float) -> int:
     return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= number)
 
 
-def _estimated_distribution(text: str, distribution: "EstimatedDistribution") -> list[str]:
-    mean, deviation = (
-        decimals.estimate_parts(e, as_percent=False) for e in (distribution.mean, distribution.deviation)
-    )
-    verdict = (
-        f"{text}: mean about {mean[0]} (95% interval {mean[1]}), "
-        f"standard deviation about {deviation[0]} ({deviation[1]})"
-    )
-    shown = range(len(distribution.values))
-    if len(shown) > _MAX_ROWS:
-        common = [i for i in shown if 1 / _RARE < distribution.at_least[i].value < 1 - 1 / _RARE] or [0]
-        shown = range(common[0], common[-1] + 1, math.ceil(len(common) / _MAX_ROWS))
-    rows = [
-        (
-            distribution.values[i],
-            *decimals.estimate_parts(distribution.probabilities[i]),
-            *decimals.estimate_parts(distribution.at_least[i]),
-        )
-        for i in shown
-    ]
-    parts = [verdict, table(("result", "chance", "95% interval", "at least", "95% interval"), rows)]
-    return parts + ["Some results are left out; --json has each one."] * (
-        len(rows) < len(distribution.values)
-    )
+def _estimated_table(side: "EstimatedDistribution") -> Grid:
+    listed = range(len(side.values))
+    if len(listed) > _MAX_ROWS:
+        common = [i for i in listed if 1 / _RARE < side.at_least[i].value < 1 - 1 / _RARE] or [0]
+        listed = range(common[0], common[-1] + 1, math.ceil(len(common) / _MAX_ROWS))
+    rows = [(side.values[i], shown(side.probabilities[i]), shown(side.at_least[i])) for i in listed]
+    caption = "Some results are left out; --json has each one." * (len(rows) < len(side.values))
+    return Grid(("result", "chance (95% interval)", "at least (95% interval)"), rows, caption)

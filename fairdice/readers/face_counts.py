@@ -1,7 +1,8 @@
-"""How often each label came up, from the JSON that `toss` or `audit` wrote."""
+"""How often each label came up, from the JSON of `toss`, `audit` or `measure`."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from fairdice.errors import InputError, checked_count
 from fairdice.files import PathLike
@@ -10,17 +11,28 @@ from fairdice.readers.text import read_json
 _NEWEST_VERSION = 1
 _MAX_BYTES = 50_000_000
 _MAX_COUNT = 10**13
+_AVERAGED = "They are pooled over many tables and throws, on any one of which the odds may differ."
 
 
-def read_face_counts(path: PathLike) -> tuple[dict[str, int], str] | None:
-    """Label → count, and where the counts came from; None if the file holds something else."""
-    saved = read_json(path, "Save it again from toss, audit or design.", _MAX_BYTES)
+class FaceCounts(NamedTuple):
+    counts: Mapping[str, int]  # by label
+    source: str  # what was counted, such as "recorded rolls"
+    worth: float = 1  # how much a count tells, against a real roll of the die
+    notes: Sequence[str] = ()
+
+
+def read_face_counts(path: PathLike) -> FaceCounts | None:
+    """None if the file holds something else."""
+    return face_counts(read_json(path, "Save it again from toss, audit or design.", _MAX_BYTES), str(path))
+
+
+def face_counts(saved: object, path: str) -> FaceCounts | None:
     if not isinstance(saved, dict):
         return None
     if saved.get("format") == "fairdice-audit" and "dice" in saved:
         raise InputError(f"{path} holds several dice. Audit one of them with --column, and save that.")
     faces = saved.get("faces")
-    if isinstance(saved.get("counts"), dict):
+    if isinstance(saved.get("counts"), Mapping):
         pairs, source = list(saved["counts"].items()), "recorded rolls"
     elif isinstance(faces, list) and faces and all(isinstance(f, dict) and "count" in f for f in faces):
         pairs, source = [(face.get("label"), face["count"]) for face in faces], _simulation(saved)
@@ -34,7 +46,7 @@ def read_face_counts(path: PathLike) -> tuple[dict[str, int], str] | None:
     counts: Counter[str] = Counter()
     for label, count in pairs:
         counts[str(label)] += checked_count(f"In {path}, the count of {label!r:.40}", count, 0, _MAX_COUNT)
-    return dict(counts), source
+    return FaceCounts(dict(counts), source, notes=[_AVERAGED] * bool(saved.get("everyday")))
 
 
 def _simulation(saved: dict[str, Any]) -> str:
