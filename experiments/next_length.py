@@ -19,7 +19,8 @@ from fairdice.fit.next_length import fit_next_length
 from fairdice.physics.conditions import TABLES, THROWS
 from fairdice.physics.everyday import EverydayRange
 from fairdice.tasks.design.next_length.run import slope_conditions
-from fairdice.tasks.options.simulation import Simulation
+from fairdice.tasks.design.request import DesignRequest
+from fairdice.tasks.design.spec import Spec
 
 HEADER = ("die", "rolls", "trials", "covered", "median_half_width_mm", "covered_if_next_print_is_exact")
 # Name → the die at a length, its results, and its first length in mm.
@@ -68,7 +69,7 @@ def main(arguments: list[str] | None = None) -> None:
     experiment = start(__file__, __doc__, arguments)
     tosses, tables, repeats = (100, 0, 1) if experiment.quick else (8000, 18, 5)
     hidden = [(table, THROWS["roll"]) for table in TABLES.values()] + EverydayRange().draw(18, 99)[:tables]
-    told = [(each.table, each.throw) for each in slope_conditions(Simulation.from_options(), {})]
+    told = [(each.table, each.throw) for each in slope_conditions(Spec.of(DesignRequest(7, rolls=[])))]
     rows = []
     for name, die in list(DICE.items())[: 1 if experiment.quick else None]:
         known, reals = (

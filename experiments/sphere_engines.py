@@ -10,8 +10,8 @@ from fairdice.printing.engrave import engrave
 from fairdice.report.decimals import with_interval
 from fairdice.runs.job import Batch, Job
 from fairdice.runs.runner import Runner
+from fairdice.shapes.builders.sphere import FAMILY
 from fairdice.stats.intervals import wilson
-from fairdice.tasks.design.everyday import everyday_die
 
 # Far apart, each near a corner of the range.
 CONDITIONS = {
@@ -23,7 +23,7 @@ HEADER = ("faces", "conditions", "bullet_tosses", "p_faces", "no_face_fast", "no
 
 
 def compare(runner: Runner, faces: int, tosses: int) -> list[tuple]:
-    die, rows = engrave(everyday_die(faces)).die, []
+    die, rows = engrave(FAMILY.start(faces, None)).die, []
     for name, (table, throw) in CONDITIONS.items():
         batches = [
             Batch(Job(die, table, throw, engine, 1), n)

@@ -5,7 +5,6 @@ import pickle
 import re
 import threading
 import time
-import typing
 from pathlib import Path
 
 import pytest
@@ -13,15 +12,14 @@ import pytest
 import fairdice as fd
 from fairdice.errors import InputError
 from fairdice.physics.conditions import SETTINGS
-from fairdice.tasks.options.flags import SIMULATION
-from fairdice.tasks.options.simulation import SimulationOptions
+from fairdice.tasks.options.shared import Tossing
 
 D7 = "prism:sides=5,radius=10,length=15.8"
 
 
 QUIET = {"progress": lambda stage, done, total: None}  # a lambda, which does not itself pickle
 CALLS = {
-    "design": lambda: fd.design(5, tolerance=0.5, max_bias=0.5, cross_check=False, **QUIET),
+    "design": lambda: fd.design(5, table="hard", tolerance=0.5, max_bias=0.5, cross_check=False, **QUIET),
     "toss": lambda: fd.toss(D7, 200, table="everyday", **QUIET),
     "theory": lambda: fd.theory(D7),
     "sweep": lambda: fd.sweep(D7, "length=15,16", 100, **QUIET),
@@ -41,23 +39,15 @@ CALLS = {
 }
 
 
-def argument_names(call):
-    for name, argument in inspect.signature(call).parameters.items():
-        if argument.kind != argument.VAR_KEYWORD:
-            yield name
-        elif isinstance(argument.annotation, str):  # left unevaluated, to keep the call's import light
-            yield from SimulationOptions.__annotations__
-        else:
-            yield from typing.get_args(argument.annotation)[0].__annotations__
-
-
 @pytest.mark.parametrize("name", fd.__all__)
 def test_help_names_every_argument_and_its_example_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     public = getattr(fd, name)
     text = inspect.getdoc(public)
     assert [
-        each for each in argument_names(public) if not re.search(rf"\n +(\w+, )*{each}(, \w+)*:", text)
+        each
+        for each in inspect.signature(public).parameters
+        if not re.search(rf"\n +(\w+, )*{each}(, \w+)*:", text)
     ] == []
     example = doctest.DocTestParser().get_doctest(text, {"fd": fd}, name, None, None)
     failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example)
@@ -71,7 +61,7 @@ def test_type_checkers_see_the_names_that_programs_do():
 
 
 def test_every_declared_setting_is_a_flag_and_a_typed_keyword():
-    assert SETTINGS.keys() <= SIMULATION.keys() == SimulationOptions.__annotations__.keys() - {"progress"}
+    assert SETTINGS.keys() <= Tossing.options().keys()
 
 
 @pytest.mark.parametrize("name", CALLS)
@@ -85,7 +75,7 @@ def test_every_result_pickles(name, tmp_path, monkeypatch):
 
 def test_progress_is_told_of_every_toss():
     told = []
-    fd.toss("d6", 50_000, progress=lambda *now: told.append(now))
+    fd.toss("d6", 50_000, table="hard", progress=lambda *now: told.append(now))
     assert (
         told[0] == ("Tossing", 0, 50_000) and told[-1] == ("Tossing", 50_000, 50_000) and told == sorted(told)
     )
@@ -95,7 +85,7 @@ def test_progress_is_told_of_every_toss():
     "work",
     [
         lambda stop: fd.toss("d6", 10**12, progress=stop),
-        lambda stop: fd.design(7, tolerance=0.001, progress=stop),
+        lambda stop: fd.design(7, table="hard", tolerance=0.001, progress=stop),
         lambda stop: fd.sets_near("5d30", tries=10**6, progress=stop),
     ],
 )

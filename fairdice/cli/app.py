@@ -5,7 +5,6 @@ import json
 import sys
 from dataclasses import MISSING
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import click
@@ -26,17 +25,11 @@ _SETS_HELP = "Check, find and build Go First sets.\n\nExample: fairdice sets che
 
 
 def requests() -> list[type[Request]]:
-    found = (
-        each
-        for package in _PACKAGES
-        if (Path(__file__).parents[1] / package.replace(".", "/") / "request.py").exists()
-        for each in vars(import_module(f"fairdice.{package}.request")).values()
-    )
-    return [
-        *dict.fromkeys(
-            e for e in found if isinstance(e, type) and issubclass(e, Request) and "command" in vars(e)
-        )
+    declared = [
+        each for name in _PACKAGES for each in vars(import_module(f"fairdice.{name}.request")).values()
     ]
+    kinds = [each for each in declared if isinstance(each, type) and issubclass(each, Request)]
+    return [*dict.fromkeys(each for each in kinds if "command" in vars(each))]
 
 
 def build_app() -> click.Group:
@@ -109,10 +102,6 @@ def main(arguments: list[str] | None = None) -> None:
     outside = ON_COMMAND_LINE.set(True)
     try:
         with noting_replaced() as replaced:
-            arguments = sys.argv[1:] if arguments is None else arguments
-            words = arguments[: 1 + (arguments[:1] == ["sets"])]
-            if words and (Path(__file__).parent / f"{'/'.join(words)}.py").exists():
-                import_module("fairdice.cli.old").run(words, arguments[len(words) :])
             # On Windows, click would otherwise expand `$` and `*` in labels and expressions.
             build_app().main(arguments, "fairdice", standalone_mode=False, windows_expand_args=False)
         sys.exit(0)

@@ -1,7 +1,13 @@
-"""A verdict as the plain line that an answer leads with."""
+"""A verdict as the plain line that an answer leads with, and the evidence for a printed die's."""
+
+from typing import TYPE_CHECKING
 
 from fairdice.report.decimals import upper_bound, with_interval
+from fairdice.report.document import Block, Grid
 from fairdice.stats.verdict import Verdict
+
+if TYPE_CHECKING:
+    from fairdice.runs.printed import AsPrinted
 
 
 def graded_line(verdict: Verdict, where: str, sampled: bool = False) -> str:
@@ -28,3 +34,19 @@ def grade_rule(verdict: Verdict) -> str:
     if verdict.playable <= verdict.max_bias:
         return f"{fair}."
     return f"{fair}, and playable within {verdict.playable:.0%}, as a typical shop's die of as many faces is."
+
+
+def printed_line(verdict: Verdict, printed: "AsPrinted", tables: str = "everyday tables") -> str:
+    printer = printed.printer
+    errors = f"errors from {printer.file}" if printer.file else "errors assumed"
+    return graded_line(verdict, f"as printed ({printer.title}, {errors}) on {tables}", sampled=True)
+
+
+def printed_blocks(printed: "AsPrinted") -> list[Block]:
+    """For a report: where a printed die's bias comes from."""
+    from fairdice.runs.printed import SOURCES
+
+    rows = [[SOURCES[name].capitalize(), f"{bias:.1%}"] for name, bias in printed.sources.items()]
+    doubled = f"With each face's random error twice as large, it would be {printed.bias_95_doubled:.1%}."
+    caption = "The bias that each would give alone. They add about as the sides of a right triangle do."
+    return [f"{printed.sentence()} {doubled}", Grid(["Source", "On 19 in 20 prints"], rows, caption)]

@@ -31,6 +31,8 @@ class Measurement:
     seed: int
     scenarios: tuple[Scenario, ...]
     tallies: tuple[Tally, ...]  # one for each scenario
+    # The 95th and 50th percentile of the bias, where a small step from a symmetric die tells them better.
+    inferred: tuple[Estimate, Estimate] | None = None
 
     @property
     def table(self) -> Table:
@@ -73,6 +75,8 @@ class Measurement:
     @property
     def each(self) -> Sequence["Measurement"]:
         """The parts that have names of their own, such as each table."""
+        if len(self.scenarios) == 1:
+            return [self]
         return [
             Measurement(self.die, Tables.of(own.table, own.throw), self.engine, self.seed, (own,), (tally,))
             for own, tally in zip(self.scenarios, self.tallies, strict=True)
@@ -81,12 +85,20 @@ class Measurement:
     @property
     def worst(self) -> Estimate:
         """The worst result's bias, as the conditions sum it up over their scenarios."""
+        if self.inferred:
+            return self.inferred[0]
         return Estimate(*np.max([[*vars(part.bias.worst).values()] for part in self.each], axis=0).tolist())
 
     @property
     def judged(self) -> Estimate:
         """What a verdict rests on: the tosses, unless symmetry settles it."""
         return NO_BIAS if self.fair_by_symmetry else self.worst
+
+    def sharpened(self, inferred: tuple[Estimate, Estimate] | None) -> Self:
+        """With these figures in place of its own, if they are narrower and its tosses do not deny them."""
+        own = self.worst
+        is_better = inferred and own.low <= inferred[0].high < own.high and inferred[0].low <= own.high
+        return replace(self, inferred=inferred) if is_better else self
 
     def relabelled(self, die: Die) -> Self:
         """The same tosses, of `die`, which differs only in its labels."""
@@ -186,4 +198,4 @@ class Survey(Measurement):
 
     @cached_property
     def _biases(self) -> tuple[Estimate, Estimate]:
-        return self.biases_of(self.draws)
+        return self.inferred or self.biases_of(self.draws)

@@ -69,6 +69,13 @@ class _Odds:
     def model_error(self) -> float:
         return float(np.hypot(_MODEL_ERROR, self.response.misfit / 2))
 
+    @property
+    def exact(self) -> tuple[Estimate, Estimate] | None:
+        if self.mass is self.die.mass:  # it was tossed, and has no even twin
+            return None
+        features = self.of_mass(self.die.mass)
+        return self.quantile(features, 0.95), self.quantile(features, 0.5)
+
     def of_mass(self, mass: Mass) -> Floats:
         """The features of a change to this mass."""
         probes = self.response.probes
@@ -131,6 +138,11 @@ class AsPrinted:
     def model_error(self) -> float:
         """About the most by which the effect of a misprint is wrong, as a share of itself."""
         return self._odds.model_error
+
+    @property
+    def exact(self) -> tuple[Estimate, Estimate] | None:
+        """What `as_engraved` gives."""
+        return self._odds.exact
 
     @property
     def where(self) -> str:
@@ -207,10 +219,7 @@ def as_engraved(runner: Runner, plan: Plan, die: Die) -> tuple[Estimate, Estimat
 
     None unless symmetry would make it fair but for a small change of mass, such as its engraving.
     """
-    if not _even_twin(plan, die):
-        return None
-    odds = _Odds.of(runner, plan.reseeded("as printed"), die, None)
-    return odds.quantile(odds.of_mass(die.mass), 0.95), odds.quantile(odds.of_mass(die.mass), 0.5)
+    return _Odds.of(runner, plan.reseeded("as printed"), die, None).exact if _even_twin(plan, die) else None
 
 
 def _even_twin(plan: Plan, die: Die) -> Die | None:

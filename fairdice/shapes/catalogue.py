@@ -79,7 +79,10 @@ def describe(die: Die) -> str:
         return str(die.parameters["name"])
     if die.shape not in TYPED_SHAPES:
         return f"{die.shape} sphere with {len(die.faces)} faces"
-    values = ((name, die.parameters.get(name), default) for name, default in family_of(die).defaults.items())
+    values = (
+        (name, die.parameters.get(name, default), default)
+        for name, default in family_of(die).defaults.items()
+    )
     shown = [
         f"{name}={value:.10g}" for name, value, default in values if value != default or name == "radius"
     ]

@@ -179,7 +179,8 @@ def _words(option: Option, value: Any, given: Mapping[str, Any]) -> Iterator[str
 def _without_folder(option: Option, text: str) -> str:
     """The line goes into files that are shared, so it gives a file by its name alone."""
     kinds = str(option.annotation)
-    label, path = re.split(r"(?<==)", text, maxsplit=1) if "Mapping" in kinds and "=" in text else ("", text)
+    lead = re.match(r"[^=]*=|" if "Mapping" in kinds else r"\d+\s*\*|", text)  # a label, or a count
+    label, path = (lead[0], text[lead.end() :]) if lead else ("", text)
     is_file = re.search(r"\.([a-z]\w*|3mf)(#\d+)?$", path, re.IGNORECASE) or os.path.exists(path)  # noqa: PTH110
     return label + PurePath(path).name if re.search("PathLike|Rolls", kinds) and is_file else text
 

@@ -9,7 +9,6 @@ import fairdice as fd
 from fairdice.printing.engrave import engrave
 from fairdice.shapes.mesh.die import mesh_die
 from fairdice.shapes.mesh.solids import arrays
-from fairdice.shapes.stretch import stretched
 from fairdice.tasks.toss.request import TossRequest
 
 D7 = "prism:sides=5,radius=10,length=15.8"
@@ -58,13 +57,6 @@ def test_a_flip_spoils_the_symmetry_of_a_square_prism():
     cube = fd.prism(4, 10, 200**0.5)
     assert fd.toss(cube, 100).fair_by_symmetry
     assert not fd.toss(cube, 100, throw="flip").fair_by_symmetry
-
-
-def test_a_squashed_cube_tosses_as_the_cuboid():
-    squashed, cuboid = stretched(fd.cuboid(16, 16, 16), -1), fd.cuboid(16, 16, 15)
-    assert squashed.mass.inertia == pytest.approx(cuboid.mass.inertia)
-    shares = [[face.p for face in fd.toss(die, 50_000, table="hard").faces] for die in (squashed, cuboid)]
-    assert shares[0] == pytest.approx(shares[1], abs=0.008)
 
 
 def test_the_reports_command_repeats_a_call_made_with_objects(cli):

@@ -13,6 +13,7 @@ from fairdice.printing.write import write_solid
 from fairdice.readers.dice.saved import die_to_json
 from fairdice.report.result import Result, write_report
 from fairdice.runs.measurement import Measurement, Survey
+from fairdice.runs.printed import AsPrinted
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import Die
 from fairdice.shapes.fair_solids import fair_choices, fairest_shape
@@ -36,6 +37,7 @@ class Findings(Result):
     shape: str
     engraved: Engraved | None
     setup: Setup
+    as_printed: AsPrinted
     by_symmetry: bool  # the blank is fair on every table
     check: Measurement  # of the finished die, on fresh seeds, under the conditions that it was designed for
     elsewhere: tuple[Measurement, ...]  # on the other preset tables
@@ -77,8 +79,9 @@ class Findings(Result):
 
     @property
     def verdict(self) -> Verdict:
+        """Of the printed die."""
         playable = shop_bias(len(self.die.target))
-        return verdict(self.check.judged, self.max_bias, playable=playable, doubts=self.doubts)
+        return verdict(self.as_printed.bias_95, self.max_bias, playable=playable, doubts=self.doubts)
 
     @property
     def grade(self) -> Grade:
@@ -190,6 +193,7 @@ class Findings(Result):
             "max_bias": self.max_bias,
             "worst_bias": self.worst_bias,
             "worst_bias_interval": {name: [m.worst.low, m.worst.high] for name, m in named.items()},
+            "as_printed": self.as_printed.to_json(),
             "everyday": self.everyday.to_json(),
             "better_command": self.better_command,
             "unsettled": {name: m.tally.unsettled / m.tally.tosses for name, m in named.items()},

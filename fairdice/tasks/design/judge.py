@@ -10,6 +10,7 @@ from fairdice.physics.everyday import EVERYDAY
 from fairdice.printing.engrave import engrave
 from fairdice.runs.measure import Plan, measure_until
 from fairdice.runs.measurement import Measurement, Survey
+from fairdice.runs.printed import as_engraved, as_printed
 from fairdice.shapes.die import Die
 from fairdice.stats.intervals import tosses_to_judge
 from fairdice.stats.verdict import shop_bias, verdict
@@ -21,7 +22,6 @@ _MOST = 8  # times the first look's tosses, on named tables
 _MOST_ON_A_RANGE = 4
 # A range's first look, over the tosses that judge one table: as the verdict's basis, and beside a verdict.
 _TO_JUDGE, _BESIDE = 12, 1.5
-_IF_SYMMETRIC = 3  # only the engraving is in doubt
 _SURVEY_TOSSES = (20_000, 3_000_000)  # at the first look
 _MAX_SURVEY_WORK = 100_000_000  # tosses × faces, at the first look: a die with more faces rolls for longer
 _BESIDE_STEPS = 150_000_000  # of the fast engine: a few seconds
@@ -34,12 +34,22 @@ def judge(context: Context, blank: Die, untuned: Die | None = None) -> dict[str,
     spec, blank = context.spec, context.labelled(blank)
     engraved = None if context.lettering is None else engrave(blank, context.lettering).checked()
     die, by_symmetry = engraved.die if engraved else blank, spec.simulation.keeps_symmetry(blank)
-    check = checked(context, die, by_symmetry)
-    tosses = min(tosses_to_judge(die.target, spec.max_bias), check.each[0].tally.tosses, _MAX_FOR_CONTEXT)
+    runner, plan, setup = context.runner, spec.simulation, setup_for(spec.request)
+    printing = die, setup.for_die(die).printer, setup.pose_of(die)
+    # A symmetric blank's engraving is too small a change for tosses to see, so it is judged as a misprint is.
+    printed = as_printed(runner, plan, *printing) if by_symmetry else None
+    exact = printed.exact if printed else None
+    check = checked(context, die, is_known=exact is not None).sharpened(exact)
+    printed = printed or as_printed(runner, plan, *printing, check)
+    tosses = min(tosses_to_judge(die.target, spec.max_bias), _MAX_FOR_CONTEXT, check.each[0].tally.tosses)
     beside = context.tosser("Trying other tables", must_settle=False)
-    elsewhere = beside([(die, plan, tosses) for plan in context.presets])
+    elsewhere = [] if by_symmetry else beside([(die, each, tosses) for each in context.presets])
     before = beside([(untuned, context.plan(), all_tosses(context.plan(), die, tosses))]) if untuned else []
-    everyday = check if isinstance(check, Survey) else beside([(die, *_everyday(context, check))])[0]
+    everyday = check
+    if not isinstance(check, Survey):
+        anywhere, tosses = _everyday(context, check)
+        (everyday,) = beside([(die, anywhere, tosses)])
+        everyday = everyday.sharpened(as_engraved(runner, anywhere, die) if by_symmetry else None)
     second: Any = "The pybullet check was skipped."
     if by_symmetry:
         second = "Its blank is fair by symmetry in any engine, so pybullet was not asked."
@@ -48,7 +58,8 @@ def judge(context: Context, blank: Die, untuned: Die | None = None) -> dict[str,
     return {
         "spec": replace(spec, request=replace(spec.request, progress=True)),
         "engraved": engraved,
-        "setup": setup_for(spec.request),
+        "setup": setup,
+        "as_printed": printed,
         "by_symmetry": by_symmetry,
         "check": check,
         "elsewhere": tuple(elsewhere),
@@ -59,14 +70,14 @@ def judge(context: Context, blank: Die, untuned: Die | None = None) -> dict[str,
     }
 
 
-def checked(context: Context, die: Die, by_symmetry: bool) -> Measurement:
+def checked(context: Context, die: Die, is_known: bool = False) -> Measurement:
     """Fresh tosses in fresh scenarios, until the grade is sure, within reason."""
     spec, plan = context.spec, context.spec.simulation.reseeded("check")
     first, limit = all_tosses(plan, die, tosses_to_judge(die.target, spec.max_bias)), math.inf
     if spec.on_range:
-        first = int(np.clip(first * (_IF_SYMMETRIC if by_symmetry else _TO_JUDGE), *_SURVEY_TOSSES))
+        first = int(np.clip(first * _TO_JUDGE, *_SURVEY_TOSSES))
         first = min(first, _MAX_SURVEY_WORK // len(die.faces))
-    if plan.keeps_symmetry(die):
+    if is_known or plan.keeps_symmetry(die):
         limit = _SURVEY_TOSSES[0]  # they can only show how often it must be rolled again
     if plan.engine == "bullet" and spec.request.max_bias is None:
         limit = max(context.runner.tosses, _MIN_ON_BULLET)  # a full verdict could take hours there

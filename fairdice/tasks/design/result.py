@@ -7,7 +7,7 @@ import numpy as np
 from fairdice.report.blocks import biases, probabilities, tagged_solid
 from fairdice.report.decimals import with_interval
 from fairdice.report.document import Block, Bullets, Chart, Document, Facts, Grid, Section, Series, Solid
-from fairdice.report.grades import grade_rule, graded_line
+from fairdice.report.grades import grade_rule, graded_line, printed_blocks, printed_line
 from fairdice.shapes.catalogue import FAMILIES, describe
 from fairdice.shapes.made_of import material_words
 from fairdice.shapes.size import size_of
@@ -33,7 +33,7 @@ class Design(Findings):
                 len(self.competing) > _MAX_LISTED
             )
             unclear = f" But when it shows {results}, another numeral competes from above: try another shape."
-        line = graded_line(self.verdict, f"on {self.check.conditions.where}", self.spec.on_range)
+        line = printed_line(self.verdict, self.as_printed, self.check.conditions.where)
         if not (self.spec.on_range or self.by_symmetry):
             line += f" On everyday tables it is up to {self.everyday.bias_95.value:.0%} off."
         return line + (unclear if self.competing else "")
@@ -51,6 +51,7 @@ class Design(Findings):
         beside = [fact for m in (*self.elsewhere, self.everyday) for fact in m.conditions.facts()]
         blocks = [
             *summary,
+            Section("As printed", printed_blocks(self.as_printed)),
             *self._evidence(),
             Section("On everyday tables", phrases.spread(self.everyday, self.max_bias)),
             Section("What could make it unfair", [self._by_table(), Bullets(self._remarks())]),
@@ -66,7 +67,8 @@ class Design(Findings):
         size = ("Size", f"{size_of(self.die):.2f} mm")
         return [
             ("Length", phrases.millimetres(self.ends_apart)) if self.ends_apart else size,
-            ("On 19 in 20 everyday tables", with_interval(self.everyday.bias_95)),
+            (f"On {self.as_printed.where}", with_interval(self.as_printed.bias_95)),
+            ("Exact, on 19 in 20 everyday tables", with_interval(self.everyday.bias_95)),
         ]
 
     def _facts(self) -> list[tuple[str, str]]:
@@ -85,10 +87,13 @@ class Design(Findings):
         survey, fit = self.everyday, self.fit
         exact = graded_line(fit, f"as an exact solid on {self.check.conditions.where}", self.spec.on_range)
         if self.by_symmetry and fit.fair:
-            exact = "Its blank is fair by symmetry, on every table."
+            exact = "Its shape is fair by symmetry."
+        cause = f"Most of the bias comes from {self.as_printed.limit}."
         again = survey.no_face.value
         return [
-            " ".join([exact, *fit.doubts[1:], grade_rule(self.verdict)]),
+            " ".join(
+                [exact, *(each for each in fit.doubts if each not in exact), cause, grade_rule(self.verdict)]
+            ),
             "" if self.spec.on_range or self.by_symmetry else phrases.over_the_range(survey),
             f"It stops on no face in {again:.1%} of everyday tosses: roll again."
             * (again > _NOTABLE_NO_FACE),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from fairdice.report.decimals import estimate_parts
-from fairdice.report.document import Document, Grid
+from fairdice.report.document import Block, Document, Grid
 from fairdice.report.figures import plot_biases
 from fairdice.report.grades import graded_line
 from fairdice.report.result import Result
@@ -90,7 +90,7 @@ class Fitted(Result):
         line = graded_line(self.verdict, f"on {conditions.where} at {best}", conditions.sampled)
         if self.grade == "biased":
             line = f"No fair member was found within the bounds. {line}"
-        blocks = [
+        blocks: list[Block] = [
             Grid(["Parameter", "Value", "95% interval", "Bounds"], rows),
             " ".join(faceless(self.check)),
         ]

@@ -72,7 +72,7 @@ def fit(request: FitRequest) -> Fitted:
     with spec.simulation.runner() as runner:
         context = Context(spec, runner, first, face_targets(first, first), None)
         found = searched(context, space)
-        check = checked(context, found.trial.die, by_symmetry=False)
+        check = checked(context, found.trial.die)
     return Fitted(space.estimates(found), bounds, check, spec.simulation, spec.max_bias, runner.tosses)
 
 

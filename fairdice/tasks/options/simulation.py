@@ -1,7 +1,7 @@
 """A request's options for tossing, checked: making a `Simulation` refuses bad input before any work."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, TypedDict
+from typing import Any
 
 from fairdice.errors import InputError
 from fairdice.physics.conditions import SETTINGS, TABLE_SETTINGS, TABLES, THROW_SETTINGS, Table, Throw
@@ -24,10 +24,6 @@ RANGES: dict[str, type[Everyday]] = {
 _MAX_TABLES = 8
 
 
-class SimulationOptions(TypedDict, total=False):
-    seed: int
-
-
 @dataclass(frozen=True)
 class Simulation(Plan):
     workers: int | None = None
@@ -43,10 +39,6 @@ class Simulation(Plan):
         seed, workers = checked_seed(request.seed), checked_workers(request.workers)
         conditions = read_conditions(table, given, ranges)
         return cls(conditions, request.engine, seed, workers, request.scheduler, request.progress)
-
-    @classmethod
-    def from_options(cls, ranges: bool = False, /, **options: Any) -> "Simulation":
-        return cls.of(Tossing(**{n: v for n, v in options.items() if v is not None}), ranges=ranges)
 
     def __getstate__(self) -> dict[str, Any]:
         """A result keeps its settings and must pickle, which the caller's function may not."""

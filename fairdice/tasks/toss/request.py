@@ -26,6 +26,9 @@ class TossRequest(Tossing, Reading):
         Table | PathLike | None, Flag("everyday (default: any ordinary table), hard, felt or a .toml file.")
     ] = None
     max_bias: Annotated[float | None, Flag("It is called fair within this. Default 0.05.")] = None
+    printer: Annotated[
+        PathLike | None, Flag("Judge it as this prints it: fdm, resin or a printer's .toml file.")
+    ] = None
     report: Report = None
     plot: Annotated[PathLike | None, Flag("Draw each result as it is seen from above.", "FILE.png")] = None
     labels: Annotated[

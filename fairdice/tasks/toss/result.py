@@ -10,7 +10,7 @@ from fairdice.report.blocks import biases, probabilities
 from fairdice.report.decimals import estimate_parts, with_interval
 from fairdice.report.document import Block, Bullets, Document, Facts, Grid, Section
 from fairdice.report.figures import plot_biases
-from fairdice.report.grades import grade_rule, graded_line
+from fairdice.report.grades import grade_rule, graded_line, printed_blocks, printed_line
 from fairdice.report.result import Result
 from fairdice.runs.measurement import Measurement, Survey
 from fairdice.shapes.catalogue import describe
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
+    from fairdice.runs.printed import AsPrinted
     from fairdice.tasks.toss.plot import Views
 
 _MAX_SHOWN = 10  # results in the short answer
@@ -57,6 +58,7 @@ class Tossed(Result):
     simulation: Simulation
     max_bias: float
     seconds: float  # tossing alone
+    as_printed: "AsPrinted | None" = None  # if a printer was named
 
     @property
     def die(self) -> Die:
@@ -98,10 +100,9 @@ class Tossed(Result):
 
     @property
     def verdict(self) -> Verdict:
+        bias = self.as_printed.bias_95 if self.as_printed else self.measured.judged
         playable = shop_bias(len(self.die.target))
-        return verdict(
-            self.measured.judged, self.max_bias, playable=playable, doubts=phrases.doubts(self.measured)
-        )
+        return verdict(bias, self.max_bias, playable=playable, doubts=phrases.doubts(self.measured))
 
     @property
     def grade(self) -> Grade:
@@ -166,6 +167,7 @@ class Tossed(Result):
             "worst_bias_interval": worst and [worst.low, worst.high],
             "fair_by_symmetry": self.fair_by_symmetry,
             **({"everyday": self.everyday.to_json()} if self.everyday else {}),
+            **({"as_printed": self.as_printed.to_json()} if self.as_printed else {}),
             "centre_mm": (self.die.mass.centre.round(6) + 0.0).tolist(),
             "mass_g": grams(self.die),
             "material": self.die.material.to_json(),
@@ -183,7 +185,9 @@ class Tossed(Result):
         if not self.tally.settled:
             return "No toss ended on a face. Use a table with more friction and less restitution."
         line = graded_line(self.verdict, f"on {self.measured.conditions.where}", self.everyday is not None)
-        if self.fair_by_symmetry:
+        if self.as_printed:
+            line = printed_line(self.verdict, self.as_printed, self.measured.conditions.where)
+        elif self.fair_by_symmetry:
             line = f"Fair by symmetry, on every table, {material_words(self.die)}."
         return " ".join([line, *phrases.assumed(self.measured)])
 
@@ -191,7 +195,15 @@ class Tossed(Result):
         measured, die, shown = self.measured, self.die, self._shown
         remarks = [*phrases.faceless(measured), *phrases.notes(die), _SPARSE_CAUTION * die.material.is_sparse]
         figures = [("Worst bias", with_interval(self.verdict.bias)), ("Tosses", f"{self.tosses:,}")]
-        summary = [self._leaning(shown), "" if self.fair_by_symmetry else grade_rule(self.verdict)]
+        printed = self.as_printed
+        summary = [
+            f"Most of the bias comes from {printed.limit}. The shares below are the exact solid's."
+            if printed
+            else "",
+            self._leaning(shown),
+            grade_rule(self.verdict) if printed or not self.fair_by_symmetry else "",
+            "That is the exact solid: --printer fdm judges a print." * (not printed and self.grade == "fair"),
+        ]
         if not full:
             blocks: list[Block] = [_joined(summary), self._shares(shown), _joined(remarks)]
             tossed = f"The die is {describe(die)}. {self.simulation.sentence(self.tosses)}"
@@ -199,6 +211,7 @@ class Tossed(Result):
         shares = probabilities(shown.die.labels, self.tally.counts, shown.die.target)
         blocks = [
             _joined(summary),
+            *([Section("As printed", printed_blocks(printed))] if printed else []),
             Section("How often each result comes up", [shares, self._by_face()]),
             Section("Which result is which", [self.views.block()]),
             Section("Bias", [biases(shown.bias, self.max_bias), *phrases.spread(shown, self.max_bias)]),
@@ -235,7 +248,7 @@ class Tossed(Result):
         if len(names) > _MAX_SHOWN:
             ranked, half = sorted(names, key=counts.__getitem__, reverse=True), _MAX_SHOWN // 2
             names = ranked[:half] + ranked[-half:]
-            which = f"These are the {half} most and least common of {len(ranked)} results; --report has all. "
+            which = f"These are the {half} most and least common of {len(ranked)} results. --report has them all. "
         shares = [wilson(counts[name], tosses) for name in names]
         width = max(share.high - share.low for share in shares)
         margin = max(max(share.high - share.value, share.value - share.low) for share in shares)

@@ -1,11 +1,16 @@
 """Estimating how often each face comes down."""
 
+from dataclasses import replace
+
 from fairdice.physics.everyday import EVERYDAY
+from fairdice.printing.printers import Printer
 from fairdice.readers.dice.text import read_die
+from fairdice.readers.printer import read_printer
 from fairdice.report.document import check_report_path
 from fairdice.report.figures import check_plot_path, save_figure
 from fairdice.report.result import write_report
 from fairdice.runs.measure import measure
+from fairdice.runs.runner import Runner
 from fairdice.stats.verdict import USUAL_MAX_BIAS
 from fairdice.tasks.options.limits import DEFAULT_TOSSES, checked_max_bias, checked_tosses
 from fairdice.tasks.options.shared import Reading
@@ -37,6 +42,7 @@ def toss(request: TossRequest) -> Tossed:
     max_bias = checked_max_bias(request.max_bias, USUAL_MAX_BIAS)
     page = None if request.report is None else check_report_path(request.report)
     plot = None if request.plot is None else check_plot_path(request.plot)
+    printer = None if request.printer is None else read_printer(request.printer)
     die = read_die(request.die, **request.given(Reading))
     die = die if request.labels is None else named(die, request.labels)
     if plot:
@@ -45,9 +51,25 @@ def toss(request: TossRequest) -> Tossed:
         check_drawable(die)
     with simulation.runner() as runner:
         (measured,) = measure(runner, [(die, simulation, tosses)])
-    result = Tossed(measured, simulation, max_bias, runner.seconds)
+        result = Tossed(measured, simulation, max_bias, runner.seconds)
+        if printer:
+            result = _as_printed(runner, result, printer)
+        elif request.tosses is None and simulation.engine == "fast" and result.verdict.straddles:
+            from fairdice.runs.printed import as_engraved
+
+            result = replace(result, measured=measured.sharpened(as_engraved(runner, simulation, die)))
     if plot:
         save_figure(views_figure(result.views, f"{result.title}\n{simulation}"), plot)
     if page:
         write_report(result, page, request.words())
     return result
+
+
+def _as_printed(runner: Runner, tossed: Tossed, printer: Printer) -> Tossed:
+    """In the pose that `export` gives it."""
+    from fairdice.printing.pose import pose_of
+    from fairdice.runs.printed import as_printed
+
+    die, measured = tossed.die, tossed.measured
+    printed = as_printed(runner, tossed.simulation, die, printer, pose_of(die, printer), measured)
+    return replace(tossed, measured=measured.sharpened(printed.exact), as_printed=printed)
