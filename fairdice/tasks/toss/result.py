@@ -248,7 +248,7 @@ class Tossed(Result):
         if len(names) > _MAX_SHOWN:
             ranked, half = sorted(names, key=counts.__getitem__, reverse=True), _MAX_SHOWN // 2
             names = ranked[:half] + ranked[-half:]
-            which = f"These are the {half} most and least common of {len(ranked)} results. --report has them all. "
+            which = f"Here are the {half} most and least common of {len(ranked)} results. --report has all. "
         shares = [wilson(counts[name], tosses) for name in names]
         width = max(share.high - share.low for share in shares)
         margin = max(max(share.high - share.value, share.value - share.low) for share in shares)
