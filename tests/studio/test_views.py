@@ -138,7 +138,7 @@ def test_checking_a_mesh(page, server, cli, tmp_path):
     page.driver.refresh()
     page.find(".correction .notice", "settings have changed")
     assert {"squat.stl", "hard"} <= set(command_of(page, ".correction"))
-    assert page.text(".answer p", "<b>")
+    assert MARKUP in " ".join(command_of(page, ".mesh", "felt"))
     page.download("STL", "d6.stl")
     sides = trimesh.load_mesh(page.downloads / "d6.stl").bounding_box_oriented.extents
     assert sides.max() / sides.min() < 1.005
