@@ -27,14 +27,16 @@ class Processes(Backend):
         # Nothing is ever sent: the workers see this pipe close when we end, however we end.
         self._lifeline = multiprocessing.Pipe(duplex=False)
         self._pool = loky.ProcessPoolExecutor(
-            slots, initializer=follow_parent, initargs=self._lifeline[:1], env={"OPENBLAS_NUM_THREADS": "1"}
+            slots, initializer=_follow_parent, initargs=self._lifeline[:1], env={"OPENBLAS_NUM_THREADS": "1"}
         )
         with _interrupts_held():
             self._pool.submit(int)  # the first piece of work starts every worker
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         with _explaining_lost_workers():
-            return _Uncancellable(self._pool.submit(function, *arguments))
+            future = self._pool.submit(function, *arguments)
+        future.cancel = lambda: False  # loky's shutdown trips over those that were cancelled
+        return future
 
     def result(self, future: Future) -> Any:
         with _explaining_lost_workers():
@@ -44,21 +46,6 @@ class Processes(Backend):
         self._pool.shutdown(kill_workers=True)
         for end in self._lifeline:
             end.close()
-
-
-class _Uncancellable(Future):
-    """Follows one of loky's futures, because its shutdown trips over those that were cancelled."""
-
-    def __init__(self, source: Future) -> None:
-        super().__init__()
-        self.set_running_or_notify_cancel()
-        source.add_done_callback(self._copy)
-
-    def _copy(self, source: Future) -> None:
-        if error := source.exception():
-            self.set_exception(error)
-        else:
-            self.set_result(source.result())
 
 
 @contextmanager
@@ -85,7 +72,7 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def follow_parent(lifeline: Connection) -> None:
+def _follow_parent(lifeline: Connection) -> None:
     """In a worker: leave Ctrl-C to the parent, and end when its end of this pipe closes."""
 
     def exit_with_parent() -> None:

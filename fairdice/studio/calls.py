@@ -11,6 +11,7 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import PurePath
 
+from fairdice.errors import flags_in
 from fairdice.tasks.request import Request
 
 SCRATCH = "fairdice-studio-"  # starts the name of the folder in which each dropped file has one of its own
@@ -66,6 +67,9 @@ def labels_text(labels: Iterable[str]) -> str:
 
 
 def in_page_words(message: str) -> str:
-    """A task's message, with the page's fields for its flags. A command that it quotes stays whole."""
-    message = _UPLOAD_FOLDER.sub("", message).replace(" Or give --blank.", "")  # the page always engraves
+    """With the page's fields for its flags, and no advice on others. A quoted command stays whole."""
+    first, *later = re.split(r"(?<=\.)(?= [A-Z`-])", _UPLOAD_FOLDER.sub("", message))
+    message = first + "".join(
+        part for part in later if {*flags_in(part)} <= {f"--{each}" for each in _FIELDS}
+    )
     return _FLAG.sub(lambda found: f"“{_FIELDS[found[1]]}”" if found[1] else found[0], message)

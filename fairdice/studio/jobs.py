@@ -63,22 +63,12 @@ def one_toss(die: fd.Die, seed: int, progress: Listener) -> Motion:
     return motion(die, usual.table, usual.throw, seed)
 
 
-@dataclass(frozen=True)
-class Trial:
-    """A first look at one shape."""
-
-    headline: str
-    grade: Grade
-    detail: str
-    aside: str = ""
-    conditions: str = ""
-
-
-def try_shape(faces: int, shape: str, progress: Listener) -> Trial:
+def try_shape(faces: int, shape: str, progress: Listener) -> tuple[str, Grade, str]:
+    """A few words, a grade, and the detail."""
     look = first_look(faces, shape, progress)
     own = len(look.die.faces)
-    aside = f"{own} faces" if own != faces and not look.die.sectors else ""  # a round side is no plain face
-    return Trial(look.headline, look.grade, look.detail, aside, look.conditions)
+    aside = f"; {own} faces" if own != faces and not look.die.sectors else ""  # a round side is no face
+    return look.headline + aside, look.grade, f"{look.detail} {look.conditions}"
 
 
 def draw_shape(faces: int, shape: str, progress: Listener) -> Scene:

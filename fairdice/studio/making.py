@@ -10,8 +10,7 @@ from nicegui import background_tasks, ui
 
 from fairdice.studio.jobs import File, Made
 from fairdice.studio.tab import Tab
-from fairdice.studio.viewer import Viewer
-from fairdice.studio.widgets import Answer, Command, Notice, box
+from fairdice.studio.widgets import Answer, Command, Notice, Viewer, box
 from fairdice.studio.work import Job, Work, reporting
 from fairdice.tasks.request import Request
 
@@ -25,7 +24,7 @@ class Making:
         self._tab, self._on_end = tab, on_end
         self._work, self.notice = Work(), Notice()
         with box("stack made") as self.result:
-            self._answer, self._command = Answer(), Command()
+            self._answer, self._command = Answer("The details"), Command()
         self.result.set_visibility(False)
         self.made: Made | None = tab.carried(name, lambda: self.made, None)
         job: Job | None = tab.carried(f"{name} job", lambda: self._work.job, None)

@@ -1,19 +1,22 @@
 """The pieces that the views share. Text is always shown as text."""
 
 import re
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
 from nicegui import events, ui
 
-from fairdice.report.document import Block, Bullets, Document, Section
+from fairdice.report.document import Block, Bullets, Document, Estimate, Grid, Section
 from fairdice.report.html.render import fragment
 from fairdice.studio.calls import command_line, in_page_words
 from fairdice.tasks.request import Request
+from fairdice.tasks.studio import Scene
 
 TONES = {"fair": "good", "playable": "plain", "biased": "bad", "undecided": "unsure", None: "plain"}
+_EVEN, _OFTEN, _SELDOM = (214, 216, 220), (214, 72, 40), (36, 104, 200)
+_PALEST = 0.3  # of the full colour: the least bias that is shown to be real must not look like none
 
 
 def box(classes: str = "", tag: str = "div") -> ui.element:
@@ -88,12 +91,12 @@ class Command(ui.element):
 class Answer(ui.element):
     """A result's document: its headline, anything that is put into `middle`, and its blocks."""
 
-    def __init__(self) -> None:
+    def __init__(self, title: str = "The statistics") -> None:
         super().__init__()
         with self.classes("stack answer"):
             self._headline, self.middle = Notice("verdict"), box("stack")
             self._words = ui.html(sanitize=False)  # a fragment escapes its text
-            with folded("The details"):
+            with folded(title):
                 self._evidence = ui.html(sanitize=False)
 
     def show(self, document: Document) -> None:
@@ -111,6 +114,8 @@ def _reworded(block: Block) -> Block:
         return replace(block, blocks=[_reworded(each) for each in block.blocks])
     if isinstance(block, Bullets):
         return Bullets([in_page_words(item) for item in block.items])
+    if isinstance(block, Grid):
+        return replace(block, caption=in_page_words(block.caption))
     return in_page_words(block) if isinstance(block, str) else block
 
 
@@ -147,7 +152,7 @@ class DropZone(ui.element):
         name = event.file.name
         limit = self._limits.get(PurePath(name).suffix.lower(), self._limits.get(""))
         if limit is None:
-            self._refuse(f"Cannot use {name[:80]!r}: its name must end in {_either(list(self._limits))}.")
+            self._refuse(f"Cannot use {name[:80]!r}: its name must end in one of {', '.join(self._limits)}.")
         elif event.file.size() > limit:
             self._too_large(repr(name[:80]), limit)
         else:
@@ -161,5 +166,59 @@ class DropZone(ui.element):
         self._refuse("The file could not be read. Choose one file, and not a folder.")
 
 
-def _either(words: Sequence[str]) -> str:
-    return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+class Viewer(ui.element, component="viewer.js"):
+    """Emits `pick` with the index of a part that is clicked."""
+
+    def __init__(self, label: str, still: bool = False) -> None:
+        super().__init__()
+        self.props.update(label=label, still=still)
+        self.classes("viewer")
+
+    def show(self, scene: Scene | None, keep_turn: bool = False) -> None:
+        """A scene with frames plays its toss."""
+        self.props["scene"] = scene and {**scene, "keepTurn": keep_turn}
+
+    def paint(self, colours: Mapping[str, str], tags: Sequence[str] | None = None) -> None:
+        """Colours by part, as #rrggbb, and the tags' text. This does not send the scene again."""
+        self.run_method("paint", dict(colours), tags)
+
+    def face(self, direction: Sequence[float]) -> None:
+        self.run_method("face", list(direction))
+
+
+def reach_of(biases: Iterable[Estimate], least: float) -> float:
+    """How far from zero the axis runs: a round number that holds every interval, up to ±100%."""
+    widest = max(least, *(max(-bias.low, bias.high) for bias in biases))
+    return next((reach for reach in (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75) if widest <= reach), 1.0)
+
+
+def is_off(bias: Estimate) -> bool:
+    return bias.low > 0 or bias.high < 0
+
+
+def colour_of(bias: Estimate | None, reach: float) -> str:
+    """Grey unless the interval leaves out zero, so that noise is not taken for bias."""
+    strength = _PALEST + (1 - _PALEST) * min(abs(bias.value) / reach, 1) if bias and is_off(bias) else 0
+    full = _OFTEN if bias and bias.value > 0 else _SELDOM
+    return "#" + "".join(f"{round(a + strength * (b - a)):02x}" for a, b in zip(_EVEN, full, strict=True))
+
+
+def axis(reach: float) -> None:
+    with box("axis"):
+        for text in (f"−{reach:.0%}", "fair", f"+{reach:.0%}"):
+            ui.label(text)
+
+
+class Bar(ui.element):
+    """An interval about a middle line, drawn by the style sheet."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.classes("bar").props("role=img")
+
+    def show(self, bias: Estimate, reach: float, band: float = 0) -> None:
+        places = {"low": bias.low, "value": bias.value, "high": bias.high, "from": -band, "to": band}
+        for name, value in places.items():
+            self.style[f"--{name}"] = f"{50 + 50 * min(max(value / reach, -1), 1):.1f}%"
+        self.props["data-off"] = "" if not is_off(bias) else "often" if bias.value > 0 else "seldom"
+        self.props["aria-label"] = self.props["title"] = f"{bias.low:+.1%} to {bias.high:+.1%}"

@@ -12,7 +12,7 @@ from nicegui import ui
 
 from fairdice.errors import ON_COMMAND_LINE, InputError
 from fairdice.studio.widgets import Notice, box, vanishing
-from fairdice.studio.workers import REPORT_SECONDS, Listener, Worker
+from fairdice.studio.workers import REPORT_SECONDS, Worker
 
 Value = TypeVar("Value")
 
@@ -35,20 +35,6 @@ async def in_thread(function: Callable[[], Value], engraves: bool = False) -> Va
     return await asyncio.get_running_loop().run_in_executor(_ENGRAVING if engraves else _WAITING, call)
 
 
-async def in_worker(
-    function: Callable[..., Value], *arguments: Any, folder: Path, listener: Listener = lambda *_: None
-) -> Value:
-    """For work that may be long. Cancelling this ends it at once."""
-    worker = Worker.take()
-    try:
-        return await in_thread(lambda: worker.call(function, arguments, folder, listener))
-    except asyncio.CancelledError:
-        worker.kill()
-        raise
-    finally:
-        worker.give_back()
-
-
 @contextmanager
 def reporting(notice: Notice) -> Iterator[None]:
     """Shows in place why the work within did not finish."""
@@ -69,7 +55,17 @@ class Job:
 
     def __init__(self, stage: str, function: Callable[..., Any], *arguments: Any, folder: Path) -> None:
         self.progress: tuple[str, int, int | None] = stage, 0, None
-        self.task = asyncio.ensure_future(in_worker(function, *arguments, folder=folder, listener=self._note))
+        self.task = asyncio.ensure_future(self._run(function, arguments, folder))
+
+    async def _run(self, function: Callable[..., Any], arguments: tuple, folder: Path) -> Any:
+        worker = Worker.take()
+        try:
+            return await in_thread(lambda: worker.call(function, arguments, folder, self._note))
+        except asyncio.CancelledError:
+            worker.kill()
+            raise
+        finally:
+            worker.give_back()
 
     def _note(self, stage: str, done: int, total: int | None) -> None:
         self.progress = stage, done, total

@@ -115,9 +115,7 @@ def _serve(pipe: Connection, lifeline: Connection) -> None:
     Thread(target=exit_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    gc.set_threshold(
-        100_000
-    )  # it starts sooner if the libraries are not scanned again and again as they load
+    gc.set_threshold(100_000)  # or else the libraries are scanned again and again as they load
     ON_COMMAND_LINE.set(True)
     os.chdir(tempfile.gettempdir())
     with suppress(EOFError, OSError):

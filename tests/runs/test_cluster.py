@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -22,12 +23,16 @@ from fairdice.runs.runner import Runner
 pytest.importorskip("distributed")
 
 JOB = Job(fd.prism(3, 10, 10), TABLES["felt"], THROWS["roll"])
-LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+MANUAL = (Path(__file__).parents[2] / "docs" / "sweeps.md").read_text("utf-8")
 
 
 @contextmanager
 def dask(folder, *arguments, **environment):
-    command = [sys.executable, "-m", "dask", *map(str, arguments), *LOCAL]
+    """With the manual's flags for where to listen."""
+    line = re.search(rf"^dask {arguments[0]} .*", MANUAL, re.MULTILINE)[0]
+    local = " ".join(re.findall(r"--host \S+|--dashboard-address \S+|--no-dashboard", line))
+    assert "--host 127.0.0.1" in local and "--dashboard-address 127.0.0.1:" in local  # else every interface
+    command = [sys.executable, "-m", "dask", *map(str, arguments), *local.split()]
     environment = {**os.environ, "DASK_TEMPORARY_DIRECTORY": str(folder), **environment}
     with subprocess.Popen(command, cwd=folder, env=environment, stderr=subprocess.DEVNULL) as process:
         try:
@@ -38,6 +43,14 @@ def dask(folder, *arguments, **environment):
 
 def worker(folder, address, **environment):
     return dask(folder, "worker", address, "--nthreads", 1, "--no-nanny", **environment)
+
+
+def listening(process):
+    import psutil  # which comes with Dask
+
+    return {
+        each.laddr.ip for each in psutil.Process(process.pid).net_connections() if each.status == "LISTEN"
+    }
 
 
 def wait_until(condition):
@@ -74,12 +87,13 @@ def test_a_scheduler_without_workers_is_refused(scheduler, monkeypatch):
 
 
 def test_a_cluster_gives_the_local_counts_even_if_a_worker_is_killed(scheduler, monkeypatch):
-    folder, address, _ = scheduler
+    folder, address, process = scheduler
     batches = [Batch(replace(JOB, seed=seed), 10_000) for seed in range(12)]
     with Runner(1) as runner:
         expected = runner.toss(batches)
     with worker(folder, address) as doomed, worker(folder, address) as last:
         wait_for_workers(address, 2)
+        assert listening(process) == listening(last) == {"127.0.0.1"}
         with Runner(scheduler=address) as runner:
             assert list(runner.map(abs, range(0, -9, -1))) == list(range(9))
             with pytest.raises(ValueError, match="seven"):

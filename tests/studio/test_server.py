@@ -111,7 +111,7 @@ def test_a_dropped_file_gets_a_plain_name(stem):
 
 
 def test_messages_name_fields_and_commands_name_flags():
-    said = in_page_words("Give --faces N, not '--faces'. Run `fairdice toss d6 --faces 6`.")
+    said = in_page_words("Give --faces N, not '--faces'. Or give --blank. Run `fairdice toss d6 --faces 6`.")
     assert said == "Give “Number of faces”, not '--faces'. Run `fairdice toss d6 --faces 6`."
     request = DesignRequest(6, start=Path("uploads/my a.stl"), infill=0, cross_check=False)
     assert command_line(request) == "fairdice design 6 --from 'my a.stl' --no-cross-check --infill 0"

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
+from typing import Any, NamedTuple
 
 from nicegui import background_tasks, ui
 
@@ -11,114 +12,76 @@ from fairdice.errors import InputError
 from fairdice.studio import jobs
 from fairdice.studio.calls import in_page_words
 from fairdice.studio.tab import Tab
-from fairdice.studio.viewer import Viewer
-from fairdice.studio.widgets import TONES, box, folded, hint
-from fairdice.studio.work import in_worker
+from fairdice.studio.widgets import TONES, Viewer, box, folded, hint
+from fairdice.studio.work import Job
 
-_PATIENCE_SECONDS = 2  # for a trial that is no longer wanted: ending it costs the start of a new worker
+_found: dict[tuple, asyncio.Future] = {}  # pictures and trials, for all tabs
 
-_tried: dict[tuple[int, str], jobs.Trial] = {}  # for all tabs
+
+class _Card(NamedTuple):
+    title: str
+    button: ui.element
+    picture: Viewer
+    verdict: ui.label
+    detail: ui.label
 
 
 class Shapes:
     def __init__(self, tab: Tab, on_choice: Callable[[], object]) -> None:
-        self.chosen: str | None = None
         self._tab, self._on_choice = tab, on_choice
-        self._buttons: dict[str, ui.element] = {}
-        self._verdicts: dict[str, ui.label] = {}
-        self._undrawn: dict[tuple[int, str], Viewer] = {}
-        self._waiting: dict[tuple[int, str], Callable[[jobs.Trial], None]] = {}
-        self._task: asyncio.Task | None = None
-        self._earlier: str | None = None  # the choice before a reload
+        self.chosen: str | None = tab.carried("shape", lambda: self.chosen, None)
+        self._cards: dict[str, _Card] = {}
         self._row = box("shapes").props("role=group aria-label=Shape")
         with folded("How these were judged"):
             hint(
                 "A range is how far off the worst result could be on 19 in 20 everyday tables, once fitted. "
                 "It comes from a quick simulation of the blank shape. Only a fit judges your own die."
             )
-            self._details, self._conditions = box("stack"), hint()
-        self._earlier = tab.carried("shape", lambda: self.chosen or self._earlier, None)
-        ui.context.client.on_delete(self.pause)
+            self._details = box("stack")
 
     def offer(self, faces: int, shapes: Mapping[str, str]) -> None:
-        """By name, with their titles. The first is chosen. Pictures and figures come as they are found."""
+        """By name, with their titles. The first is chosen, unless another was before a reload."""
+        chosen = self.chosen if self.chosen in shapes and not self._cards else None
         self._row.clear()
         self._details.clear()
-        self._buttons, self._undrawn = {}, {}
-        self._waiting = {(faces, shape): self._card(faces, shape, title) for shape, title in shapes.items()}
-        earlier = None if self.chosen else self._earlier
-        self._mark(earlier if earlier and earlier in shapes else next(iter(shapes)))
-        self.resume()
+        self._cards = {shape: self._card(shape, title) for shape, title in shapes.items()}
+        self._mark(chosen or next(iter(shapes)))
+        background_tasks.create(self._fill(faces, self._cards))
 
-    def resume(self) -> None:
-        if not self._task or self._task.done():
-            self._say("Trying…")
-            self._task = background_tasks.create(self._try_all())
-
-    def pause(self) -> None:
-        if self._task:
-            self._task.cancel()
-            self._task = None
-            self._say("Click to try it")
-
-    def _say(self, words: str) -> None:
-        for _, shape in self._waiting:
-            self._verdicts[shape].text = words
-
-    def _card(self, faces: int, shape: str, title: str) -> Callable[[jobs.Trial], None]:
+    def _card(self, shape: str, title: str) -> _Card:
         with self._row, box("shape", "button").props("type=button") as button:
-            self._undrawn[faces, shape] = Viewer("", still=True).props("aria-hidden=true")
+            picture = Viewer("", still=True).props("aria-hidden=true")
             ui.label(title).classes("strong")
-            verdict = self._verdicts[shape] = ui.label("Trying…").classes("figure")
-            aside = ui.label().classes("figure")
+            verdict = ui.label("Trying…").classes("figure")
+        button.on("click", partial(self._mark, shape), args=[]).on("click", self._on_choice, args=[])
         with self._details:
-            detail = hint()
-        self._buttons[shape] = button.on("click", partial(self._choose, shape), args=[])
-
-        def fill(trial: jobs.Trial) -> None:
-            aside.text = trial.aside
-            verdict.text, verdict.props["data-tone"] = trial.headline, TONES[trial.grade]
-            detail.text = f"{title}. {in_page_words(trial.detail)}"
-            if trial.conditions:
-                self._conditions.text = trial.conditions
-
-        return fill
-
-    def _choose(self, shape: str) -> object:
-        self._mark(shape)
-        self.resume()
-        return self._on_choice()
+            return _Card(title, button, picture, verdict, hint())
 
     def _mark(self, shape: str) -> None:
         self.chosen = shape
-        for other, button in self._buttons.items():
-            button.props["aria-pressed"] = "true" if other == shape else "false"
+        for other, card in self._cards.items():
+            card.button.props["aria-pressed"] = "true" if other == shape else "false"
 
-    async def _try_all(self) -> None:
-        while self._waiting or self._undrawn:
-            for key in _tried.keys() & self._waiting.keys():
-                self._waiting.pop(key)(_tried[key])
-            if self._undrawn:
-                await self._draw_in_worker(next(iter(self._undrawn)))
-            elif self._waiting:
-                await self._try(next(iter(self._waiting)))
+    async def _fill(self, faces: int, cards: Mapping[str, _Card]) -> None:
+        """One job at a time, for as long as these cards are on the page."""
+        for step in (self._draw, self._try):
+            for shape, card in cards.items():
+                if not card.button.is_deleted:
+                    await step(faces, shape, card)
 
-    async def _draw_in_worker(self, key: tuple[int, str]) -> None:
-        scene = None
+    async def _draw(self, faces: int, shape: str, card: _Card) -> None:
         with suppress(InputError, RuntimeError):  # its trial says why
-            scene = await in_worker(jobs.draw_shape, *key, folder=self._tab.folder)
-        if picture := self._undrawn.pop(key, None):
-            picture.show(scene)
+            card.picture.show(await self._once(jobs.draw_shape, faces, shape))
 
-    async def _try(self, key: tuple[int, str]) -> None:
-        trial = asyncio.ensure_future(in_worker(jobs.try_shape, *key, folder=self._tab.folder))
+    async def _try(self, faces: int, shape: str, card: _Card) -> None:
         try:
-            while key in self._waiting and not trial.done():
-                await asyncio.wait([trial], timeout=_PATIENCE_SECONDS)
-            if trial.done():
-                _tried[key] = trial.result()
+            headline, grade, detail = await self._once(jobs.try_shape, faces, shape)
         except (InputError, RuntimeError) as error:
-            if fill := self._waiting.pop(key, None):
-                fill(jobs.Trial("Not judged", "undecided", str(error).splitlines()[-1]))
-        finally:
-            trial.cancel()
+            headline, grade, detail = "Not judged", "undecided", str(error).splitlines()[-1]
+        card.verdict.text, card.verdict.props["data-tone"] = headline, TONES[grade]
+        card.detail.text = f"{card.title}. {in_page_words(detail)}"
+
+    def _once(self, *call: Any) -> asyncio.Future:
+        if call not in _found or (_found[call].done() and _found[call].exception()):
+            _found[call] = Job("", *call, folder=self._tab.folder).task
+        return _found[call]

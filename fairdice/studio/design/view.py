@@ -11,8 +11,7 @@ from fairdice.studio.design.plate import Plate
 from fairdice.studio.design.shapes import Shapes
 from fairdice.studio.making import Making
 from fairdice.studio.tab import Tab
-from fairdice.studio.viewer import Viewer
-from fairdice.studio.widgets import Command, Notice, box, card, hint, whole
+from fairdice.studio.widgets import Command, Notice, Viewer, box, card, hint, whole
 from fairdice.studio.work import Work, in_thread, reporting
 from fairdice.tasks.design.preview import Preview, candidate_shapes, preview
 from fairdice.tasks.design.request import DesignRequest
@@ -50,7 +49,7 @@ class DesignView:
                 tab.carry("fit", {"twice": self._twice})
                 self._twice.on_value_change(self._update)
             self._advice, self._command = hint(), Command()
-            self._making = Making(tab, "fitted", self._fitted)
+            self._making = Making(tab, "fitted", self._compare)
             with self._making.result:
                 ui.button("Add to the plate", icon="add", on_click=self._add).props("flat").classes("start")
         self._plate = Plate(tab, self._form)
@@ -134,15 +133,10 @@ class DesignView:
         if not (request := self._previewed):
             self._making.notice.show(self._notice.text, "bad")
             return
-        self._shapes.pause()
         if (made := self._making.made) and _is_same_die(made.request, request):
             await self._making.start(jobs.reprint, request, made)
         else:
             await self._making.start(jobs.make, request)
-
-    def _fitted(self) -> None:
-        self._shapes.resume()
-        self._compare()
 
     def _add(self) -> None:
         assert self._making.made

@@ -6,10 +6,8 @@ from functools import partial
 from nicegui import events, ui
 
 from fairdice.report.decimals import estimate_parts
-from fairdice.studio.bars import Bar, axis, colour_of, reach_of
 from fairdice.studio.tab import Tab
-from fairdice.studio.viewer import Viewer
-from fairdice.studio.widgets import box, hint
+from fairdice.studio.widgets import Bar, Viewer, axis, box, colour_of, hint, reach_of
 from fairdice.tasks.studio import Scene
 from fairdice.tasks.toss.naming import faces_in_order, result_names
 from fairdice.tasks.toss.result import Tossed

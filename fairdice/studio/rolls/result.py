@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from nicegui import ui
 
-from fairdice.studio.bars import Bar, axis, reach_of
 from fairdice.studio.calls import in_page_words
-from fairdice.studio.widgets import Answer, Command, box, card, hint
+from fairdice.studio.widgets import Answer, Bar, Command, axis, box, card, hint, reach_of
 from fairdice.tasks.audit.findings import Findings
 from fairdice.tasks.audit.request import AuditRequest
 from fairdice.tasks.audit.result import Audit, Audits
