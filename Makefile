@@ -4,7 +4,7 @@ PYTHON ?= python3
 .PHONY: demo studio test lint
 
 demo: .venv-demo/ready
-	.venv-demo/bin/fairdice design 7 --out out
+	.venv-demo/bin/python examples/fair_prism.py
 
 studio: .venv-studio/ready
 	.venv-studio/bin/fairdice studio

@@ -48,5 +48,5 @@ def printed_blocks(printed: "AsPrinted") -> list[Block]:
 
     rows = [[SOURCES[name].capitalize(), f"{bias:.1%}"] for name, bias in printed.sources.items()]
     doubled = f"With each face's random error twice as large, it would be {printed.bias_95_doubled:.1%}."
-    caption = "The bias that each would give alone. They add about as the sides of a right triangle do."
+    caption = "The bias that each would give alone. Together they give less than their sum."
     return [f"{printed.sentence()} {doubled}", Grid(["Source", "On 19 in 20 prints"], rows, caption)]

@@ -73,6 +73,8 @@ def spread(survey: Measurement, max_bias: float) -> list[Block]:
     """How each result's bias varies over a range. Nothing, for named tables."""
     if not isinstance(survey, Survey):
         return []
+    if survey.inferred:  # its tosses would show only their noise
+        return [over_the_range(survey)]
     die, shares, rows = survey.die, survey.shares, []
     counted = [face for face, label in enumerate(die.labels) if label in die.target]
     scale = shares[:, counted].sum(axis=1).mean() or 1
