@@ -1,8 +1,8 @@
 """How a die's labels are cut into it."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from fairdice.errors import InputError, check_names, checked_number, unknown_name
@@ -135,7 +135,7 @@ class Lettering:
 
 def file_name(path: str) -> str:
     """Without its folder, whichever system wrote it."""
-    return re.split(r"[/\\]", path)[-1]
+    return PureWindowsPath(path).name
 
 
 def _lengths(values: Iterable[Any], at_a_time: int) -> tuple[float, ...]:

@@ -73,7 +73,7 @@ def filled(rings):
 def overlap(file, ink):
     """Intersection over union of the figure to be engraved, put back on its page, and a picture of that."""
     glyph = glyphs_for(["1"], Lettering(symbols={"1": file}))["1"]
-    assert not glyph.warning
+    assert not read_figure(file).warning
     low, high = np.reshape(read_figure(file).shape.bounds(), (2, 2))
     shape = glyph.shape.scale([(high - low).max() / (2 * glyph.half_size.max())] * 2).translate(
         (low + high) / 2

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import zipfile
@@ -11,7 +12,10 @@ from PIL import Image
 
 import fairdice as fd
 from fairdice.printing.engrave import engrave
+from fairdice.printing.fonts import find_font
+from fairdice.printing.lettering import Lettering
 from fairdice.printing.plating import piece
+from fairdice.printing.record import recorded_dice
 from fairdice.readers.dice.saved import die_to_json
 from fairdice.readers.sets.source import read_set
 from fairdice.report.picture import draw_die
@@ -68,23 +72,26 @@ def test_the_two_parts_make_the_engraved_die_and_pass_the_strict_reader(d7):
     assert meshes.GetCurrentMeshObject().IsManifoldAndOriented()
 
 
+def slicer(path, *arguments):
+    """With no arranging, so the file must be on the bed as it is."""
+    command = [
+        "prusa-slicer",
+        "--datadir",
+        path.parent,
+        "--dont-arrange",
+        "--loglevel",
+        "2",
+        *arguments,
+        path,
+    ]
+    ran = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "repair" not in ran.stdout + ran.stderr
+
+
 @pytest.mark.skipif(not shutil.which("prusa-slicer"), reason="prusa-slicer is not installed")
 @pytest.mark.parametrize(("suffix", "parts"), [("stl", ["d7.stl"]), ("3mf", ["body", "numerals"])])
 def test_a_real_slicer_needs_no_repair(d7, suffix, parts, tmp_path):
-    def slicer(*arguments):
-        command = [
-            "prusa-slicer",
-            "--datadir",
-            tmp_path,
-            "--nozzle-diameter",
-            "0.4,0.4",
-            *arguments,
-            d7[suffix],
-        ]
-        ran = subprocess.run(command, capture_output=True, text=True, check=True)
-        assert "repair" not in ran.stdout + ran.stderr
-
-    slicer("--export-3mf", "-o", tmp_path / "seen.3mf")
+    slicer(d7[suffix], "--export-3mf", "-o", tmp_path / "seen.3mf")
     with zipfile.ZipFile(tmp_path / "seen.3mf") as archive:
         (seen,) = ElementTree.fromstring(archive.read("Metadata/Slic3r_PE_model.config"))
     assert [name.get("value") for name in seen.findall("volume/metadata[@key='name']")] == parts
@@ -92,8 +99,37 @@ def test_a_real_slicer_needs_no_repair(d7, suffix, parts, tmp_path):
     # The numerals are still in their cuts, not moved beside the body.
     extents = trimesh.load_mesh(tmp_path / "seen.3mf").extents
     assert extents == pytest.approx(trimesh.load_mesh(d7["stl"]).extents, abs=1e-3)
-    slicer("--export-gcode", "-o", tmp_path / "die.gcode")
-    assert ("\nT1" in (tmp_path / "die.gcode").read_text()) == (len(parts) == 2)
+
+
+@pytest.mark.skipif(not shutil.which("prusa-slicer"), reason="prusa-slicer is not installed")
+@pytest.mark.parametrize("nozzles", ["0.4", "0.4,0.4"])
+def test_one_3mf_prints_solid_with_open_cuts_in_one_colour_or_two(nozzles, tmp_path):
+    written = fd.export("d6:size=10", tmp_path / "die.3mf", depth=1.1, stroke_weight=0.1)
+    slicer(written.path, "--nozzle-diameter", nozzles, "--skirts", "0", "--export-gcode")
+    gcode = (tmp_path / "die.gcode").read_text()
+    used = [1000 * float(cm3) for cm3 in re.search(r"used \[cm3\] = (.*)", gcode)[1].split(",")]
+    assert len(used) == len(nozzles.split(",")) and min(used) > 0
+    assert sum(used) == pytest.approx(written.die.mass.volume, rel=0.035)
+    assert written.die.mass.volume < 0.93 * 1000  # so filled cuts would show
+
+
+def test_no_file_names_a_folder(tmp_path):
+    (folder := tmp_path / "private").mkdir()
+    trimesh.creation.box([12] * 3).export(folder / "cube.stl")
+    font = shutil.copy(find_font("DejaVuSerif-Bold"), folder)
+    for suffix in ("stl", "3mf"):
+        written = fd.export(folder / "cube.stl", folder / f"a.{suffix}", font=font)
+        contents = [str(recorded_dice(written.path.read_bytes(), suffix)), die_to_json(written.die)]
+        assert b"private" not in written.path.read_bytes() + "".join(contents).encode()
+    with zipfile.ZipFile(written.path) as archive:
+        assert not any(b"private" in archive.read(name) for name in archive.namelist())
+
+
+@pytest.mark.parametrize("name", ["d101", "d121"])
+def test_a_die_of_many_faces_can_be_read(name):
+    engraved = engrave(fd.read_die(name), Lettering(even=False))
+    assert min(cut.height for cut in engraved.cuts) > 2.5 and not engraved.competing
+    assert not any("too thin" in warning for warning in engraved.warnings)
 
 
 @pytest.mark.parametrize(("slicer", "colours"), [("prusa", "Navy, #FD0"), ("cura", ("000080", "ffdd00"))])

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -75,7 +75,7 @@ def _geometry(die: Die) -> dict[str, Any]:
     if not (family.planed and family.typed):
         geometry = {name: value for name, value in die.parameters.items() if name != "material"}
         if die.is_mesh:  # another version might count its faces differently
-            geometry["faces"] = face_record(die)
+            geometry |= {"faces": face_record(die), "name": PureWindowsPath(geometry["name"]).name}
         return {"shape": die.shape, "parameters": geometry}
     # Its points come from a search, which another version or machine could end elsewhere.
     kept = {"radius": die.parameters["radius"], "round": die.parameters.get("round", 0.0)}
