@@ -7,6 +7,7 @@ as one solid. Each slicer skips the settings that it does not know, so a file ca
 """
 
 import io
+import math
 import re
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -171,7 +172,8 @@ def _for_cura(piece: Piece, **own: object) -> str:
         if name and key in settings:
             own[name] = settings[key].removesuffix("%")
     if "top_layers" in own:  # Cura would take no thickness beside a count
-        own["bottom_layers"] = own["top_layers"]
+        below = float(settings["bottom_solid_min_thickness"]) / float(settings["layer_height"])
+        own["bottom_layers"] = math.ceil(below)
     own |= {"z_seam_type": "sharpest_corner", "z_seam_corner": "z_seam_corner_inner"}
     entries = "".join(f'<metadata name="cura:{key}">{value}</metadata>' for key, value in own.items())
     return f"<metadatagroup>{entries}</metadatagroup>"

@@ -42,7 +42,8 @@ def file_content(pieces: Sequence[Piece], path: Path, setup: Setup) -> bytes:
         )
     content = three_mf_bytes(pieces, setup) if holds_parts(path) else export_stl(concatenate(parts))
     placings = [(piece.pose.die, np.vstack([piece.placing, [0, 0, 0, 1]])) for piece in pieces]
-    return with_record(content, path.suffix.lower().removeprefix("."), placings)
+    aids = setup.bumpers or any(piece.pose.fins for piece in pieces)
+    return with_record(content, path.suffix.lower().removeprefix("."), placings, aids)
 
 
 def _is_closed(part: Trimesh) -> bool:

@@ -1,19 +1,26 @@
 """A file of dice that was written: one die, or a plate of them."""
 
+import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from fairdice.printing.engrave import Engraved
+from fairdice.printing.lettering import file_name
 from fairdice.printing.plating.bed import Bed
 from fairdice.printing.plating.piece import Setup
 from fairdice.report.blocks import tagged_solid
-from fairdice.report.document import Block, Bullets, Document, Grid, Solid
+from fairdice.report.decimals import with_interval
+from fairdice.report.document import Block, Bullets, Document, Facts, Grid, Section, Solid
+from fairdice.report.grades import grade_rule, printed_blocks, printed_line
 from fairdice.report.result import Result
+from fairdice.runs.printed import AsPrinted, as_printed
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import Die
 from fairdice.shapes.size import size_of
+from fairdice.stats.verdict import Grade, Verdict, shop_bias, verdict
 from fairdice.tasks.export.text import (
     how_to_print,
     how_to_read,
@@ -22,6 +29,9 @@ from fairdice.tasks.export.text import (
     length_of,
     size_words,
 )
+from fairdice.tasks.options.simulation import Simulation
+
+_FROM_THE_BEST = ("fair", "playable", "undecided", "biased")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +52,7 @@ class PlacedDie:
         depths = [cut.depth for cut in self.engraved.cuts] if self.engraved else None
         return {
             "name": self.name,
-            "die": describe(self.die),
+            "die": file_name(describe(self.die)),
             "size_mm": size_of(self.die),
             "length_mm": length_of(self.die),
             "labels": list(self.die.labels),
@@ -54,10 +64,24 @@ class PlacedDie:
 
 @dataclass(frozen=True, eq=False)
 class Written(Result):
+    """Its dice are tossed when their grade is first asked for, which takes a second or a few for each."""
+
     path: Path
     dice: tuple[PlacedDie, ...]
     setup: Setup
     notes: tuple[str, ...]
+    max_bias: float
+    _simulation: Simulation
+
+    @property
+    def as_printed(self) -> AsPrinted:
+        """How fair its worst die is over a range of prints, on everyday tables."""
+        return self._figures[self._worst.die]
+
+    @property
+    def grade(self) -> Grade:
+        """That of its worst die."""
+        return self._verdict(self._worst.die).grade
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -65,8 +89,12 @@ class Written(Result):
 
     def to_json(self) -> dict[str, Any]:
         return {
+            "headline": self.headline,
+            **self._judged(self._worst.die),
+            "max_bias": self.max_bias,
             "files": {self.path.suffix.lower().removeprefix("."): str(self.path)},
             **self.setup.to_json(self._kinds),
+            **self._simulation.to_json(),
             "notes": list(self.notes),
             "warnings": list(self.warnings),
         }
@@ -78,22 +106,70 @@ class Written(Result):
             kinds.setdefault(each.die, []).append(each)
         return kinds
 
+    @cached_property
+    def _figures(self) -> dict[Die, AsPrinted]:
+        plan, setup = self._simulation, self.setup
+        with plan.runner() as runner:
+            return {
+                die: as_printed(runner, plan, die, setup.printer, setup.pose_of(die)) for die in self._kinds
+            }
+
+    @property
+    def _worst(self) -> PlacedDie:
+        def badness(each: PlacedDie) -> tuple[int, float]:
+            own = self._verdict(each.die)
+            return _FROM_THE_BEST.index(own.grade), own.bias.value
+
+        return max(self.dice, key=badness)
+
+    def _verdict(self, die: Die) -> Verdict:
+        bias, playable = self._figures[die].bias_95, shop_bias(len(die.target))
+        return verdict(bias, self.max_bias, playable=playable, doubts=[die.doubt])
+
+    def _judged(self, die: Die) -> dict[str, Any]:
+        return {"grade": self._verdict(die).grade, "as_printed": self._figures[die].to_json()}
+
     def _document(self, contents: str, readings: Sequence[str], full: bool) -> Document:
-        engraved = [copies[0].engraved for copies in self._kinds.values() if copies[0].engraved]
-        wrote = f"Wrote {self.path.name if full else self.path}: {contents}."
-        blocks: list[Block] = [" ".join([label_sizes(engraved), *readings]) if engraved else "", *self.notes]
-        blocks += how_to_print(self.path, self.setup, list(self._kinds), bool(engraved))
-        if not full:
-            return Document(self.path.name, wrote, blocks)
-        rows = [
-            [first.name, 1 + len(others), describe(die), size_words(die), label_list(die)]
-            for die, (first, *others) in self._kinds.items()
+        worst, kinds = self._worst, self._kinds
+        judged, several = self._verdict(worst.die), len(kinds) > 1
+        tables = self._simulation.conditions.where + f", for its worst die ({worst.name})" * several
+        headline = f"{printed_line(judged, self.as_printed, tables)} {worst.die.assumed}".strip()
+        figures = [
+            f"{copies[0].name} {self._figures[die].bias_95.value:.1%}" for die, copies in kinds.items()
         ]
-        blocks += [Bullets(self.warnings), Grid(["Die", "Count", "Shape", "Size", "Labels"], rows)]
+        engraved = [copies[0].engraved for copies in kinds.values() if copies[0].engraved]
+        blocks: list[Block] = [
+            f"By die: {textwrap.shorten(', '.join(figures), 250, placeholder=' …')}." * several,
+            f"Most of the bias comes from {self.as_printed.limit}. {grade_rule(judged)}",
+            f"Wrote {self.path.name if full else self.path}: {contents}.",
+            " ".join([label_sizes(engraved), *readings]) if engraved else "",
+            " ".join(self.notes),
+            *how_to_print(self.path, self.setup, list(kinds), bool(engraved)),
+        ]
+        if not full:
+            return Document(self.path.name, headline, blocks, judged.grade)
+        rows = [
+            [
+                first.name,
+                1 + len(others),
+                size_words(die),
+                label_list(die),
+                own.grade,
+                with_interval(own.bias),
+            ]
+            for die, (first, *others) in kinds.items()
+            for own in [self._verdict(die)]
+        ]
+        blocks += [
+            Bullets(self.warnings),
+            Grid(["Die", "Count", "Size", "Labels", "Grade", f"On {self.as_printed.where}"], rows),
+            Section(f"As printed{f': {worst.name}' * several}", printed_blocks(self.as_printed)),
+            Facts(self._simulation.facts()),
+        ]
         solid = (
-            Solid(engraved[-1].body, engraved[-1].numerals) if engraved else tagged_solid(self.dice[-1].die)
+            Solid(worst.engraved.body, worst.engraved.numerals) if worst.engraved else tagged_solid(worst.die)
         )
-        return Document(self.path.name, wrote, blocks, solid=solid)
+        return Document(self.path.name, headline, blocks, judged.grade, solid=solid)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +193,9 @@ class Exported(Written):
         return super().to_json() | self.dice[0].to_json()
 
     def document(self, full: bool = False) -> Document:
-        contents = f"{describe(self.die)}, {size_words(self.die)}, {'not ' * (not self.engraved)}engraved"
+        contents = (
+            f"{file_name(describe(self.die))}, {size_words(self.die)}, {'not ' * (not self.engraved)}engraved"
+        )
         return self._document(contents, [how_to_read(self.engraved)] if self.engraved else [], full)
 
 
@@ -132,7 +210,7 @@ class Plate(Written):
         return _said_once((each.name, warning) for each in self.dice for warning in each.warnings)
 
     def to_json(self) -> dict[str, Any]:
-        dice = [each.to_json() for each in self.dice]
+        dice = [each.to_json() | self._judged(each.die) for each in self.dice]
         return super().to_json() | {"dice": dice, "bed_mm": [self.bed.width, self.bed.depth]}
 
     def document(self, full: bool = False) -> Document:

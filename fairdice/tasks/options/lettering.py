@@ -15,6 +15,7 @@ from fairdice.printing.engrave import unengraved
 from fairdice.printing.fonts import find_font
 from fairdice.printing.lettering import Adjustment, Lettering, adjustment_from
 from fairdice.printing.numbering import mirrored, renumbered, with_labels
+from fairdice.readers.printer import read_printer
 from fairdice.readers.style import number_settings, read_style
 from fairdice.shapes.die import Die
 
@@ -46,7 +47,7 @@ def apply(die: Die, **options: Any) -> tuple[Die, Lettering | None]:
         named = {*style["symbols"], *style["adjustments"]}
         own = replace(_changed(own, style), optional_labels=frozenset(named))
     if "printer" in given:
-        settings["printer"] = given["printer"]
+        settings["printer"] = read_printer(given["printer"]).name
     return die, _changed(own, settings)
 
 

@@ -7,8 +7,8 @@ from PIL.ImageColor import colormap, getrgb
 from fairdice.errors import InputError, unknown_name
 from fairdice.printing.plating.piece import Setup
 from fairdice.printing.pose import POSES
-from fairdice.printing.printers import printer_named
 from fairdice.printing.three_mf import SLICERS
+from fairdice.readers.printer import read_printer
 from fairdice.tasks.options.style import Printing
 
 _SLICER_NAMES = {"prusaslicer": "prusa", "bambustudio": "bambu", "orca": "bambu", "orcaslicer": "bambu"}
@@ -24,7 +24,7 @@ def setup_for(request: Printing) -> Setup:
         raise unknown_name("pose", request.pose, POSES)
     colours = _colours(request.colours) if request.colours else Setup.colours
     return Setup(
-        printer_named(request.printer), slicer, bool(request.fins), bool(request.bumpers), colours, pose
+        read_printer(request.printer), slicer, bool(request.fins), bool(request.bumpers), colours, pose
     )
 
 

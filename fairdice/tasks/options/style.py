@@ -69,7 +69,9 @@ class Labelling(Styling):
 class Printing(Request):
     """How a file is to be printed."""
 
-    printer: Annotated[PathLike | None, Flag("fdm (default) or resin.")] = None
+    printer: Annotated[
+        PathLike | None, Flag("fdm (default), resin, or a .toml file of your printer's errors.")
+    ] = None
     slicer: Annotated[
         str | None,
         Flag("What a 3MF is for: prusa (default) and bambu give one file. cura lets Cura see two colours."),

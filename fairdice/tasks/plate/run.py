@@ -17,7 +17,7 @@ from fairdice.runs.progress import ProgressBar
 from fairdice.shapes.hull import Floats
 from fairdice.tasks.export.finish import Order, check_named_labels
 from fairdice.tasks.export.result import Plate
-from fairdice.tasks.export.run import checked_outputs, placed_die, ready, write_files
+from fairdice.tasks.export.run import checked_judging, checked_outputs, placed_die, ready, write_files
 from fairdice.tasks.plate.items import read_bed, read_items
 from fairdice.tasks.plate.request import PlateRequest
 from fairdice.tasks.request import public_call
@@ -33,12 +33,13 @@ def plate(request: PlateRequest) -> Plate:
 
     Returns:
         The file's `path`, any `warnings`, and `dice`, each with its `name`, `box` and engraved `die`.
+        `grade` and `as_printed` are those of the worst die.
 
     Example:
         >>> [each.name for each in fd.plate(["2*d6", "d4"], "dice.stl", bed="100x80").dice]
         ['d6', 'd6', 'd4']
     """
-    path, setup = checked_outputs(request, request.out)
+    (path, setup), judging = checked_outputs(request, request.out), checked_judging(request)
     given_bed = None if request.bed is None else read_bed(request.bed)
     orders = _in_one_style(read_items(request.items, request))
     setup = _for_one_printer(setup, orders)
@@ -57,7 +58,7 @@ def plate(request: PlateRequest) -> Plate:
     spots = spots_for(names, np.array([np.ptp(piece.bounds, axis=0) for piece in pieces]), room)
     laid = [piece.moved(move_to(spot, piece.bounds)) for piece, spot in zip(pieces, spots, strict=True)]
     notes = dict.fromkeys(note for order in orders for note in order.notes)
-    result = Plate(path, tuple(map(placed_die, made, laid)), setup, tuple(notes), room)
+    result = Plate(path, tuple(map(placed_die, made, laid)), setup, tuple(notes), *judging, room)
     write_files(result, request, laid)
     return result
 
