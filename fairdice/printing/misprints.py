@@ -20,6 +20,7 @@ from fairdice.shapes.polytope import Ints
 from fairdice.shapes.surface import on_sphere
 
 _LEVEL = 0.9999  # the cosine from which a facet is level
+_BLEND_MM = 0.3  # about the most by which a slope stands out
 _SEAM_SIDES = 7  # tried; a prime, so that they do not all meet like corners
 _BLOCK = 2_000_000  # numbers in one array
 _MAX_LAYERS = 150
@@ -112,11 +113,9 @@ class Misprints:
 
     def _drawn(self, name: str) -> Floats:
         random, value = np.random.default_rng([self.seed, *name.encode()]), getattr(self.errors, name)
-        return (
-            random.uniform(*value, self.count)
-            if isinstance(value, tuple)
-            else random.normal(0, value, self.count)
-        )
+        if isinstance(value, tuple):
+            return random.uniform(value[0], value[1], self.count)
+        return random.normal(0, value, self.count)
 
     def _scale(self) -> Bend:
         mass, (x, y, z) = self.pose.die.mass, self.pose.turn
@@ -138,11 +137,15 @@ class Misprints:
     def _surfaces(self) -> Bend:
         blank, layer = self.pose.blank, self.errors.layer_mm
         down, heights = blank.face_normals @ self.pose.down, self._heights[blank.faces].mean(axis=1)
-        bed = (down > _LEVEL) & (heights < 1e-3 * heights.max()) & (not self.pose.fins)
+        # A curve that runs into the bed's face, or into a level top, cannot stand out beyond it.
+        bed = (1 - heights / _BLEND_MM).clip(0) * (not self.pose.fins)
+        levels = np.abs(down) > _LEVEL
+        top = (1 - (heights.max() - heights) / _BLEND_MM).clip(0) * levels[heights.argmax()]
         # Steps stand out from a slope by half a layer. A level top comes out a whole number of layers high.
-        to_whole = layer * np.round(heights / (layer or 1)) - heights * bool(layer)
-        steps = np.where(down < -_LEVEL, to_whole, layer / 2 * np.abs(down) * ~bed)
-        offsets = np.array([np.sqrt((1 - down**2).clip(0)), bed, down.clip(0) * ~bed, steps])
+        to_whole = layer * np.round(heights.max() / layer) - heights.max() if layer else 0
+        steps = np.abs(down) * (layer / 2 * (1 - bed - top).clip(0) + to_whole * top)
+        under = down.clip(0)
+        offsets = np.array([np.sqrt((1 - down**2).clip(0)), under * bed, under * (1 - bed), steps])
         amounts = [self._drawn(name) for name in ("walls_mm", "bed_face_mm", "overhangs_mm")]
         return self._offset(offsets, np.column_stack([*amounts, np.ones(self.count)]))
 

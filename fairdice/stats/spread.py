@@ -7,6 +7,7 @@ differ widely in size, since a die is often far off under a few conditions and g
 """
 
 import itertools
+from typing import Any
 
 import numpy as np
 
@@ -105,7 +106,7 @@ def _draw_own_effects(seen: Floats, weights: Floats, random: np.random.Generator
         laws.append(np.column_stack([np.full(len(sized), 1 - share), sized]))
     law, prior = np.vstack(laws), _prior(_SIZES)
     prior = np.append(prior[0], np.outer([share for share, _ in _TAILS], prior[1:]) / len(_TAILS))
-    chosen = []
+    chosen: list[Any] = []
     for each, is_wary in zip(likelihoods, _WARY, strict=True):
         mixed = each @ law.T + 1e-300
         evidence = np.log(mixed).sum(axis=0)
