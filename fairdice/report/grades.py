@@ -25,6 +25,8 @@ def graded_line(verdict: Verdict, where: str, sampled: bool = False) -> str:
             return f"Biased {where}: {off}."
     if verdict.doubts:
         return f"Undecided {where}. {verdict.doubts[0]}"
+    if bias.low > verdict.max_bias:
+        return f"Undecided between playable and biased {where}: {figure}."
     return f"Undecided {where}: {figure}, and {allowed} is allowed."
 
 

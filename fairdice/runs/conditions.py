@@ -136,7 +136,8 @@ class Everyday(Conditions):
         return replace(self, places=draw_places(count, seed))
 
     def facts(self) -> list[tuple[str, str]]:
-        return list(zip(("Table", "Throw"), self.range.in_words(), strict=True))
+        tables, throws = (words.replace(EVERYDAY, self.name) for words in self.range.in_words())
+        return [("Table", tables), ("Throw", throws)]
 
     def __str__(self) -> str:
         held = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in self.range.held.items())
