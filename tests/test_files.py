@@ -46,7 +46,7 @@ def test_a_failed_rename_puts_back_the_old_files_and_removes_the_new(tmp_path, m
 
 
 def test_a_failure_at_each_of_a_designs_files_leaves_the_earlier_set_whole(tmp_path, monkeypatch):
-    quick = {"blank": True, "max_bias": 0.5, "cross_check": False}
+    quick = {"blank": True, "table": "hard", "max_bias": 0.5, "cross_check": False}
     files = fd.design(6, out=tmp_path, **quick).files
     before, larger = contents(tmp_path), fd.design(6, size=30, **quick)
     for call in ("fsync", "replace"):
