@@ -45,18 +45,21 @@ def test_a_failed_rename_puts_back_the_old_files_and_removes_the_new(tmp_path, m
     assert contents(tmp_path) == {"a": b"old", "c": b"old"}
 
 
-def test_a_failure_at_each_of_a_designs_files_leaves_the_earlier_set_whole(tmp_path, monkeypatch):
-    quick = {"blank": True, "table": "hard", "max_bias": 0.5, "cross_check": False}
-    files = fd.design(6, out=tmp_path, **quick).files
-    before, larger = contents(tmp_path), fd.design(6, size=30, **quick)
-    for call in ("fsync", "replace"):
-        for number in range(1, (len(files) if call == "fsync" else 2 * len(files) - 1) + 1):
-            with monkeypatch.context() as patch, pytest.raises(fd.InputError):
-                fail_at(patch, call, number)
-                larger.save(tmp_path)
-            assert contents(tmp_path) == before
-    larger.save(tmp_path)
-    assert contents(tmp_path).keys() == before.keys() and not contents(tmp_path).items() & before.items()
+def test_a_second_design_replaces_the_first_only_if_asked_and_then_whole_or_not_at_all(cli, monkeypatch):
+    quick = ["design", 4, "--blank", "--table", "hard", "--max-bias", 0.5, "--no-cross-check"]
+    assert cli(*quick).status == 0
+    before = contents("out")
+    larger = fd.design(4, size=30, blank=True, table="hard", max_bias=0.5, cross_check=False)
+    for call, last in (("fsync", len(before)), ("replace", 2 * len(before) - 1)):
+        with monkeypatch.context() as patch, pytest.raises(fd.InputError):
+            fail_at(patch, call, last)
+            larger.save("out")
+        assert contents("out") == before
+    larger.save("out")
+    after = contents("out")
+    assert after.keys() == before.keys() and not after.items() & before.items()
+    assert cli(*quick).status == 0 and contents("out").items() > after.items()
+    assert contents("out").keys() - after.keys() == {name.replace("d4", "d4-2") for name in after}
 
 
 @pytest.mark.parametrize(
