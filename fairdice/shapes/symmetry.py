@@ -63,7 +63,7 @@ def _to_corners(die: Die) -> Floats:
     return unit_vectors(die.hull.corners[:: 1 + len(die.hull.corners) // 150] - die.mass.centre)
 
 
-def _candidates(normals: Floats, heights: Floats, inertia: Floats, slack: float) -> list[Floats]:
+def _candidates(normals: Floats, heights: Floats, inertia: Floats, slack: float) -> Floats:
     """Every orthogonal map that takes two chosen faces to two others at the same heights and angle."""
     second = np.abs(normals @ normals[0]).argmin()
     firsts, seconds = (normals[np.abs(heights - heights[face]) <= slack] for face in (0, second))
@@ -73,10 +73,10 @@ def _candidates(normals: Floats, heights: Floats, inertia: Floats, slack: float)
         across, seconds = axes[np.abs(axes @ normals[0]).argmin()], np.vstack([axes, -axes])
     pairs = np.argwhere(np.abs(firsts @ seconds.T - across @ normals[0]) < _ANGLE_TOLERANCE)
     home = _frame(normals[0], across)
-    frames = [_frame(firsts[a], seconds[b]) for a, b in pairs]
-    return [(frame * [1, 1, hand]) @ home.T for frame in frames for hand in (1, -1)]
+    frames = _frame(firsts[pairs[:, 0]], seconds[pairs[:, 1]])
+    return np.stack([frames, frames * [1, 1, -1]], axis=1).reshape(-1, 3, 3) @ home.T
 
 
 def _frame(first: Floats, second: Floats) -> Floats:
     third = unit_vectors(np.cross(first, second))
-    return np.column_stack([first, np.cross(third, first), third])
+    return np.stack([first, np.cross(third, first), third], axis=-1)

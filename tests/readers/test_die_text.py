@@ -23,9 +23,7 @@ PRISM = "prism:sides=5,radius=12.7,length=15.8"
         ("D20", "d20:size=20"),
         ("1d6", "d6:size=16"),
         ("d 20: size=22mm", "d20:size=22"),
-        ("D7", "barrel:faces=7,radius=8"),
         ("d14:size=20", "trapezohedron:faces=14,size=20"),
-        ("d2", "coin:radius=10,length=2,outcomes=2"),
     ],
 )
 def test_text_as_people_type_it(typed, meant):
@@ -33,7 +31,8 @@ def test_text_as_people_type_it(typed, meant):
 
 
 def test_a_name_with_no_standard_shape_says_what_it_stands_for():
-    assert "barrel:faces=7" in fd.read_die("d7").notes[0]
+    assert "barrel:faces=7" in fd.read_die("D7").notes[0]
+    assert (fd.read_die("d2").sectors, len(fd.read_die("d2").target)) == ((2,), 2)
 
 
 @pytest.mark.parametrize(

@@ -216,6 +216,14 @@ def test_our_own_stl_comes_back_without_its_fins(tmp_path, text):
     assert heights(die) == pytest.approx(heights(written), abs=3e-4)
 
 
+def test_our_own_grooved_barrel_comes_back_with_tips_that_are_no_faces(tmp_path):
+    written = fd.export(
+        "barrel:faces=3,radius=10,tip=3.4,hollow=0.5,groove=0.8", tmp_path / "a.stl", blank=True
+    )
+    die = fd.read_die(written.path)
+    assert (die.labels, len(die.flats), die.assumed) == (written.die.labels, 5, "")
+
+
 def test_a_plates_dice_come_back_in_order(tmp_path):
     fd.plate(["d4", "d12", "d6"], tmp_path / "plate.stl", blank=True)
     assert [len(die.faces) for die in read_dice(tmp_path / "plate.stl")] == [4, 12, 6]

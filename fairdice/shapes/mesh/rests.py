@@ -84,8 +84,8 @@ class Landscape:
         meetings, order = [], barriers.argsort(kind="stable")
         sides = (order // 3, self.facets.neighbours.ravel()[order], barriers[order])
         for own, other, level in zip(*(column.tolist() for column in sides), strict=True):
-            low, high = sorted((pool(own), pool(other)), key=lambda t: (t not in stable, heights[t]))
-            if low != high:
+            if (own := pool(own)) != (other := pool(other)):
+                low, high = sorted((own, other), key=lambda t: (t not in stable, heights[t]))
                 lowest[high] = low
                 if high in stable:
                     meetings.append((low, high, level))
