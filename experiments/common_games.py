@@ -57,6 +57,12 @@ def battle(k: int) -> Die:
     return map(lambda a, b: (a[0] > b[0]) + (a[1] > b[1]), attacker, defender, star=False)
 
 
+def dogfight(k: int) -> Die:
+    hits = Die({"hit": 3, "crit": 1, "focus": 2, "blank": 2}).map(lambda face: int(face in ("hit", "crit")))
+    evades = Die({"evade": 3, "focus": 2, "blank": 3}).map(lambda face: int(face == "evade"))
+    return ((3 * k) @ hits - (2 * k) @ evades).clip(0, None)
+
+
 # Genesys: success, advantage, failure and threat, on the ability, proficiency and difficulty dice.
 NARRATIVE = {
     2: ["0", "s", "s", "s+s", "a", "a", "s+a", "a+a"],
@@ -140,7 +146,7 @@ MECHANICS = {
             f"a: {3 * k}d{{hit:3, crit, focus:2, blank:2}}; b: {2 * k}d{{evade:3, focus:2, blank:3}}; "
             "max(count(a=hit) + count(a=crit) - count(b=evade), 0)"
         ),
-        lambda k: ((3 * k) @ Die({1: 4, 0: 4}) - (2 * k) @ Die({1: 3, 0: 5})).clip(0, None),
+        dogfight,
     ),
     "Ironsworn: action roll": Mechanic(
         lambda k: f"count({2 * k}d10 < d6 + 2)",

@@ -1,17 +1,80 @@
-"""Distributions over whole numbers, held as counts of equally likely ways."""
+"""Distributions over whole numbers, held as counts of equally likely ways, and how large they may grow."""
 
 import math
 import operator
+import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
+from typing import TypeVar
 
 from flint import fmpz_poly
 
-from fairdice.exact.limits import Budget, TooLarge, check_size, product_work
+from fairdice.errors import InputError
+
+MAX_VALUE = 10**15  # in size, for any number typed or reached
+MAX_VALUES = 1_000_000  # different results
+MAX_DICE = 10_000  # in a pool
+MAX_DIGITS = 4_000  # of a denominator; Python will not print or read an integer of over 4,300
+MAX_TABLE_DIGITS = 50_000_000  # results × digits
+# A unit of work is about a nanosecond. It is counted, not timed, so every machine refuses the same.
+MAX_WORK = 4e9
+_TRIAL = 2e8  # how far the first of many like steps may run ahead of their share of the work
+_SHARE = 0.55  # of the work, that they may share: what passes the trial then has room to finish
+
+Item = TypeVar("Item")
+
+
+class TooLarge(InputError):
+    """A step that would pass a limit."""
+
+
+class Budget:
+    """The work that a calculation may still do."""
+
+    def __init__(self, work: float = MAX_WORK) -> None:
+        self.left = work
+
+    def spend(self, work: float) -> None:
+        if work > self.left:
+            raise TooLarge("it would take more than the limit of a few seconds' work")
+        self.left -= work
+
+    def paced(self, items: Sequence[Item]) -> Iterator[Item]:
+        """The items in a scattered order, so that the first few show whether the work on all will fit."""
+        start, order = self.left, [*items[:-1]]
+        if len(order) > 20:
+            random.Random(0).shuffle(order)
+        for done, item in enumerate([*items[-1:], *order], 1):
+            is_trial = bool(order) and start - self.left < 3 * _TRIAL
+            held_back = max(start * (1 - _SHARE * done / len(items)) - _TRIAL, 0) * is_trial
+            self.left -= held_back
+            yield item
+            self.left += held_back
+
+
+def check_size(values: float, bits: float, largest: int = 0) -> None:
+    """Refuse a table of `values` results, up to `largest` in size, whose counts have `bits` bits."""
+    digits = bits * math.log10(2)
+    if digits > MAX_DIGITS:
+        raise TooLarge(f"its fractions would have {math.ceil(digits):,} digits; the limit is {MAX_DIGITS:,}")
+    if largest > MAX_VALUE:
+        raise TooLarge(f"it could reach {largest:,}; the limit is {MAX_VALUE:,}")
+    if values > MAX_VALUES:
+        raise TooLarge(f"it could have {values:,.0f} different results; the limit is {MAX_VALUES:,}")
+    if values * digits > MAX_TABLE_DIGITS:
+        raise TooLarge(
+            f"its table would hold {values * digits:,.0f} digits; the limit is {MAX_TABLE_DIGITS:,}"
+        )
+
+
+def product_work(bits: float, other_bits: float) -> float:
+    """The work of one pass of a Python loop that multiplies two integers and adds."""
+    return 250 + (bits + other_bits) / 15 + bits * other_bits / 1000
+
 
 _MAX_PAIRS = 2_000_000  # bounds the memory of a step whose number of results is not known beforehand
 

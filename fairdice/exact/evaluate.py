@@ -6,13 +6,13 @@ meet, what is left is worked out once for each set of values that those uses can
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
-from fairdice.exact.distribution import Distribution, add, combine, duel, mixture, negate
-from fairdice.exact.explode import Explosions
+from fairdice.errors import InputError
+from fairdice.exact.distribution import Budget, Distribution, add, check_size, combine, duel, mixture, negate
 from fairdice.exact.expression import (
     COMPARISONS,
     OPERATIONS,
@@ -24,17 +24,13 @@ from fairdice.exact.expression import (
     Pool,
     Step,
     children,
-    fault,
     pointing_at,
     rolls,
 )
-from fairdice.exact.joint import Joint, Result, Table
-from fairdice.exact.keep import keep, largest_set
-from fairdice.exact.limits import Budget, check_size
-from fairdice.exact.named import column, gathered, in_table, named_in, rebuilt, swapped, with_target
-from fairdice.exact.pool import CutOff, Faces, check_faces, one_die
-
-Rows = dict[tuple[int, ...], int]  # the ways of each set of values
+from fairdice.exact.joint import Joint, Result, Scoring, Table
+from fairdice.exact.keep import Kinds, keep, largest_set
+from fairdice.exact.named import Tables, column, gathered, in_table, named_in, rebuilt, swapped, with_target
+from fairdice.exact.pool import CutOff, Explosions, Faces, check_faces, one_die
 
 
 @dataclass(frozen=True)
@@ -68,9 +64,8 @@ def evaluate(
         if expression.comparison in COMPARISONS or expression.versus:
             left, right, *_ = *sides, Distribution.constant(0)
             ways = duel(left, right, budget)
-            chances = tuple(
-                Fraction(n, sum(ways)) for n in (_holding(expression.comparison or ">", ways), *ways)
-            )
+            holding = _holding(expression.comparison or ">", ways)
+            chances = tuple(Fraction(count, sum(ways)) for count in (holding, *ways))
         elif expression.comparison:
             chances = (sides[0].mean,)
     cut_offs: dict[str, CutOff] = {}
@@ -95,7 +90,6 @@ class _Walk:
         self.expression = expression
         self.cut_offs: dict[int, CutOff] = {}  # by where the dice are written
         self.known: dict[Node, Distribution] = {}
-        self.tables: dict[tuple[Pool | Result, ...], Table] = {}
 
     def node(self, node: Node) -> Distribution:
         """Every use of each named roll that `node` depends on is inside it."""
@@ -105,7 +99,9 @@ class _Walk:
             if tied := self.tied(node):
                 self.known[node] = self.untie(node, tied)
             else:
-                self.known[node] = self.chain(node) if isinstance(node, Chain) else self.pool(node)
+                self.known[node] = (
+                    self.chain(node) if isinstance(node, Chain) else self.pool([node], node.score)
+                )
         return self.known[node]
 
     def chain(self, chain: Chain) -> Distribution:
@@ -124,41 +120,34 @@ class _Walk:
         ways = duel(left, right, self.budget)
         return Distribution.of([(1, holding := _holding(symbol, ways)), (0, sum(ways) - holding)])
 
-    def pool(self, pool: Pool) -> Distribution:
+    def pool(self, uses: Sequence[Pool], score: Scoring) -> Distribution:
+        """One result of a roll, whose uses all keep the same dice."""
+        pool = uses[0]
         with pointing_at(self.text, pool.place):
-            kinds, exploding = self.checked_kinds([pool], is_alone=True)
+            kinds, exploding = self.checked_kinds(uses, is_ordered=pool.score.matches)
             if exploding and isinstance(pool, Dice):
-                return exploding.roll(pool)
+                return exploding.roll(pool, score)
             if pool.score.matches:
                 return largest_set(kinds, pool.kept, self.budget)
-            return keep(kinds, pool.kept, pool.score, self.budget)
+            return keep(kinds, pool.kept, score, self.budget)
 
     def table(self, uses: Sequence[Pool], results: Sequence[Result]) -> Table:
-        """Some results of one roll, which `uses` ask for."""
-        if (
-            len({(use.selections, use.score) for use in uses}) == 1
-            and len(results) == 1
-            and (uses[0].score.matches or len(results[0]) == 1)
-        ):
-            lone = self.node(uses[0])
+        """The results of one roll that `uses` ask for."""
+        if len(results) == 1 == len({use.selections for use in uses}):
+            terms = () if isinstance(results[0], range) else results[0]
+            lone = self.pool(uses, lambda face: sum([n * score(face) for n, _, score in terms]))
             return [list(lone.values)], list(lone.ways)
-        if (key := (uses[0], *results)) not in self.tables:
-            with pointing_at(self.text, uses[0].place):
-                kinds, exploding = self.checked_kinds(uses, is_alone=False)
-                self.tables[key] = Joint(
-                    kinds, results, self.budget, exploding.chain() if exploding else ()
-                ).table()
-        return self.tables[key]
+        with pointing_at(self.text, uses[0].place):
+            kinds, exploding = self.checked_kinds(uses, any(u.selections or u.score.matches for u in uses))
+            return Joint(kinds, results, self.budget, exploding.chain() if exploding else ()).table()
 
-    def checked_kinds(
-        self, uses: Sequence[Pool], is_alone: bool
-    ) -> tuple[Counter[Distribution], Explosions | None]:
+    def checked_kinds(self, uses: Sequence[Pool], is_ordered: bool) -> tuple[Kinds, Explosions | None]:
         kinds, exploding, faces = self.kinds(uses[0])
+        if exploding and is_ordered:
+            problem = "the extra dice of an explosion cannot be matched, nor kept beside another use."
+            raise InputError(f"{problem} To add each to its own die, write !! for !.")
         for use in uses:
             check_faces(self.text, use, faces)
-            if exploding and (use.score.matches or (use.selections and not is_alone)):
-                problem = "the extra dice of an explosion cannot be matched, nor kept beside another use."
-                raise fault(self.text, use.place, f"{problem} To add each to its own die, write !! for !.")
         return +kinds, exploding
 
     def kinds(self, pool: Pool) -> tuple[Counter[Distribution], Explosions | None, Faces]:
@@ -196,13 +185,14 @@ class _Walk:
 
     def untie(self, node: Chain | Pool, tied: set[str]) -> Distribution:
         self.budget.spend(node.size * 8_000)
-        waiting = {pool.name: pool.rolls for pool in named_in(node) if len(pool.rolls) > 1}
+        uses = named_in(node)
+        waiting = {use.name: use.rolls for use in uses if len(use.rolls) > 1}
         awaited = {name for names in waiting.values() for name in names} - {UNNAMED}
         if not (ready := tied - waiting.keys() or awaited - waiting.keys()):
             return self.node(self.spelt_out(node))
         parts: list[Node] = []
         swapped(node, ready, lambda part: parts.append(part) or part)  # type: ignore[func-returns-value]
-        rows = self.rows(parts)
+        rows = self.rows(parts, uses)
         if parts[0] is node:
             check_size(0, 0, max(abs(value) for (value,) in rows))
             return Distribution.of((+value, count) for (value,), count in rows.items())
@@ -214,35 +204,26 @@ class _Walk:
         total = math.lcm(*{case.total for case, _ in cases})
         return mixture(((case, count * total // case.total) for case, count in cases), self.budget)
 
-    def rows(self, parts: Sequence[Node]) -> Rows:
-        """The values that parts take together: those of each roll's own parts, crossed."""
-        by_roll: dict[frozenset[str], dict[Node, list[int]]] = defaultdict(lambda: defaultdict(list))
-        columns = [
-            column(self.text, p, lambda n: by_roll[n.rolls][n] if len(n.rolls) == 1 else None) for p in parts
-        ]
-        ways, filled = [1], list[list[int]]()
-        for own in by_roll.values():
-            rows = self.rows_of_one(list(own))
-            check_size(len(ways) * len(rows), math.log2(sum(ways) * sum(rows.values())))
+    def rows(self, parts: Sequence[Node], uses: Sequence[Pool]) -> dict[tuple[int, ...], int]:
+        """The ways of each set of values that the parts take, from the tables of their rolls, crossed."""
+        asked: Tables = defaultdict(lambda: defaultdict(list))
+        columns = [column(self.text, part, partial(in_table, asked)) for part in parts]
+        ways, filled, each = (
+            [1],
+            list[list[int]](),
+            600 + 60 * sum(getattr(part, "size", 1) for part in parts),
+        )
+        for name, own in asked.items():
+            table, counts = self.table([use for use in uses if use.name == name], list(own))
+            check_size(len(ways) * len(counts), math.log2(sum(ways) * sum(counts)))
+            self.budget.spend(len(ways) * len(counts) * each)
             for earlier in filled:
-                earlier *= len(rows)
-            for values, found in zip(own.values(), zip(*rows, strict=True), strict=True):
+                earlier *= len(counts)
+            for values, found in zip(own.values(), table, strict=True):
                 values += [value for value in found for _ in ways]
             filled += own.values()
-            ways = [count * other for count in rows.values() for other in ways]
-        return self.pooled(parts, columns, ways)
-
-    def rows_of_one(self, parts: Sequence[Node]) -> Rows:
-        asked: dict[Result, list[int]] = defaultdict(list)
-        columns = [column(self.text, part, partial(in_table, asked)) for part in parts]
-        table, ways = self.table([use for part in parts for use in named_in(part)], list(asked))
-        for values, found in zip(asked.values(), table, strict=True):
-            values += found
-        return self.pooled(parts, columns, ways)
-
-    def pooled(self, parts: Sequence[Node], columns: Sequence[Iterable[int]], ways: Sequence[int]) -> Rows:
-        self.budget.spend(len(ways) * (500 + 60 * sum(getattr(part, "size", 1) for part in parts)))
-        rows: Rows = defaultdict(int)
+            ways = [count * other for count in counts for other in ways]
+        rows: dict[tuple[int, ...], int] = defaultdict(int)
         for row, count in zip(zip(*columns, strict=False), ways, strict=False):
             rows[row] += count
         return rows

@@ -1,37 +1,21 @@
-"""Dice notation once it is read: a tree whose nodes know their place in the text, and are never changed."""
+"""Dice notation once it is read: a tree whose nodes know their place in the text."""
 
-import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from operator import add, eq, floordiv, ge, gt, le, lt, mul, ne, sub
 from typing import NamedTuple
 
 from fairdice.errors import InputError
-from fairdice.exact.limits import TooLarge
+from fairdice.exact.distribution import TooLarge
 
 ROUND_UP = "/^"  # division that rounds up
-COMPARISONS: dict[str, Callable[[int, int], bool]] = {
-    ">=": operator.ge,
-    "<=": operator.le,
-    "!=": operator.ne,
-    ">": operator.gt,
-    "<": operator.lt,
-    "=": operator.eq,
-}
-LOGIC: dict[str, Callable[[int, int], bool]] = {
-    "and": lambda a, b: bool(a and b),
-    "or": lambda a, b: bool(a or b),
-    "not": operator.eq,  # its second operand is 0
-}
-OPERATIONS: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.floordiv,
-    ROUND_UP: lambda a, b: -(-a // b),
-    **COMPARISONS,
-    **LOGIC,
-}
+Operations = dict[str, Callable[[int, int], int]]
+COMPARISONS: Operations = {">=": ge, "<=": le, "!=": ne, ">": gt, "<": lt, "=": eq}
+# The second operand of "not" is 0.
+LOGIC: Operations = {"and": lambda a, b: bool(a and b), "or": lambda a, b: bool(a or b), "not": eq}
+OPERATIONS: Operations = {"+": add, "-": sub, "*": mul, "/": floordiv, ROUND_UP: lambda a, b: -(-a // b)}
+OPERATIONS |= COMPARISONS | LOGIC
 UNNAMED = ""  # stands for the dice that are rolled anew wherever they are written
 _NONE: frozenset[str] = frozenset()
 _CONTEXT = 36  # characters shown on either side of a fault
@@ -74,7 +58,7 @@ class Condition(NamedTuple):
 
     def hits(self, face: int) -> int:
         """How often a face passes: a symbol may be on it several times."""
-        number, symbols = face.marks if isinstance(face, Face) else (face, ())
+        number, symbols = marks(face)
         if self.symbol:
             return symbols.count(self.symbol) if self.comparison == "=" else int(self.symbol not in symbols)
         if number is None:
@@ -178,7 +162,7 @@ class Dice(_Pool):
 
     @property
     def written_faces(self) -> Sequence[int]:
-        """None for a measured die."""
+        """Empty for a measured die."""
         if isinstance(self.faces, tuple):
             return [face for face, _ in self.faces]
         return () if isinstance(self.faces, str) else self.faces
@@ -246,22 +230,25 @@ def operator_of(node: Node) -> str:
 class Expression:
     text: str
     root: Node
-    comparison: str | None = None  # if it asks for a chance, the comparison or the word of logic at the root
-    files: tuple[str, ...] = ()  # the measured dice, named after an @
-    names: Mapping[str, Pool] = field(default_factory=dict)  # the named rolls
-    written: tuple[Dice, ...] = ()  # every pool that the text spells out
-    rounds_down: bool = False  # whether it divides outside floor() and ceil()
-    values: Mapping[str, int] = field(default_factory=dict)  # what the names of a grid stand for
-    body: int = 0  # where the text goes on after its definitions
+    comparison: str | None  # if it asks for a chance, the comparison or the word of logic at the root
+    names: Mapping[str, Pool]  # the named rolls
+    written: Sequence[Dice]  # every pool that the text spells out
+    values: Mapping[str, int]  # what the names of a grid stand for
+    body: int  # where the text goes on after its definitions
+    rounds_down: bool  # whether it divides outside floor() and ceil()
     versus: "Expression | None" = None  # a second roll, to set beside this one
 
     @property
     def rolls(self) -> "list[Expression]":
         return [self, self.versus] if self.versus else [self]
 
+    @property
+    def files(self) -> list[str]:
+        """The measured dice, named after an @."""
+        return [*{d.faces: 0 for roll in self.rolls for d in roll.written if isinstance(d.faces, str)}]
+
     def beside(self, other: "Expression") -> "Expression":
-        files = tuple(dict.fromkeys((*self.files, *other.files)))
-        return replace(self, comparison=None, files=files, versus=replace(other, comparison=None))
+        return replace(self, comparison=None, versus=replace(other, comparison=None))
 
 
 class Fault(InputError):

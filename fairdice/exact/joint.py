@@ -10,9 +10,8 @@ from operator import sub
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
-from fairdice.exact.distribution import Distribution
+from fairdice.exact.distribution import Budget, Distribution, check_size
 from fairdice.exact.expression import marks
-from fairdice.exact.limits import Budget, check_size
 
 Scoring = Callable[[int], int]
 # A sum of terms, each a factor times the scores of the dice at some positions of the sorted pool.

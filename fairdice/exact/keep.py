@@ -8,9 +8,16 @@ from itertools import accumulate
 
 from flint import fmpq, fmpq_poly, fmpz_poly
 
-from fairdice.exact.distribution import Distribution, add, polynomial_work, repeat
+from fairdice.exact.distribution import (
+    Budget,
+    Distribution,
+    add,
+    check_size,
+    polynomial_work,
+    product_work,
+    repeat,
+)
 from fairdice.exact.joint import Joint, Result, Scoring
-from fairdice.exact.limits import Budget, check_size, product_work
 
 Kinds = Mapping[Distribution, int]  # the number of each kind of die in a pool
 

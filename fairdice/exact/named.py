@@ -7,6 +7,7 @@ from itertools import repeat
 from typing import Any
 
 from fairdice.errors import InputError
+from fairdice.exact.distribution import MAX_DICE, MAX_VALUE, check_size
 from fairdice.exact.expression import (
     COMPARISONS,
     OPERATIONS,
@@ -22,14 +23,15 @@ from fairdice.exact.expression import (
     rolls,
 )
 from fairdice.exact.joint import Result
-from fairdice.exact.limits import MAX_DICE, MAX_VALUE, check_size
 
-_ANY_ORDER = ({"+", "-"}, {"*"}, {"and"}, {"or"})
+Tables = dict[str, dict[Result, list[int]]]  # for each roll, the columns that are asked of it
 
 
 def named_in(node: Node) -> list[Pool]:
-    own = [node] if isinstance(node, Pool) and node.name else []
-    return own + [pool for child in children(node) if not isinstance(child, int) for pool in named_in(child)]
+    nodes = [node]
+    for each in nodes:
+        nodes += children(each)
+    return [each for each in nodes if isinstance(each, Pool) and each.name]
 
 
 def swapped(node: Node, names: Set[str], swap: Callable[[Node], Node]) -> Node:
@@ -65,18 +67,15 @@ def with_target(pool: Pool, target: Node) -> Pool:
 
 
 def gathered(node: Node) -> Node:
-    """With the operands of the same rolls made one, whose values are far fewer than theirs together."""
+    """With a sum's terms of the same rolls made one, whose values are far fewer than theirs together."""
     if isinstance(node, int) or len(node.rolls) < 2:
         return node
-    node = rebuilt(node, gathered)
-    signs = {step.operator for step in node.steps} if isinstance(node, Chain) else set()
-    if not isinstance(node, Chain) or len(node.steps) < 2 or not any(signs <= each for each in _ANY_ORDER):
+    node, groups = rebuilt(node, gathered), defaultdict(list)
+    if not isinstance(node, Chain) or operator_of(node) not in ("+", "-"):
         return node
-    sign, groups = "+" if "-" in signs else signs.pop(), defaultdict(list)
-    for at, step in enumerate([Step(node.steps[0].place, sign, node.first), *node.steps]):
+    for at, step in enumerate([Step(node.steps[0].place, "+", node.first), *node.steps]):
         groups[own if (own := rolls(step.operand)) and UNNAMED not in own else at].append(step)
-    start = int(sign in ("*", "and"))
-    steps = [Step(s[0].place, sign, Chain(start, tuple(s))) if s[1:] else s[0] for s in groups.values()]
+    steps = [Step(own[0].place, "+", Chain(0, tuple(own))) if own[1:] else own[0] for own in groups.values()]
     return Chain(steps[0].operand, tuple(steps[1:]))
 
 
@@ -107,8 +106,11 @@ def _checked(text: str, place: slice, values: Iterable[int]) -> Iterator[int]:
             yield value
 
 
-def in_table(table: dict[Result, list[int]], node: Chain | Pool) -> Iterable[int] | None:
+def in_table(tables: Tables, node: Chain | Pool) -> Iterable[int] | None:
     """A part of one roll, if it can be one column. That keeps a table of successes less failures small."""
+    if len(node.rolls) != 1:
+        return None
+    table = tables[min(node.rolls)]
     if not isinstance(node, Chain):
         return (
             table[node.kept if node.score.matches else ((1, node.kept, node.score),)] if node.name else None
@@ -125,11 +127,8 @@ def in_table(table: dict[Result, list[int]], node: Chain | Pool) -> Iterable[int
             return None
     if len(terms) < 2:
         return None
-    return (
-        map(test, table[tuple(terms)], repeat(-constant))
-        if test
-        else map(constant.__add__, table[tuple(terms)])
-    )
+    values = table[tuple(terms)]
+    return map(test, values, repeat(-constant)) if test else map(constant.__add__, values)
 
 
 def _terms(node: Node, factor: int) -> Iterator[tuple[int, Node]]:

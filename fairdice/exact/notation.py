@@ -11,14 +11,11 @@ list       = either {"," either}
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
 from fairdice.errors import InputError, unknown_name
-from fairdice.exact.dialects.foundry import Foundry
-from fairdice.exact.dialects.own import Rules
-from fairdice.exact.dialects.roll20 import Roll20
 from fairdice.exact.expression import (
     ROUND_UP,
     SUM,
@@ -38,12 +35,9 @@ from fairdice.exact.expression import (
     pointing_at,
     rolls,
 )
-from fairdice.exact.faces import read_faces
-from fairdice.exact.groups import as_pool, read_group
 from fairdice.exact.named import column, counting, with_target
-from fairdice.exact.scanner import COMPARISON, MINUS, WORD, Scanner
-
-DIALECTS: dict[str, type[Rules]] = {"roll20": Roll20, "foundry": Foundry}
+from fairdice.exact.rules import DIALECTS, Rules, as_pool, read_group
+from fairdice.exact.scanner import COMPARISON, MINUS, WORD, Scanner, read_faces
 
 MAX_LENGTH = 10_000  # characters; and numbers, pools and operations once the names are written out
 MAX_DEPTH = 50  # of brackets, and of names that use names
@@ -58,9 +52,7 @@ _EITHER, _BOTH, _SUM, _PRODUCT = range(4)
 
 def is_name(word: str) -> bool:
     """Whether a roll or a grid's number may be called so."""
-    return bool(re.fullmatch(WORD, word)) and not re.fullmatch(
-        rf"{_FUNCTIONS}|and|or|not|d\d.*|df", word.lower()
-    )
+    return bool(re.fullmatch(rf"(?!({_FUNCTIONS}|and|or|not|d\d.*|df)$){WORD}", word.lower()))
 
 
 def parse(text: str, dialect: str | None = None, values: Mapping[str, int] | None = None) -> Expression:
@@ -81,12 +73,16 @@ class _Parser:
     def __init__(self, scanner: Scanner, rules: Rules) -> None:
         self.scanner, self.rules = scanner, rules
         scanner.bracketed_number = self.bracketed_number
-        self.operators = (r"or\b", r"and\b", _SIGN, f"{rules.times}|[/÷]")
+        self.levels: dict[int, tuple[str, Callable[[], Node]]] = {
+            _EITHER: (r"or\b", partial(self.chain, _BOTH)),
+            _BOTH: (r"and\b", self.test),
+            _SUM: (_SIGN, partial(self.chain, _PRODUCT)),
+            _PRODUCT: (f"{rules.times}|[/÷]", self.factor),
+        }
         self.unrounded: list[slice] = []  # divisions that no floor or ceil has rounded
         self.depth = self.deepest = 0
         self.question: Node | None = None  # the last test outside all brackets
         self.written: list[Dice] = []
-        self.files: dict[str, None] = {}
         self.meanings: dict[str, tuple[Node, int]] = {}  # of each name, with its depth
         self.names: dict[str, Pool] = {}
 
@@ -107,16 +103,9 @@ class _Parser:
         if scanner.unused:
             raise InputError(f"--vary gives {min(scanner.unused)!r}, which the expression does not use.")
         comparison = operator_of(root) if root is self.question else None
+        rounds_down = bool(self.unrounded)
         return Expression(
-            scanner.text,
-            root,
-            comparison,
-            tuple(self.files),
-            self.names,
-            tuple(self.written),
-            bool(self.unrounded),
-            scanner.values,
-            body,
+            scanner.text, root, comparison, self.names, self.written, scanner.values, body, rounds_down
         )
 
     def definition(self) -> None:
@@ -134,7 +123,9 @@ class _Parser:
 
     def rolled_once(self, node: Node, name: str, start: int) -> Node:
         """`node`, such that all its copies have one result."""
-        if not rolls(node):
+        if isinstance(node, int):
+            return node
+        if not node.rolls:
             return +next(iter(column(self.scanner.text, node, lambda part: None)))
         if UNNAMED not in rolls(node) or (isinstance(node, Pool) and node.name):
             return node
@@ -147,9 +138,9 @@ class _Parser:
 
     def chain(self, level: int) -> Node:
         scanner, steps = self.scanner, list[Step]()
-        read_operand = {_BOTH: self.test, _PRODUCT: self.factor}.get(level) or partial(self.chain, level + 1)
+        operators, read_operand = self.levels[level]
         first = read_operand()
-        while symbol := scanner.take(self.operators[level]).lower():
+        while symbol := scanner.take(operators).lower():
             start, operand = scanner.at - len(symbol), read_operand()
             steps.append(Step(slice(start, scanner.at), _SPELLINGS.get(symbol, symbol), operand))
             if steps[-1].operator == "/":
@@ -201,9 +192,7 @@ class _Parser:
         advice = f'Name a roll first, as in "{word[:40]}: 3d6; ...", or give its values with --vary.'
         if word in scanner.symbols:
             advice = f"To count this symbol, write count(DICE={word[:40]})."
-        problem = (
-            unknown_name("name", word, known) if known else f"{word[:40]!r} is no number, dice or known name."
-        )
+        problem = unknown_name("name", word, known) if known else f"{word[:40]!r} is not dice or a name."
         raise scanner.fault(f"{problem} {advice}", start)
 
     def use(self, name: str, start: int) -> Node:
@@ -215,10 +204,10 @@ class _Parser:
             raise scanner.fault(problem, start)
         if not isinstance(node, Pool):
             return node
-        ruled = Rules(scanner).read(node if node.score == SUM else replace(node, score=SUM))
-        return replace(
-            ruled, place=slice(start, scanner.at), score=node.score if ruled.score == SUM else ruled.score
-        )
+        pool = replace(node, score=SUM)
+        pool = Rules(scanner).read(pool) if scanner.peek("k|d|cs") else pool
+        pool.place, pool.score = slice(start, scanner.at), node.score if pool.score is SUM else pool.score
+        return pool
 
     def function(self, name: str, start: int) -> Node:
         scanner = self.scanner
@@ -231,9 +220,8 @@ class _Parser:
         if not name:
             return inside[0]
         if len(inside) > 1:
-            return Chain(
-                Group(place=place, count=len(inside), selections=best, members=tuple((n, 1) for n in inside))
-            )
+            members = tuple((node, 1) for node in inside)
+            return Chain(Group(place=place, count=len(inside), selections=best, members=members))
         pool = self.pool(inside[0], name, start)
         if name in ("max", "min") and isinstance(pool, Dice) and pool.explode and pool.explode.after_keeping:
             raise scanner.fault("a pool may keep before it explodes or after, but not both.", start)
@@ -249,20 +237,18 @@ class _Parser:
         is_known = scanner.name([*self.meanings, *scanner.values]) or not is_name(word)
         scanner.move_to(at)
         if word in scanner.symbols or not is_known:
-            pool = replace(pool, score=Score(self.rules.symbol(comparison)))
+            pool.score = Score(self.rules.symbol(comparison))
         else:
-            target = self.rolled_once(self.chain(_SUM), f"#{at}", at)
-            pool = with_target(replace(pool, score=Score(Condition(comparison))), target)
+            pool.score = Score(Condition(comparison))
+            pool = with_target(pool, self.rolled_once(self.chain(_SUM), f"#{at}", at))
         self.close(opened)
         return Chain(pool)
 
     def pool(self, node: Node, function: str, start: int) -> Pool:
         if pool := as_pool(node, slice(start, self.scanner.at)):
             return pool
-        problem = (
-            f"{function} takes a pool, such as 5d6, 2d6+d8, {{d6+1, d8}} or the name of one, and not a total."
-        )
-        raise self.scanner.fault(problem, start)
+        problem = "takes a pool, such as 5d6, 2d6+d8, {d6+1, d8} or the name of one, and not a total."
+        raise self.scanner.fault(f"{function} {problem}", start)
 
     def open(self) -> int:
         start = self.scanner.next_at
@@ -270,9 +256,7 @@ class _Parser:
         self.depth += 1
         self.deepest = max(self.deepest, self.depth)
         if self.depth > MAX_DEPTH:
-            raise self.scanner.fault(
-                f"brackets are nested deeper than the limit of {MAX_DEPTH}. Remove some.", start
-            )
+            raise self.scanner.fault(f"brackets are nested deeper than the limit of {MAX_DEPTH}.", start)
         return start
 
     def close(self, start: int) -> None:
@@ -292,9 +276,7 @@ class _Parser:
     def bracketed_number(self) -> int:
         start, [node] = self.scanner.next_at, self.bracketed(is_list=False)
         if not isinstance(number := self.rolled_once(node, "#", start), int):
-            raise self.scanner.fault(
-                "this number cannot be rolled. To test against a roll, write count(p > q).", start
-            )
+            raise self.scanner.fault("this cannot be rolled. To test against a roll: count(p > q).", start)
         return number
 
     def rounded(self, node: Node, name: str, start: int) -> Node:
@@ -308,17 +290,20 @@ class _Parser:
     def dice(self, count: Node, start: int) -> Pool:
         """The pool whose count, read from `start`, is already behind the scanner."""
         scanner, place = self.scanner, slice(start, self.scanner.at)
-        count = count if isinstance(count, int) else self.rolled_once(count, f"#{start}", start)
+        count = self.rolled_once(count, f"#{start}", start)
         with pointing_at(scanner.text, place):
             counted = counting(count)
         faces, marked = read_faces(scanner)
-        pool: Pool = Dice(place=place, head=slice(start, scanner.at), faces=faces, marked=marked, **counted)
-        pool = replace(self.rules.read(pool), place=slice(start, scanner.at))
-        if isinstance(faces, str):
-            self.files[faces] = None
-            if len(self.files) > MAX_FILES:
-                raise scanner.fault(f"more files are named than the limit of {MAX_FILES}.", start)
+        pool = self.rules.read(
+            Dice(place=place, head=slice(start, scanner.at), faces=faces, marked=marked, **counted)
+        )
+        pool.place = slice(start, scanner.at)
         self.written += [pool] if isinstance(pool, Dice) else []
+        if (
+            isinstance(faces, str)
+            and len({d.faces for d in self.written if isinstance(d.faces, str)}) > MAX_FILES
+        ):
+            raise scanner.fault(f"more files are named than the limit of {MAX_FILES}.", start)
         return pool
 
     def unexpected(self, wanted: str) -> InputError:

@@ -11,10 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fairdice.exact.distribution import Distribution
+from fairdice.exact.distribution import MAX_WORK, Budget, Distribution
 from fairdice.exact.evaluate import Evaluation, evaluate
 from fairdice.exact.expression import Expression, pointing_at
-from fairdice.exact.limits import MAX_WORK, Budget
 from fairdice.exact.pool import Faces
 from fairdice.shapes.hull import Floats
 from fairdice.stats.intervals import Estimate

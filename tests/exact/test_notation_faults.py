@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fairdice as fd
+from fairdice.exact.distribution import Budget
 from fairdice.exact.evaluate import evaluate
-from fairdice.exact.limits import Budget
 from fairdice.exact.notation import parse
 from fairdice.exact.words import in_words
 
@@ -66,7 +66,7 @@ from fairdice.exact.words import in_words
         ("d6e>6", "d6e>6", "nothing would explode"),
         ("6/dF", "/dF", "zero"),
         ("3@", "", "a file"),
-        ("__import__('os')", "__import__", "no number, dice or known name"),
+        ("__import__('os')", "__import__", "not dice or a name"),
         ("99999999d99999999", "99999999", "limit for a pool is 10,000"),
         ("10001d1", "10001", "limit for a pool is 10,000"),
         ("d1000001", "1000001", "1,000,000"),

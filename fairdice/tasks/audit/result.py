@@ -116,7 +116,7 @@ class Audit(_Audited):
 
     def to_icepool(self) -> Any:
         """The die as it rolled, as an `icepool.Die`. Its counts are taken as exact."""
-        from fairdice.tasks.odds.handover import icepool_die
+        from fairdice.tasks.odds.result import icepool_die
 
         is_numbered = all(label.removeprefix("-").isdecimal() for label in self.counts)
         return icepool_die({int(k) if is_numbered else k: count for k, count in self.counts.items()})

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from fairdice.errors import InputError, check_names
-from fairdice.exact.faces import read_face
-from fairdice.exact.scanner import Scanner
+from fairdice.exact.scanner import Scanner, read_face
 from fairdice.readers.face_counts import FaceCounts, face_counts, read_face_counts
-from fairdice.shapes.die import ROLL_AGAIN, Die
+from fairdice.report.result import Result
+from fairdice.shapes.die import ROLL_AGAIN, Die, HasDie
 from fairdice.tasks.odds.request import OddsRequest
 from fairdice.tasks.options.limits import checked_seed, checked_tosses
 from fairdice.tasks.options.shared import Tossing
@@ -68,9 +68,11 @@ def _read(name: str, source: Any) -> FaceCounts | Die:
     if isinstance(source, Die):
         return source
     if not isinstance(source, str | os.PathLike):
-        saved = source.to_json() if hasattr(source, "to_json") else source
-        if found := face_counts(saved, name) or face_counts({"counts": saved}, name):
+        saved = source.to_json() if isinstance(source, Result) else source
+        if found := face_counts(saved, name) or face_counts({"counts": source}, name):
             return found
+        if isinstance(source, HasDie):
+            return source.die
         raise InputError(
             f"{name} must be a result of toss, audit or measure, a Die, a file or counts by label."
         )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from fairdice.errors import InputError, checked_count
-from fairdice.exact.limits import MAX_VALUE, Budget, TooLarge
+from fairdice.exact.distribution import MAX_VALUE, Budget, TooLarge
 from fairdice.exact.notation import is_name
 from fairdice.report.document import Document, Grid
 from fairdice.tasks.odds.request import Vary
@@ -38,9 +38,7 @@ def read_cells(vary: Vary, is_drawn: bool) -> list[Cell]:
             raise InputError(f"Cannot vary {name!r:.40}: it must be a name, used once, as in --vary n=1:10.")
         axes[name] = _values(name, values)
     if not 0 < (size := math.prod(map(len, axes.values())) * bool(axes)) <= MAX_CELLS:
-        raise InputError(
-            f"The grid has {size:,} cells, but the limit is from 1 to {MAX_CELLS:,}. Change --vary."
-        )
+        raise InputError(f"--vary gives {size:,} cells, but the limit is from 1 to {MAX_CELLS:,}.")
     if is_drawn and size > MAX_LINES * len(next(iter(axes.values()))):
         raise InputError(f"The plot would pass the limit of {MAX_LINES} lines. Put the longest --vary first.")
     return [dict(zip(axes, cell, strict=True)) for cell in itertools.product(*axes.values())]
@@ -53,12 +51,8 @@ def _values(name: str, values: object) -> Sequence[int]:
     if isinstance(values, str) and re.fullmatch(rf"{_WHOLE}(,{_WHOLE})*", values):
         values = map(int, values.split(","))
     if isinstance(values, str) or not isinstance(values, Iterable):
-        raise InputError(
-            f"Cannot vary {name} over {values!r:.40}. Give whole numbers: {name}=1:10 or {name}=2,4,8."
-        )
-    listed = [
-        checked_count(name, value, -MAX_VALUE, MAX_VALUE) for value in itertools.islice(values, MAX_CELLS + 1)
-    ]
+        raise InputError(f"Cannot vary {name} over {values!r:.40}. Give whole numbers, as in 1:10 or 2,4,8.")
+    listed = [checked_count(name, n, -MAX_VALUE, MAX_VALUE) for n in itertools.islice(values, MAX_CELLS + 1)]
     return listed if len(listed) > MAX_CELLS else list(dict.fromkeys(listed))
 
 
@@ -95,8 +89,11 @@ class OddsGrid(Answer):
     @property
     def rows(self) -> list[dict[str, Any]]:
         """For each cell, the varied names and `probability` or `mean`."""
+        return self._rows(lambda key, figure: {key: figure})
+
+    def _rows(self, written: Callable[[str, Any], dict[str, Any]]) -> list[dict[str, Any]]:
         pairs = zip(self.cells, self.odds, strict=True)
-        return [{**cell, self._key: getattr(odds, self._key)} for cell, odds in pairs]
+        return [cell | written(self._key, getattr(odds, self._key)) for cell, odds in pairs]
 
     @property
     def read_as(self) -> str:
@@ -108,38 +105,28 @@ class OddsGrid(Answer):
         return (*last.alerts, *last.measured, *rule_notes([odds.evaluation for odds in self.odds]))
 
     def records(self) -> list[dict[str, Any]]:
-        return [
-            cell | as_record(self._key, row[self._key])
-            for cell, row in zip(self.cells, self.rows, strict=True)
-        ]
+        return self._rows(as_record)
 
     def to_json(self) -> dict[str, Any]:
-        rows = [
-            cell | as_json(self._key, row[self._key]) for cell, row in zip(self.cells, self.rows, strict=True)
-        ]
-        return self.odds[-1].head() | {"read_as": self.read_as, "notes": list(self.notes), "rows": rows}
+        own = {"read_as": self.read_as, "notes": list(self.notes), "rows": self._rows(as_json)}
+        return self.odds[-1].head() | own
 
     def document(self, full: bool = False) -> Document:
         key, text, names = self._key, self.odds[0].expression.text, list(self.cells[0])
         figures = [shown(row[key], is_chance=key != "mean") for row in self.rows]
         values = [record[key] for record in self.records()]
-        least, most = (
-            f"{figures[at]} at {_named(self.cells[at])}"
-            for at in map(values.index, (min(values), max(values)))
-        )
+        ends = values.index(min(values)), values.index(max(values))
+        least, most = (f"{figures[at]} at {_named(self.cells[at])}" for at in ends)
         headline = f"{text}: the {'mean' if key == 'mean' else 'chance'} runs from {least} to {most}."
         across = list(dict.fromkeys(cell[names[-1]] for cell in self.cells))
         if len(names) > 1 and len(across) <= (_MAX_COLUMNS // 3 if self.odds[0].estimation else _MAX_COLUMNS):
             down, header, width = names[:-1], [f"{names[-1]}={value}" for value in across], len(across)
         else:
             down, header, width = names, ["mean" if key == "mean" else "chance"], 1
-        rows = [
-            [*(self.cells[at][name] for name in down), *figures[at : at + width]]
-            for at in range(0, len(figures), width)
-        ]
-        return Document(
-            text, headline, [f"Read as {self.read_as[:600]}.", Grid([*down, *header], rows), *self.notes]
-        )
+        starts = range(0, len(figures), width)
+        rows = [[*map(self.cells[at].get, down), *figures[at : at + width]] for at in starts]
+        table = Grid([*down, *header], rows)
+        return Document(text, headline, [f"Read as {self.read_as[:600]}.", table, *self.notes])
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the chance or the mean against the first varied name, a line for each value of the others.
@@ -152,8 +139,7 @@ class OddsGrid(Answer):
         first, *others = self.cells[0]
         lines: dict[str, list[tuple[int, Any]]] = {}
         for row in self.rows:
-            lines.setdefault(_named({name: row[name] for name in others}), []).append(
-                (row[first], row[self._key])
-            )
+            line = _named({name: row[name] for name in others})
+            lines.setdefault(line, []).append((row[first], row[self._key]))
         what = "mean of" if self._key == "mean" else "chance that"
         return draw_lines(ax, lines, first, f"{what} {self.odds[0].expression.text}")

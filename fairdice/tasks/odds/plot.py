@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from fairdice.exact.distribution import Distribution
 from fairdice.exact.uncertain import EstimatedDistribution
+from fairdice.report.figures import axes
 from fairdice.shapes.hull import Floats
 from fairdice.stats.intervals import Estimate
 
@@ -43,7 +44,7 @@ def draw_rolls(
     sides: Sequence[Distribution | EstimatedDistribution],
     at_least: bool,
 ) -> Axes:
-    ax = ax or _new_axes()
+    ax = axes(ax)
     for index, (name, side) in enumerate(zip(names, sides, strict=True)):
         values, (chances, tails) = np.array(side.values), _columns(side)
         if len(values) > _MAX_BARS / 3:
@@ -81,7 +82,7 @@ def draw_lines(
     x_label: str,
     y_label: str,
 ) -> Axes:
-    ax, bands = ax or _new_axes(), ""
+    ax, bands = axes(ax), ""
     for index, (name, points) in enumerate(lines.items()):
         x, figures = zip(*sorted(points, key=lambda point: point[0]), strict=True)
         y, dashes = _rows(figures), _DASHES[index // 10 % len(_DASHES)]
@@ -93,12 +94,6 @@ def draw_lines(
     if len(lines) > 1:
         ax.legend(ncols=1 + (len(lines) - 1) // 10)
     return ax
-
-
-def _new_axes() -> Axes:
-    from matplotlib import pyplot
-
-    return pyplot.subplots()[1]
 
 
 def _label(text: str) -> str:

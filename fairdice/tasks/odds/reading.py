@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from fairdice.errors import InputError
-from fairdice.exact.dialects.own import Misspelt
 from fairdice.exact.expression import COMPARISONS, Chain, Dice, Expression, Pool
-from fairdice.exact.notation import DIALECTS, MAX_LENGTH, parse
+from fairdice.exact.notation import MAX_LENGTH, parse
+from fairdice.exact.rules import DIALECTS, Misspelt
 from fairdice.exact.words import in_words
 
 _OPEN_ENDED = re.compile(r"([-+−–*×·/÷<>=≤≥≠,({:;]|(?<![a-z])(x|and|or|not)|^/r(oll)?)\s*$", re.IGNORECASE)

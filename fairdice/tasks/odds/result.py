@@ -1,6 +1,6 @@
 """The answer that `odds` gives. With a measured die, each figure is an estimate with its own 95% interval."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
+from fairdice.errors import InputError
 from fairdice.exact.distribution import Distribution
 from fairdice.exact.evaluate import Evaluation
 from fairdice.exact.expression import Expression
@@ -15,7 +16,6 @@ from fairdice.exact.words import in_words
 from fairdice.report.document import Document
 from fairdice.report.result import Result
 from fairdice.stats.intervals import Estimate
-from fairdice.tasks.odds.handover import icepool_die
 from fairdice.tasks.odds.reading import other_readings, repeated_pools, shortened, side_texts
 from fairdice.tasks.odds.text import odds_blocks, rule_notes
 
@@ -39,9 +39,6 @@ class Answer(Result):
         from pandas import DataFrame
 
         return DataFrame(self.records())
-
-    def __repr__(self) -> str:
-        return str(self)
 
 
 @dataclass(frozen=True, repr=False)
@@ -192,6 +189,14 @@ class Odds(Answer):
         if len(self._chances) < len(CHANCES):
             raise AttributeError(f"{self.expression.text} has no two sides; give a second roll as versus=")
         return self._chances
+
+
+def icepool_die(ways: Mapping[Any, int]) -> Any:
+    try:
+        from icepool import Die
+    except ImportError:
+        raise InputError("This needs the icepool package. Install it with `pip install icepool`.") from None
+    return Die({result: count for result, count in ways.items() if count})
 
 
 def as_json(name: str, figure: Figure | float) -> dict[str, Any]:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from fractions import Fraction
 
 from fairdice.errors import checked_count
+from fairdice.exact.distribution import Budget
 from fairdice.exact.evaluate import evaluate
 from fairdice.exact.expression import LOGIC, Expression
-from fairdice.exact.limits import Budget
 from fairdice.files import check_output, guarding_inputs, write_atomically
 from fairdice.report.csv import csv_text
 from fairdice.report.figures import check_plot_path, save_figure
-from fairdice.tasks.odds.grid import OddsGrid, read_cells, work_through
+from fairdice.tasks.odds.grid import Cell, OddsGrid, read_cells, work_through
 from fairdice.tasks.odds.reading import one_expression, read
 from fairdice.tasks.odds.request import OddsRequest
 from fairdice.tasks.odds.result import Odds
@@ -58,10 +58,6 @@ def typed_odds(request: OddsRequest) -> Odds | OddsGrid:
 def _answer(request: OddsRequest, is_typed: bool = False) -> Odds | OddsGrid:
     plot = None if request.plot is None else check_plot_path(request.plot)
     out = None if request.out is None else check_output(request.out, "a table", (".csv",))
-    if request.explosions is not None:
-        request = replace(
-            request, explosions=checked_count("--explosions", request.explosions, 0, MAX_EXPLOSIONS)
-        )
     checked_workers(request.workers)
     if request.vary is not None:
         request.refuse("versus", because="a grid is of one expression, which may be a comparison")
@@ -76,49 +72,39 @@ def _answer(request: OddsRequest, is_typed: bool = False) -> Odds | OddsGrid:
     if plot:
         from fairdice.tasks.odds.plot import figure_of
 
-        save_figure(
-            figure_of(answer.plot, has_tails=request.vary is None and expression.comparison not in LOGIC),
-            plot,
-        )
+        has_tails = request.vary is None and expression.comparison not in LOGIC
+        save_figure(figure_of(answer.plot, has_tails), plot)
     if out:
         rows = answer.records()
         write_atomically(out, csv_text(list(rows[0]), (list(row.values()) for row in rows)))
     return answer
 
 
-def _worked_out(request: OddsRequest, last: Expression, cells: Sequence[dict[str, int]]) -> list[Odds]:
-    dialect, explosions = request.dialect, request.explosions
+def _worked_out(request: OddsRequest, last: Expression, cells: Sequence[Cell]) -> list[Odds]:
+    dialect, budget, given = request.dialect, Budget(), request.explosions
+    explosions = None if given is None else checked_count("--explosions", given, 0, MAX_EXPLOSIONS)
 
-    def expression(cell: dict[str, int]) -> Expression:
+    def parsed(cell: Cell) -> Expression:
+        budget.spend(10_000 * len(last.text) * bool(cell))
         return last if cell is cells[-1] else read(last.text, dialect, cell)
 
+    def exact(cell: Cell) -> Odds:
+        return Odds(own := parsed(cell), evaluate(own, None, explosions, budget), dialect)
+
     if not last.files:
-        request.refuse(
-            *_OF_TOSSES, "seed", "dice", because="ideal dice are not tossed; only a shape after an @ is"
-        )
-        budget = Budget()
-
-        def exact(cell: dict[str, int]) -> Odds:
-            budget.spend(len(cell) and 10_000 * len(last.text))  # for reading it
-            return Odds(own := expression(cell), evaluate(own, None, explosions, budget), dialect)
-
+        request.refuse(*_OF_TOSSES, "seed", "dice", because="only a shape after an @ is tossed")
         return work_through(cells, exact, budget)
 
     from fairdice.exact.uncertain import WORK_EACH, check_affordable, estimate
     from fairdice.tasks.odds.dice import MeasuredDice
 
-    dice = MeasuredDice(last.files, request)
+    dice, trial = MeasuredDice(last.files, request), Budget(WORK_EACH)
     if not dice.shapes:
-        request.refuse(
-            *_OF_TOSSES, because="these dice are already counted; only a shape after an @ is tossed"
-        )
-    budget = Budget(WORK_EACH)
-    work_through(
-        cells, lambda cell: check_affordable(expression(cell), dice.counts, explosions, budget), budget
-    )
+        request.refuse(*_OF_TOSSES, because="these dice are already counted, and only a shape is tossed")
+    work_through(cells, lambda cell: check_affordable(parsed(cell), dice.counts, explosions, trial), trial)
     dice.toss(request)
-    answers = []
-    for each in map(expression, cells):
-        estimation = estimate(each, dice.counts, explosions, dice.seed, worth=dice.worth)
-        answers.append(Odds(each, estimation.counted, dialect, estimation, tuple(dice.notes.values())))
-    return answers
+    found = (
+        (own, estimate(own, dice.counts, explosions, dice.seed, worth=dice.worth))
+        for own in map(parsed, cells)
+    )
+    return [Odds(own, each.counted, dialect, each, tuple(dice.notes.values())) for own, each in found]

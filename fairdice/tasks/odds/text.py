@@ -36,9 +36,8 @@ def odds_blocks(
     texts = [roll.text for roll in expression.rolls]
     headline = "; ".join(f"{text}: {_summary(side)}" for text, side in zip(texts, sides, strict=True))
     if not expression.versus:
-        return headline, [
-            _exact_table(side) if isinstance(side := sides[0], Distribution) else _estimated_table(side)
-        ]
+        [side] = sides
+        return headline, [_exact_table(side) if isinstance(side, Distribution) else _estimated_table(side)]
     duel = _duel((f"{texts[0][:40]} is higher", "draw", f"{texts[1][:40]} is higher"), chances, ways)
     if not (exact := [side for side in sides if isinstance(side, Distribution)]):
         return headline, [duel]
@@ -58,9 +57,7 @@ def shown(figure: Fraction | Estimate, is_chance: bool = True, places: int = 2) 
 
 def rule_notes(evaluations: Sequence[Evaluation]) -> list[str]:
     """What was assumed, with the worst cut-off of each exploding pool."""
-    cuts = sorted(
-        (cut for each in evaluations for cut in each.cut_offs.items()), key=lambda cut: cut[1].chance
-    )
+    cuts = sorted((cut for each in evaluations for cut in each.cut_offs.items()), key=lambda cut: cut[1])
     notes = [
         f"{pool} is cut off after {cut.explosions} extra roll{'s' * (cut.explosions != 1)} of a die, which "
         f"changes no probability by more than about {cut.chance:.1e}. --explosions sets the number."
@@ -83,10 +80,8 @@ def _summary(side: "Distribution | EstimatedDistribution") -> str:
     if not isinstance(side, Distribution):
         mean = "about {} (95% interval {})".format(*decimals.estimate_parts(side.mean, as_percent=False))
         return f"mean {mean}, standard deviation about {shown(side.deviation, is_chance=False)}"
-    mean, deviation = (
-        decimals.with_fraction(side.mean, decimals.fixed(side.mean, 4)),
-        decimals.square_root(side.variance, 4),
-    )
+    mean = decimals.with_fraction(side.mean, decimals.fixed(side.mean, 4))
+    deviation = decimals.square_root(side.variance, 4)
     return f"mean {mean}, standard deviation {deviation}, from {side.values[0]} to {side.values[-1]}"
 
 
@@ -134,16 +129,11 @@ def _row_starts(distribution: Distribution) -> list[int]:
     stop = bisect.bisect(at_least, False, key=lambda ways: ways * _RARE < total)
     if stop - first <= _MAX_ROWS:
         return sorted({0, *range(first, stop + 1), len(values)})
-    width = distribution.step * _round_up(
-        (values[stop - 1] - values[first]) / distribution.step / _SHORT_ROWS
-    )
+    steps = (values[stop - 1] - values[first]) / distribution.step / _SHORT_ROWS
+    power = 10 ** math.floor(math.log10(steps))
+    width = distribution.step * next(n * power for n in (1, 2, 5, 10) if n * power >= steps)
     edges = range(values[first] // width * width, values[stop - 1] + width + 1, width)
     return sorted({0, *(bisect.bisect_left(values, edge) for edge in edges), len(values)})
-
-
-def _round_up(number: float) -> int:
-    power = 10 ** math.floor(math.log10(number))
-    return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= number)
 
 
 def _estimated_table(side: "EstimatedDistribution") -> Grid:
