@@ -3,7 +3,6 @@
 import math
 import operator
 import random
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -91,9 +90,9 @@ class Distribution:
     @classmethod
     def of(cls, pairs: Iterable[tuple[int, int]]) -> "Distribution":
         """From (value, ways), in any order and with repeats."""
-        pooled: dict[int, int] = defaultdict(int)
+        pooled: dict[int, int] = {}
         for value, ways in pairs:
-            pooled[value] += ways
+            pooled[value] = pooled.get(value, 0) + ways
         values = sorted(filter(pooled.get, pooled))
         return cls(tuple(values), tuple(map(pooled.__getitem__, values)))
 

@@ -7,9 +7,9 @@ meet, what is left is worked out once for each set of values that those uses can
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from typing import NamedTuple
 
 from fairdice.errors import InputError
 from fairdice.exact.distribution import Budget, Distribution, add, check_size, combine, duel, mixture, negate
@@ -21,10 +21,10 @@ from fairdice.exact.expression import (
     Dice,
     Expression,
     Node,
+    PointingAt,
     Pool,
     Step,
     children,
-    pointing_at,
     rolls,
 )
 from fairdice.exact.joint import Joint, Result, Scoring, Table
@@ -33,8 +33,7 @@ from fairdice.exact.named import Tables, column, gathered, in_table, named_in, r
 from fairdice.exact.pool import CutOff, Explosions, Faces, check_faces, one_die
 
 
-@dataclass(frozen=True)
-class Evaluation:
+class Evaluation(NamedTuple):
     # One, or two for a comparison or a second roll. Sides that share a roll give one: their difference.
     sides: tuple[Distribution, ...]
     ways: tuple[int, ...]  # for a comparison: the left side's wins, draws and losses
@@ -53,7 +52,7 @@ def evaluate(
     budget = budget or Budget()
     walks = [_Walk(each, files or {}, explosions, budget) for each in expression.rolls]
     root, ways, chances = expression.root, tuple[int, ...](), tuple[Fraction, ...]()
-    with pointing_at(expression.text, slice(0, len(expression.text))):
+    with PointingAt(expression.text, slice(0, len(expression.text))):
         if expression.comparison in COMPARISONS and isinstance(root, Chain):
             [step] = root.steps
             are_tied = (rolls(root.first) & rolls(step.operand)) - {UNNAMED}
@@ -108,7 +107,7 @@ class _Walk:
         result = self.node(chain.first)
         for step in chain.steps:
             operand = self.node(step.operand)
-            with pointing_at(self.text, step.place):
+            with PointingAt(self.text, step.place):
                 result = self.apply(step.operator, result, operand)
         return result
 
@@ -123,7 +122,7 @@ class _Walk:
     def pool(self, uses: Sequence[Pool], score: Scoring) -> Distribution:
         """One result of a roll, whose uses all keep the same dice."""
         pool = uses[0]
-        with pointing_at(self.text, pool.place):
+        with PointingAt(self.text, pool.place):
             kinds, exploding = self.checked_kinds(uses, is_ordered=pool.score.matches)
             if exploding and isinstance(pool, Dice):
                 return exploding.roll(pool, score)
@@ -137,7 +136,7 @@ class _Walk:
             terms = () if isinstance(results[0], range) else results[0]
             lone = self.pool(uses, lambda face: sum([n * score(face) for n, _, score in terms]))
             return [list(lone.values)], list(lone.ways)
-        with pointing_at(self.text, uses[0].place):
+        with PointingAt(self.text, uses[0].place):
             kinds, exploding = self.checked_kinds(uses, any(u.selections or u.score.matches for u in uses))
             return Joint(kinds, results, self.budget, exploding.chain() if exploding else ()).table()
 
@@ -164,7 +163,7 @@ class _Walk:
         all_faces: dict[int, int] = {}
         for member, copies in pool.members:
             if isinstance(member, Dice) and member.count == 1 and member.is_bare:  # its symbols still show
-                with pointing_at(self.text, member.place):
+                with PointingAt(self.text, member.place):
                     [die], _, own = self.kinds(member)
                     check_faces(self.text, member, own, is_added=False)
             else:
@@ -235,7 +234,7 @@ class _Walk:
         node = rebuilt(node, self.spelt_out)
         if isinstance(node, Chain) or not (target := node.rolled_target):
             return node
-        place, values = node.place, self.node(target).values
+        place, values, counted = node.place, self.node(target).values, partial(with_target, node, node.score)
         self.budget.spend(100_000 * len(values))
-        cases = (Chain(target, (Step(place, "=", n), Step(place, "*", with_target(node, n)))) for n in values)
+        cases = (Chain(target, (Step(place, "=", n), Step(place, "*", counted(n)))) for n in values)
         return Chain(0, tuple(Step(place, "+", case) for case in cases))

@@ -1,8 +1,7 @@
 """Dice notation once it is read: a tree whose nodes know their place in the text."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from operator import add, eq, floordiv, ge, gt, le, lt, mul, ne, sub
 from typing import NamedTuple
 
@@ -17,6 +16,11 @@ LOGIC: Operations = {"and": lambda a, b: bool(a and b), "or": lambda a, b: bool(
 OPERATIONS: Operations = {"+": add, "-": sub, "*": mul, "/": floordiv, ROUND_UP: lambda a, b: -(-a // b)}
 OPERATIONS |= COMPARISONS | LOGIC
 UNNAMED = ""  # stands for the dice that are rolled anew wherever they are written
+_PROBLEMS = {
+    TooLarge: "too large to work out: {}. Use fewer or smaller dice.",
+    RecursionError: "this is nested too deeply to work out. Simplify it.",
+    ZeroDivisionError: "this could divide by zero. Divide by something that cannot be 0.",
+}
 _NONE: frozenset[str] = frozenset()
 _CONTEXT = 36  # characters shown on either side of a fault
 
@@ -65,7 +69,7 @@ class Condition(NamedTuple):
             return int(self.comparison == "!=")
         if self.comparison == "%":
             return int(number % 2 == self.number)
-        return int(COMPARISONS[self.comparison](number, self.number))
+        return +COMPARISONS[self.comparison](number, self.number)
 
     def holds(self, face: int) -> bool:
         return self.hits(face) > 0
@@ -113,7 +117,7 @@ class Score:
     def __call__(self, face: int) -> int:
         if self.success:
             return self.success.hits(face) - (self.failure.hits(face) if self.failure else 0)
-        value = int(face) if self.least is None else max(int(face), self.least)
+        value = +face if self.least is None else max(+face, self.least)  # + leaves its symbols behind
         return value if self.most is None else min(value, self.most)
 
 
@@ -143,6 +147,12 @@ class _Pool:
     def kept(self) -> range:
         return kept_positions(self.selections, self.count)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it adds up a known number of dice, which can then join others in a pool."""
+        explode = getattr(self, "explode", None)
+        return self.score == SUM and not self.rolled_count and (not explode or explode.compound)
+
 
 @dataclass(eq=False, kw_only=True)
 class Dice(_Pool):
@@ -156,9 +166,8 @@ class Dice(_Pool):
 
     @property
     def is_bare(self) -> bool:
-        """Whether these are just so many dice, which can join others in a pool."""
-        adds_dice = self.rolled_count or (self.explode and not self.explode.compound)
-        return not (adds_dice or self.name or self.selections or self.score != SUM)
+        """Whether these are just so many unnamed dice."""
+        return self.is_whole and not (self.name or self.selections)
 
     @property
     def written_faces(self) -> Sequence[int]:
@@ -226,8 +235,7 @@ def operator_of(node: Node) -> str:
     return node.steps[-1].operator if isinstance(node, Chain) and node.steps else ""
 
 
-@dataclass(frozen=True)
-class Expression:
+class Expression(NamedTuple):
     text: str
     root: Node
     comparison: str | None  # if it asks for a chance, the comparison or the word of logic at the root
@@ -248,7 +256,7 @@ class Expression:
         return [*{d.faces: 0 for roll in self.rolls for d in roll.written if isinstance(d.faces, str)}]
 
     def beside(self, other: "Expression") -> "Expression":
-        return replace(self, comparison=None, versus=replace(other, comparison=None))
+        return self._replace(comparison=None, versus=other._replace(comparison=None))
 
 
 class Fault(InputError):
@@ -264,18 +272,15 @@ def fault(text: str, place: slice, problem: str) -> Fault:
     return Fault(f"At character {place.start + 1}: {problem}\n  {before}{shown}\n  {marks}")
 
 
-@contextmanager
-def pointing_at(text: str, place: slice) -> Iterator[None]:
-    """Give this place to an error that has none yet."""
-    try:
-        yield
-    except Fault:
-        raise
-    except TooLarge as error:
-        raise fault(text, place, f"too large to work out: {error}. Use fewer or smaller dice.") from None
-    except RecursionError:
-        raise fault(text, place, "this is nested too deeply to work out. Simplify it.") from None
-    except ZeroDivisionError:
-        raise fault(text, place, "this could divide by zero. Divide by something that cannot be 0.") from None
-    except InputError as error:
-        raise fault(text, place, str(error)) from None
+class PointingAt(NamedTuple):
+    """Gives this place to an error that has none yet."""
+
+    text: str
+    place: slice
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if error and isinstance(error, (InputError, *_PROBLEMS)) and not isinstance(error, Fault):
+            raise fault(self.text, self.place, _PROBLEMS.get(type(error), "{}").format(error)) from None

@@ -15,11 +15,12 @@ from fairdice.exact.expression import (
     Chain,
     Group,
     Node,
+    PointingAt,
     Pool,
+    Score,
     Step,
     children,
     operator_of,
-    pointing_at,
     rolls,
 )
 from fairdice.exact.joint import Result
@@ -48,7 +49,7 @@ def rebuilt(node: Chain | Pool, change: Callable[[Node], Node]) -> Chain | Pool:
     if isinstance(node, Group):
         node = replace(node, members=tuple((change(member), copies) for member, copies in node.members))
     node = replace(node, **counting(change(node.rolled_count))) if node.rolled_count else node
-    return with_target(node, change(node.rolled_target)) if node.rolled_target else node
+    return with_target(node, node.score, change(node.rolled_target)) if node.rolled_target else node
 
 
 def counting(count: Node) -> dict[str, Any]:
@@ -60,10 +61,11 @@ def counting(count: Node) -> dict[str, Any]:
     return {"count": count, "rolled_count": None}
 
 
-def with_target(pool: Pool, target: Node) -> Pool:
-    if not isinstance(target, int) or not (test := pool.score.success):
-        return replace(pool, rolled_target=target)
-    return replace(pool, score=replace(pool.score, success=test._replace(number=target)), rolled_target=None)
+def with_target(pool: Pool, score: Score, target: Node) -> Pool:
+    """Scored by a test against `target`."""
+    if not isinstance(target, int) or not score.success:
+        return replace(pool, score=score, rolled_target=target)
+    return replace(pool, score=Score(score.success._replace(number=target)), rolled_target=None)
 
 
 def gathered(node: Node) -> Node:
@@ -99,7 +101,7 @@ def column(text: str, node: Node, look_up: Callable[[Chain | Pool], Iterable[int
 
 
 def _checked(text: str, place: slice, values: Iterable[int]) -> Iterator[int]:
-    with pointing_at(text, place):
+    with PointingAt(text, place):
         for value in values:
             if abs(value) > MAX_VALUE:
                 check_size(0, 0, abs(value))

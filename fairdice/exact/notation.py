@@ -26,17 +26,17 @@ from fairdice.exact.expression import (
     Expression,
     Group,
     Node,
+    PointingAt,
     Pool,
     Score,
     Select,
     Step,
     fault,
     operator_of,
-    pointing_at,
     rolls,
 )
 from fairdice.exact.named import column, counting, with_target
-from fairdice.exact.rules import DIALECTS, Rules, as_pool, read_group
+from fairdice.exact.rules import DIALECTS, Rules, as_pool, read_group, terms_of
 from fairdice.exact.scanner import COMPARISON, MINUS, WORD, Scanner, read_faces
 
 MAX_LENGTH = 10_000  # characters; and numbers, pools and operations once the names are written out
@@ -130,7 +130,7 @@ class _Parser:
         if UNNAMED not in rolls(node) or (isinstance(node, Pool) and node.name):
             return node
         place = slice(start, self.scanner.at)
-        if pool := as_pool(node, place):
+        if (isinstance(node, Pool) or node.rolls == {UNNAMED}) and (pool := as_pool(node, place)):
             self.names[name] = replace(pool, name=name)
             return self.names[name]
         self.names[name] = Group(place=place, count=1, name=name, members=((node, 1),))
@@ -230,19 +230,18 @@ class _Parser:
 
     def count(self, start: int) -> Node:
         scanner, opened = self.scanner, self.open()
-        pool = self.pool(self.chain(_SUM), "count", start)
+        pools = [self.pool(term, "count", start) for term in terms_of(self.chain(_SUM))]
         if not (comparison := scanner.comparison()):
             raise scanner.expected("a test for each die, as in count(p>=7) or count(p=hit)")
         at, word = scanner.next_at, scanner.peek(rf"{WORD}(?=\s*\))").lower()
         is_known = scanner.name([*self.meanings, *scanner.values]) or not is_name(word)
         scanner.move_to(at)
-        if word in scanner.symbols or not is_known:
-            pool.score = Score(self.rules.symbol(comparison))
-        else:
-            pool.score = Score(Condition(comparison))
-            pool = with_target(pool, self.rolled_once(self.chain(_SUM), f"#{at}", at))
+        is_symbol = word in scanner.symbols or not is_known
+        score = Score(self.rules.symbol(comparison) if is_symbol else Condition(comparison))
+        target = 0 if is_symbol else self.rolled_once(self.chain(_SUM), f"#{at}", at)
         self.close(opened)
-        return Chain(pool)
+        first, *others = (with_target(pool, score, target) for pool in pools)
+        return Chain(first, tuple(Step(pool.place, "+", pool) for pool in others))
 
     def pool(self, node: Node, function: str, start: int) -> Pool:
         if pool := as_pool(node, slice(start, self.scanner.at)):
@@ -291,7 +290,7 @@ class _Parser:
         """The pool whose count, read from `start`, is already behind the scanner."""
         scanner, place = self.scanner, slice(start, self.scanner.at)
         count = self.rolled_once(count, f"#{start}", start)
-        with pointing_at(scanner.text, place):
+        with PointingAt(scanner.text, place):
             counted = counting(count)
         faces, marked = read_faces(scanner)
         pool = self.rules.read(

@@ -21,6 +21,7 @@ from fairdice.exact.scanner import COMPARISON, WORD, Scanner
 
 # A bare d drops only where it touches its pool: in "2d6 d4" an operator is missing.
 SELECT = r"kh|kl|k|dh|dl|(?<!\s)d(?=\d)"
+_MAX_JOINED = 100  # dice of a named roll that join another pool, each as its own result
 _INCLUSIVE = {">": ">=", "<": "<="}
 _TARGET = r"(?<!\s)(?:[<>]=?|=)-?\d++(?!d\d)"  # Roll20's test of each die
 
@@ -46,7 +47,11 @@ class Rules:
         while (ruled := self.rule(pool, self.scanner.next_at)) is not None:
             pool = ruled
         if self.scanner.peek(r"(?!and\b|or\b)[a-ce-wyz!](?<!!(?==))"):
-            listed = self.listed if isinstance(pool, Dice) else "for keeping, dropping and counting"
+            listed = (
+                self.listed
+                if isinstance(pool, Dice) and not pool.name
+                else "for keeping, dropping and counting"
+            )
             raise self.scanner.expected(f"an operator or one of the rules {listed}")
         return pool
 
@@ -276,12 +281,12 @@ DIALECTS: dict[str, type[Rules]] = {"roll20": Roll20, "foundry": Foundry}
 
 def as_pool(node: Node, place: slice) -> Pool | None:
     """The dice that `node` rolls, unless it is more than dice."""
-    return node if isinstance(node, Pool) else _opened(_terms(node), place)
+    return node if isinstance(node, Pool) else _opened(terms_of(node), place)
 
 
 def read_group(members: Sequence[Node], rules: Rules, start: int) -> Node:
     """Several rolls are kept or counted by their totals. A single roll is opened up into its dice."""
-    place, terms = slice(start, start), _terms(members[0])
+    place, terms = slice(start, start), terms_of(members[0])
     is_single = len(members) == 1 and rules.keeps_single_dice
     opened = _opened(terms, place) if is_single else None
     group = opened or Group(place=place, count=len(members), members=tuple((member, 1) for member in members))
@@ -304,14 +309,19 @@ def read_group(members: Sequence[Node], rules: Rules, start: int) -> Node:
 
 
 def _opened(terms: Sequence[Node], place: slice) -> Group | None:
-    pools = [term for term in terms if isinstance(term, Dice) and term.is_bare]
-    if len(pools) < len(terms):
-        return None
-    members = tuple((replace(pool, count=1), pool.count) for pool in pools)
-    return Group(place=place, count=sum(pool.count for pool in pools), members=members)
+    members: list[tuple[Node, int]] = []
+    for term in terms:
+        if isinstance(term, Dice) and term.is_bare:
+            members.append((replace(term, count=1), term.count))
+        elif isinstance(term, Pool) and term.name and term.is_whole and len(term.kept) <= _MAX_JOINED:
+            picks = ((Select(False, False, below), Select(True, False, 1)) for below in range(len(term.kept)))
+            members += [(replace(term, selections=term.selections + pick), 1) for pick in picks]
+        else:
+            return None
+    return Group(place=place, count=sum(copies for _, copies in members), members=tuple(members or [(0, 0)]))
 
 
-def _terms(node: Node) -> list[Node]:
+def terms_of(node: Node) -> list[Node]:
     """What a sum adds up; anything else is one term."""
     if not isinstance(node, Chain) or not node.steps:
         return [node]

@@ -171,26 +171,23 @@ def _listed(scanner: Scanner, given: range, marked: str) -> tuple[tuple[tuple[in
                 weights[face] += amount
     if not scanner.take(r"\}"):
         raise scanner.expected(f"a ',' or a '}}', as in {_EXAMPLE}")
-    words, chances, total = [marked + "/".join(names)], {}, sum(weights.values())
+    words, chances, total = [], dict[int, Fraction](), sum(weights.values())
     for faces, name, sign, share, place in stated:
         if not faces or any(face in chances or ((sign or given) and not weights.get(face)) for face in faces):
             raise fault(scanner.text, place, "a bias needs a face that the die has, and takes it once.")
-        for face in faces:
-            chances[face] = (
-                (1 + (share if sign == "+" else -share)) * weights[face] / total if sign else share
-            )
-        words.append(f"{'each of ' * (len(faces) > 1)}{name} with a chance of {chances[faces[0]]}")
+        factor = 1 + share if sign == "+" else 1 - share
+        chances |= {face: factor * weights[face] / total if sign else share for face in faces}
+        words.append(f"{name} with a chance of {chances[faces[0]]}{' each' * (len(faces) > 1)}")
     # The other faces share what is left as they did the whole.
     left, others = 1 - sum(chances.values()), sum(w for face, w in weights.items() if face not in chances)
-    if min(left, left, *chances.values()) < 0 or (left and not others):
+    if min([left, *chances.values()]) < 0 or (left and not others):
         raise scanner.fault("the chances of the faces must be 0 or more, and add up to 100%.", opened)
     if chances:
         weights = {face: weight * Fraction(left, others or 1) for face, weight in weights.items()}
         weights.update(chances)
     scale = math.lcm(*(weight.denominator for weight in weights.values()))
-    return tuple((face, int(weight * scale)) for face, weight in weights.items()), ", ".join(words).replace(
-        " ,", ""
-    )
+    marked = (marked + "/".join(names)).rstrip() + f" ({', '.join(words)})" * bool(words)
+    return tuple((face, int(weight * scale)) for face, weight in weights.items()), marked
 
 
 def _counted(scanner: Scanner, faces: Sequence[int], start: int) -> Sequence[int]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from fairdice.exact.distribution import MAX_WORK, Budget, Distribution
 from fairdice.exact.evaluate import Evaluation, evaluate
-from fairdice.exact.expression import Expression, pointing_at
+from fairdice.exact.expression import Expression, PointingAt
 from fairdice.exact.pool import Faces
 from fairdice.shapes.hull import Floats
 from fairdice.stats.intervals import Estimate
@@ -72,7 +72,7 @@ def check_affordable(
 ) -> None:
     """Refuse an expression that is too large to work out once for every draw."""
     evaluation = evaluate(expression, _draw(files, np.random.default_rng(0), {}), explosions, budget)
-    with pointing_at(expression.text, slice(0, len(expression.text))):
+    with PointingAt(expression.text, slice(0, len(expression.text))):
         budget.spend(100_000 + sum(len(side) * (1_000 + side.bits / 2) for side in evaluation.sides))
 
 

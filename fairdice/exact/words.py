@@ -27,13 +27,13 @@ _STEPS |= {"/": "divided by {} and rounded down", ROUND_UP: "divided by {} and r
 
 def in_words(expression: Expression) -> str:
     words = _Words(expression.names)
-    named = [
-        f"{name} is {words.definition(name)}, rolled once; " for name in expression.names if name[0] != "#"
-    ]
-    root = expression.root
-    return "".join(named) + (
-        f"the chance that {words.claim(root)}" if expression.comparison else words.node(root)
+    said = (
+        f"the chance that {words.claim(expression.root)}"
+        if expression.comparison
+        else words.node(expression.root)
     )
+    named = [f"{name} is {words.definition(name)}" for name in expression.names if name[0] != "#"]
+    return said + f", where {' and '.join(named)},{' each' * (len(named) > 1)} rolled once" * bool(named)
 
 
 class _Words:

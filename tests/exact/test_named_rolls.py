@@ -80,7 +80,16 @@ class Generator:
         text, hand, size, kind = chance.choice(self.pools)
         forms = {"symbols": ["symbol", "symbol", "matches"], "exploding": ["sum", "count"]}
         form = chance.choice(forms.get(kind, ["sum", "count", "count", "matches", "max", "min"]))
-        if kind not in forms and chance.random() < 0.3:
+        if kind not in forms and chance.random() < 0.15:
+            other, more, extra, its_kind = chance.choice(self.pools)
+            if its_kind not in forms and form != "sum":
+                both = lambda fall, own=hand: sorted(own(fall) + more(fall))  # noqa: E731
+                text, hand, size = (
+                    chance.choice(["{%s + %s}dl0", "%s + %s"]) % (text, other),
+                    both,
+                    size + extra,
+                )
+        elif kind not in forms and chance.random() < 0.3:
             text, hand, size = self.kept(text, hand, size)
         if form == "symbol":
             symbol = chance.choice("ab")

@@ -97,7 +97,7 @@ class OddsGrid(Answer):
 
     @property
     def read_as(self) -> str:
-        return f"{self.odds[-1].read_as} (where {_named(self.cells[-1])})"
+        return f"{self.odds[-1].read_as} (shown for {_named(self.cells[-1])})"
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -125,7 +125,7 @@ class OddsGrid(Answer):
             down, header, width = names, ["mean" if key == "mean" else "chance"], 1
         starts = range(0, len(figures), width)
         rows = [[*map(self.cells[at].get, down), *figures[at : at + width]] for at in starts]
-        table = Grid([*down, *header], rows)
+        table = Grid([*down, *header], rows, "In brackets are 95% intervals." * bool(self.odds[0].estimation))
         return Document(text, headline, [f"Read as {self.read_as[:600]}.", table, *self.notes])
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":

@@ -28,6 +28,7 @@ def figure_of(plot: Callable[..., Axes], has_tails: bool) -> Figure:
     if has_tails:
         plot(panels[1], at_least=True)
         panels[0].set_xlabel("")
+        panels[0].legend().remove()
     for ax in panels:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         if ax.get_ylabel().startswith("chance"):

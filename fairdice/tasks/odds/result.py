@@ -93,7 +93,7 @@ class Odds(Answer):
         """The second roll's own odds."""
         if not (second := self.expression.versus):
             return None
-        alone = replace(self.evaluation, sides=self.evaluation.sides[1:], ways=(), chances=(), cut_offs={})
+        alone = self.evaluation._replace(sides=self.evaluation.sides[1:], ways=(), chances=(), cut_offs={})
         estimation = self.estimation and replace(self.estimation, sides=self.estimation.sides[1:], chances=())
         return Odds(second, alone, self.dialect, estimation)
 
