@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from importlib import import_module
 from typing import Annotated
 
 from fairdice.files import PathLike
@@ -59,6 +60,4 @@ class OddsRequest(Tossing):
     ] = None
 
     def run(self) -> object:
-        from fairdice.tasks.odds.run import typed_odds
-
-        return typed_odds(self)
+        return import_module("fairdice.tasks.odds.run").typed_odds(self)
