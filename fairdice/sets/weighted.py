@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 
@@ -23,6 +23,16 @@ Chances = Sequence[np.ndarray]
 Placing = Sequence[np.ndarray]
 
 
+def check_work(dice: LabelledSet) -> None:
+    """Refuse a set whose orderings are too many to weigh."""
+    orderings = math.factorial(len(dice.players))
+    if orderings * sum(dice.sizes) > MAX_WEIGHTED_WORK:
+        raise InputError(
+            f"The set has {orderings:,} orderings and {sum(dice.sizes):,} faces, but with --die their "
+            f"product must be at most {MAX_WEIGHTED_WORK:,}. Check fewer dice at a time."
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Ladder:
     """The set's distinct results, rising, and which of them each roll gives."""
@@ -33,12 +43,6 @@ class Ladder:
 
     @classmethod
     def of(cls, dice: LabelledSet) -> "Ladder":
-        orderings = math.factorial(len(dice.players))
-        if orderings * sum(dice.sizes) > MAX_WEIGHTED_WORK:
-            raise InputError(
-                f"The set has {orderings:,} orderings and {sum(dice.sizes):,} faces, but with --die their "
-                f"product must be at most {MAX_WEIGHTED_WORK:,}. Check fewer dice at a time."
-            )
         totals = [reduce(np.add.outer, [np.array(die.labels) for die in p.dice]) for p in dice.players]
         results = np.unique(np.concatenate([total.ravel() for total in totals]))
         ends = np.cumsum([len(player.dice) for player in dice.players]).tolist()
@@ -70,6 +74,20 @@ class Ladder:
                 for player in players:
                     by_rung[group.index(player), row] *= in_order
                     in_order = beyond(in_order * weights[player])
+        return self._by_label(chances, group, by_rung)
+
+    def first_gradients(self, chances: Chances) -> list[np.ndarray]:
+        """As `gradients`, for each player's chance of being highest alone. This suits a set of any size."""
+        group = tuple(range(len(self.owned)))
+        weights = [self._weights(chances, player) for player in group]
+        below, by_rung = np.array(list(map(_below, weights))), np.empty((len(group), len(group), self.rungs))
+        for mover, winner in product(group, repeat=2):
+            beaten = np.delete(below, [mover, winner], axis=0).prod(axis=0)
+            by_rung[mover, winner] = beaten if mover == winner else _above(weights[winner] * beaten)
+        return self._by_label(chances, group, by_rung)
+
+    def _by_label(self, chances: Chances, group: Group, by_rung: np.ndarray) -> list[np.ndarray]:
+        """From the slopes (players, events, rungs) in each player's weight on each rung."""
         gradients = [np.zeros((by_rung.shape[1], len(chance))) for chance in chances]
         for player, by_roll in zip(group, by_rung, strict=True):
             for axis, die in enumerate(self.owned[player]):

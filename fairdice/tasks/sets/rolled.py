@@ -21,7 +21,7 @@ from fairdice.sets.labelled import LabelledDie, LabelledSet, sizes_text
 from fairdice.sets.making import outcomes
 from fairdice.sets.orderings import Group
 from fairdice.sets.placing import RANDOM_PLACINGS, Rolled, judge
-from fairdice.sets.weighted import Ladder, Sample, worst_of
+from fairdice.sets.weighted import Sample, check_work, worst_of
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import ROLL_AGAIN, Die
 from fairdice.shapes.labels import rising
@@ -198,7 +198,7 @@ def toss_set(analysis: Analysis, request: CheckRequest) -> TossedSet:
         idle = (name for name in Tossing.options() if name not in ("seed", "progress"))
         request.refuse("tosses", *idle, because="these dice are judged by their own counts")
     dice, chosen = _by_engraving(dice, given) or _by_size(dice, given)
-    Ladder.of(dice)  # refuses a set that is too large, before any tossing
+    check_work(dice)
     shape_of = [shapes.index(shape) for shape in chosen]
     with simulation.runner() as runner:
         for at, shape in enumerate(shapes):
