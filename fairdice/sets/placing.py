@@ -14,9 +14,9 @@ from fairdice.stats.intervals import Estimate
 
 RANDOM_PLACINGS = 201
 
-_ROUNDS = 30
-_MAX_STEPS = 600
-_WORK = 10_000_000  # swaps weighed in one round
+_ROUNDS = 90
+_MAX_STEPS = 150
+_WORK = 300_000  # swaps weighed in one round
 
 _AtPlacing = Callable[[Placing], np.ndarray]
 
@@ -108,10 +108,15 @@ def _worst(errors: np.ndarray) -> float:
 
 
 def _searched(chances: Chances, errors: _AtPlacing, slopes: _AtPlacing, seed: int) -> Placing:
-    """Each die's `chances` are (faces, patterns), `errors` (patterns, events) and `slopes` (labels, events)."""
+    """A die's `chances` are (faces, patterns), `errors` (patterns, events) and `slopes` (labels, events)."""
     random, best = np.random.default_rng(seed), [np.arange(len(own)) for own in chances]
     for round_ in range(_ROUNDS):
-        start = best if round_ % 3 else list(map(random.permutation, best))
+        # Like dice start alike, which already cancels much of what they have in common.
+        start = (
+            best
+            if round_ % 3
+            else [np.random.default_rng([seed, round_]).permutation(len(own)) for own in best]
+        )
         placing = _improved(_on_labels(chances, start), errors(start), slopes(start), start, random)
         best = placing if _worst(errors(placing)) < _worst(errors(best)) - 1e-12 else best
     return best
@@ -120,7 +125,7 @@ def _searched(chances: Chances, errors: _AtPlacing, slopes: _AtPlacing, seed: in
 def _improved(
     chances: np.ndarray, errors: np.ndarray, slopes: np.ndarray, start: Placing, random: np.random.Generator
 ) -> list[np.ndarray]:
-    """A tabu search that swaps two labels of one die at a time, with the errors taken as linear near `start`."""
+    """A tabu search that swaps two labels of a die at a time, taking the errors as linear near `start`."""
     starts = np.cumsum([0, *map(len, start)])
     one, other = np.hstack(
         [np.add(np.triu_indices(len(die), 1), at) for die, at in zip(start, starts, strict=False)]

@@ -16,6 +16,7 @@ from fairdice.sets.labelled import LabelledSet
 from fairdice.sets.orderings import Group
 from fairdice.stats.intervals import Bias, Estimate, z_score
 
+MAX_ORDER_BIAS = 0.02  # up to which the order of play on real dice is called fair
 MAX_WEIGHTED_WORK = 1_500_000  # orderings times rolls that differ
 
 Chances = Sequence[np.ndarray]

@@ -1,11 +1,18 @@
 import math
 from itertools import permutations, product
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import fairdice as fd
+from fairdice.printing.pose import pose_of
+from fairdice.printing.printers import printer_named
 from fairdice.readers.sets.source import read_set
+from fairdice.runs.conditions import Everyday
+from fairdice.runs.measure import Plan
+from fairdice.runs.printed import as_printed
+from fairdice.runs.runner import Runner
 from fairdice.sets.making import relabelled
 from fairdice.sets.placing import best_placing
 from fairdice.sets.weighted import Ladder, Sample, ordering_biases
@@ -36,6 +43,41 @@ def test_probabilities_and_gradients_agree_with_brute_force():
         for face, certain in enumerate(np.eye(len(chances[die]))):  # linear in each die, so this is the slope
             expected = by_brute_force(dice, [*chances[:die], certain, *chances[die + 1 :]])
             assert gradient[:, face] == pytest.approx(expected)
+
+
+def test_the_slopes_of_going_first_agree_with_those_of_the_orderings():
+    dice, random = read_set([[[1, 4], [0, 10, 30]], [[2, 5, 12]], [[3, 3, 9, 20]]]), np.random.default_rng(0)
+    chances = [random.dirichlet(np.ones(len(die.labels))) for die in dice.physical_dice]
+    ladder = Ladder.of(dice)
+    for first, orderings in zip(
+        ladder.first_gradients(chances), ladder.gradients(chances, (0, 1, 2)), strict=True
+    ):
+        assert first == pytest.approx(orderings.reshape(3, 2, -1).sum(axis=1))
+
+
+def test_the_4d12_as_exported_is_fair_on_prints_that_it_was_not_placed_for(cli):
+    answer = cli("sets", "export", "ford-4d12", "--out", "dice", "--json").json
+    assert answer["grade"] == "fair" and answer["as_printed"]["first_stray_95"] <= 0.0025
+    assert "goes first within" in Path(answer["report"]).read_text("utf-8")
+    # From the files, with another fit of the die's response, and no linear step.
+    read = [fd.read_die(file) for file in answer["files"]]
+    fdm, blank = printer_named("fdm"), fd.read_die(answer["dice"][0])
+    with Runner(1) as runner:
+        printed = as_printed(runner, Plan(Everyday(), seed=9), blank, fdm, pose_of(blank, fdm))
+    odds = [printed.face_probabilities(copy) for copy in range(4)]
+
+    def stray(labels):
+        beaten = [
+            [chances @ (other[:, None] < own) for chances, other in zip(odds, labels, strict=True)]
+            for own in labels
+        ]
+        first = [(odds[p] * np.delete(beaten[p], p, axis=0).prod(axis=0)).sum(axis=1) for p in range(4)]
+        return np.quantile(np.abs(np.array(first) - 0.25).max(axis=0), 0.95)
+
+    labels = [np.array(die.labels, int) for die in read]
+    usual = [np.sort(own)[np.array(blank.labels, int) - 1] for own in labels]
+    assert stray(labels) == pytest.approx(answer["as_printed"]["first_stray_95"], rel=0.2)
+    assert stray(labels) < 0.8 * stray(usual)
 
 
 @pytest.mark.parametrize("shape_of", [(0, 0, 0), (0, 1, 2)])

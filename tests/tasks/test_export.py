@@ -204,7 +204,7 @@ def test_bad_input_gets_one_message_and_writes_nothing(cli, arguments, message):
 
 
 def test_a_set_is_engraved_on_fair_solids(tmp_path):
-    exported = fd.sets_export("ford-4d12", tmp_path, pose="flat")
+    exported = fd.sets_export("ford-4d12", tmp_path, pose="flat", size=18, numbering="opposite")
     for (_, die, path), labels in zip(exported.dice, read_set("ford-4d12").dice, strict=True):
         assert sorted(map(int, die.labels)) == labels
         mesh = trimesh.load_mesh(path)
@@ -216,7 +216,7 @@ def test_players_names_stay_inside_the_folder(cli):
     Path("set.txt").write_text("../Red: 1, 4\n..\\Red?: 2, 3 + 0, 10\n")
     files = cli("sets", "export", "set.txt", "--out", "dice", "--format", "3mf", "--json").json["files"]
     assert files == [str(Path("dice", name)) for name in ("1-red.3mf", "2-red-die1.3mf", "2-red-die2.3mf")]
-    assert sorted(map(str, Path("dice").iterdir())) == files
+    assert sorted(map(str, Path("dice").iterdir())) == [*files, str(Path("dice", "report.html"))]
 
 
 def test_a_set_with_one_bad_die_writes_none(cli):

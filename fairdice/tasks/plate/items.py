@@ -19,10 +19,10 @@ from fairdice.sets.catalogue import published
 from fairdice.sets.labelled import LabelledSet
 from fairdice.shapes.catalogue import TYPED_SHAPES
 from fairdice.shapes.die import Die
-from fairdice.tasks.export.finish import Order, in_material, order_for
+from fairdice.tasks.export.finish import Order, order_for
 from fairdice.tasks.export.request import MESH_OPTIONS, Writing
-from fairdice.tasks.options.style import Styling
-from fairdice.tasks.sets.export import set_blanks, set_notes
+from fairdice.tasks.options.printing import setup_for
+from fairdice.tasks.sets.printed import kit_for
 
 MAX_DICE = 200
 MAX_FACES = 1500  # of all the dice together: each numeral takes a thousand triangles or more
@@ -104,10 +104,10 @@ def _die_named(word: str) -> Die:
 def _set_orders(labelled: LabelledSet, request: Writing) -> Iterator[Order]:
     if request.labels is not None:
         raise InputError("A Go First set has labels of its own. Leave out --labels.")
-    blanks, lettering = set_blanks(labelled, request.size, request.given(Styling, "printer"))
-    for player, _, blank in blanks:
-        name, own = f"{labelled.name or 'set'} {player}", None if request.blank else lettering
-        yield Order(name, blank, in_material(blank, request), own, notes=set_notes(labelled))
+    kit = kit_for(labelled, request, setup_for(request))
+    for player, blank in kit.blanks:
+        name, own = f"{labelled.name or 'set'} {player}", None if request.blank else kit.lettering
+        yield Order(name, blank, blank, own, notes=kit.notes)
 
 
 def _is_file(item: object) -> bool:

@@ -2,31 +2,27 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from fairdice.errors import InputError, unknown_name
+from fairdice.errors import unknown_name
 from fairdice.files import check_writable, write_atomically, write_together
-from fairdice.printing.lettering import Lettering
 from fairdice.printing.plating.piece import Setup, prepared
 from fairdice.printing.write import check_solid_path, file_content, holds_parts
-from fairdice.readers.dice.text import read_die
 from fairdice.readers.sets.source import read_set
-from fairdice.report.document import Block, Document, Grid
-from fairdice.report.result import Result
-from fairdice.sets.labelled import LabelledDie, LabelledSet, Player
-from fairdice.sets.making import relabelled, with_shape
+from fairdice.report.document import Block, Document, Grid, Section, Solid
+from fairdice.report.grades import printed_blocks
+from fairdice.report.result import Result, write_report
+from fairdice.sets.labelled import Player
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import Die
-from fairdice.shapes.limits import MAX_PLANED_FACES
-from fairdice.tasks.export.finish import check_named_labels, finished, resized
-from fairdice.tasks.export.text import how_to_print, label_list
-from fairdice.tasks.options.lettering import apply
-from fairdice.tasks.options.printing import take_setup
-from fairdice.tasks.options.style import Printing, Styling
+from fairdice.tasks.export.finish import check_named_labels, finished
+from fairdice.tasks.export.text import how_to_print, label_list, size_words
+from fairdice.tasks.options.printing import setup_for
 from fairdice.tasks.request import public_call
+from fairdice.tasks.sets.printed import GoingFirst, kit_for
 from fairdice.tasks.sets.request import ExportRequest
 
 FORMATS = ("stl", "3mf")
@@ -37,55 +33,84 @@ class ExportedSet(Result):
     """The files of a set's dice, each read back and found sound."""
 
     dice: tuple[tuple[str, Die, Path], ...]  # the player, the engraved die and its file
+    going_first: GoingFirst
+    report: Path
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
     setup: Setup
+    _solid: Solid | None
 
     def to_json(self) -> dict[str, Any]:
+        first = self.going_first
         return {
+            "headline": first.headline,
+            "grade": first.grade,
+            "as_printed": first.worst_die.to_json() | first.to_json(),
             "files": [str(path) for _, _, path in self.dice],
             "players": [player for player, _, _ in self.dice],
-            **self.setup.to_json(),
+            "dice": [describe(die) for _, die, _ in self.dice],
+            "report": str(self.report),
+            **self.setup.to_json([die for _, die, _ in self.dice]),
             "notes": list(self.notes),
             "warnings": list(self.warnings),
         }
 
     def document(self, full: bool = False) -> Document:
-        rows = [(player, describe(die), label_list(die), str(path)) for player, die, path in self.dice]
-        advice = how_to_print(self.dice[0][2], self.setup, [die for _, die, _ in self.dice], True)
-        blocks: list[Block] = [Grid(["player", "shape", "labels", "file"], rows), *self.notes, *advice]
-        return Document("A set of dice", f"Wrote {len(rows)} engraved dice.", blocks)
+        first, dice = self.going_first, [die for _, die, _ in self.dice]
+        shapes = "; ".join(dict.fromkeys(f"{die.shape}, {size_words(die)}" for die in dice))
+        wrote = f"Wrote {len(dice)} dice ({shapes}) beside {self.report.name if full else self.report}."
+        blocks: list[Block] = [*first.blocks(full), wrote, *self.notes]
+        blocks += how_to_print(self.dice[0][2], self.setup, dice, True)
+        if full:
+            rows = [(player, label_list(die), path.name) for player, die, path in self.dice]
+            blocks += [*self.warnings, Grid(["player", "labels", "file"], rows)]
+            blocks.append(Section("The least fair die, alone", printed_blocks(first.worst_die)))
+        return Document("A set of dice", first.headline, blocks, first.grade, solid=self._solid)
 
 
 @public_call(ExportRequest)
 def sets_export(request: ExportRequest) -> ExportedSet:
-    """Write each die of a set, engraved on a fair shape, in a file of its own: all of them or none.
+    """Write each die of a set in a file of its own, and a report: all of them or none.
+
+    The shapes, their size and the placing of the labels are chosen so that a printer's errors cancel.
 
     Returns:
-        `dice`, which holds the player, the engraved die and the file for each, and any `warnings`.
+        `dice` holds the player, the engraved die and the file for each. `going_first` has each player's
+        chance as printed.
 
     Example:
         >>> [path.name for _, _, path in fd.sets_export([[1, 4], [2, 3]], "pair").dice]
         ['1-a.stl', '2-b.stl']
     """
-    suffix, (setup, style) = request.format.strip(" .").lower(), take_setup(request.given(Styling, Printing))
+    suffix, setup = request.format.strip(" .").lower(), setup_for(request)
     if suffix not in FORMATS:
         raise unknown_name("format", request.format, FORMATS)
+    if suffix == "stl":
+        request.refuse("slicer", "colours", because="it is for a 3MF, and an STL holds only a shape")
     folder, labelled = check_writable(request.out, folder=True), read_set(request.source)
-    blanks, lettering = set_blanks(labelled, request.size, style)
-    check_named_labels(lettering, [die for _, _, die in blanks])
-    paths = _unused(folder, [f"{stem}.{suffix}" for _, stem, _ in blanks])
+    stems = [
+        stem for number, player in enumerate(labelled.players, 1) for stem in _file_stems(number, player)
+    ]
+    report, *paths = _unused(folder, ["report.html", *(f"{stem}.{suffix}" for stem in stems)])
+    kit = kit_for(labelled, request, setup)
+    check_named_labels(kit.lettering, [die for _, die in kit.blanks])
     dice, contents, warnings = [], [], list[str]()
-    for (player, _, blank), path in zip(blanks, map(check_solid_path, paths), strict=True):
-        made = finished(blank, blank, lettering.for_labels(blank.labels), must_engrave=True)
+    for (player, blank), path in zip(kit.blanks, map(check_solid_path, paths), strict=True):
+        made = finished(blank, blank, kit.lettering.for_labels(blank.labels), must_engrave=True)
         piece = prepared(made.solid, setup, in_parts=holds_parts(path))
         contents.append(file_content([piece], path, setup))
         dice.append((player, made.die, path))
         warnings += [f"{path.name}: {warning}" for warning in made.warnings + piece.warnings]
+    first, setup = kit.going_first([die for _, die, _ in dice]), setup.for_die(made.die)
+    solid = (
+        Solid(made.engraved.body, made.engraved.numerals, f"The die of {player}.") if made.engraved else None
+    )
+    result = ExportedSet(tuple(dice), first, report, kit.notes, tuple(warnings), setup, solid)
     with write_together():
         for path, content in zip(paths, contents, strict=True):
             write_atomically(path, content)
-    return ExportedSet(tuple(dice), set_notes(labelled), tuple(warnings), setup.for_die(dice[0][1]))
+        write_report(result, report, request.words())
+    return result
 
 
 def _unused(folder: Path, names: list[str]) -> list[Path]:
@@ -93,40 +118,6 @@ def _unused(folder: Path, names: list[str]) -> list[Path]:
     endings = (f"-{number}" * (number > 1) for number in count(1))
     tries = ([folder / name.replace(".", f"{ending}.") for name in names] for ending in endings)
     return next(paths for paths in tries if not any(path.exists() for path in paths))
-
-
-def set_blanks(
-    labelled: LabelledSet, size: float | None, style: dict[str, Any]
-) -> tuple[list[tuple[str, str, Die]], Lettering]:
-    """The player, a name fit for a file and the blank of each die, and the lettering that they share."""
-    blanks = [
-        (player.name, stem, _shaped(player, die, size, style))
-        for number, player in enumerate(labelled.players, start=1)
-        for die, stem in zip(player.dice, _file_stems(number, player), strict=True)
-    ]
-    shared = {name: value for name, value in style.items() if name not in ("numbering", "mirror")}
-    lettering = apply(blanks[0][2], **shared)[1] or Lettering()
-    # One player's 6 must not pass for another's 9.
-    confusable = {"6", "9"} <= {label for _, _, die in blanks for label in die.labels}
-    return blanks, replace(lettering, mark=lettering.mark or ("dot" if confusable else None))
-
-
-def set_notes(labelled: LabelledSet) -> tuple[str, ...]:
-    return (*labelled.notes, *([f"Credit for the set: {labelled.credit}."] if labelled.credit else []))
-
-
-def _shaped(player: Player, die: LabelledDie, size: float | None, options: dict[str, Any]) -> Die:
-    if die.shape is not None and (options.get("numbering") or options.get("mirror")):
-        raise InputError("This set says which face each label goes on. Leave out --numbering and --mirror.")
-    made = with_shape(die)
-    if len(made.labels) > MAX_PLANED_FACES:
-        raise InputError(
-            f"{player.name}'s die needs a solid of {len(made.labels):,} faces, but the limit is "
-            f"{MAX_PLANED_FACES}. `fairdice sets build --makeable` gives smaller dice that are added."
-        )
-    shape = read_die(str(made.shape))
-    shape, _ = apply(shape, numbering=options.get("numbering"), mirror=options.get("mirror", False))
-    return relabelled(resized(shape, size), made.labels)
 
 
 def _file_stems(number: int, player: Player) -> list[str]:

@@ -121,8 +121,8 @@ class NearRequest(Running):
 
 
 @dataclass(frozen=True, eq=False)
-class ExportRequest(Styling, Printing):
-    """Write a set as engraved dice, on fair shapes.
+class ExportRequest(Styling, Printing, Running):
+    """Write a set as engraved dice, with a report, so that it is fair as printed.
 
     Example: fairdice sets export ford-4d12 --out go-first
     """
@@ -133,7 +133,10 @@ class ExportRequest(Styling, Printing):
     out: Annotated[PathLike, Flag("The folder to write in.", "FOLDER")]
     _: KW_ONLY
     format: Annotated[str, Flag("stl (default), or 3mf for two colours.")] = "stl"
-    size: Annotated[float | None, Flag("Of every die, in mm from face to face.")] = None
+    size: Annotated[
+        float | None,
+        Flag("Of every die, in mm from face to face. Default: the usual, or up to 26 if fairer."),
+    ] = None
 
 
 @dataclass(frozen=True, eq=False)

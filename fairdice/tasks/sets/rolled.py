@@ -21,7 +21,7 @@ from fairdice.sets.labelled import LabelledDie, LabelledSet, sizes_text
 from fairdice.sets.making import outcomes
 from fairdice.sets.orderings import Group
 from fairdice.sets.placing import RANDOM_PLACINGS, Rolled, judge
-from fairdice.sets.weighted import Sample, check_work, worst_of
+from fairdice.sets.weighted import MAX_ORDER_BIAS, Sample, check_work, worst_of
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import ROLL_AGAIN, Die
 from fairdice.shapes.labels import rising
@@ -42,16 +42,15 @@ if TYPE_CHECKING:
 
 _DEFAULT_TOSSES = {"fast": 2_000_000, "bullet": 20_000}
 _MIN_TOSSES = 1000
-_MAX_BIAS = 0.02  # of an ordering, for the order of play to be called fair
 _MAX_DRAWN, _MAX_TABLED = 24, 6
 _HOW_TO_PLACE = (
     "Each die's labels replace its own numbers in order: the first goes where it has its lowest. "
     "--out FILE.json saves this for `fairdice sets export`."
 )
 _SAID = {
-    "fair": f"the order of play is fair within {_MAX_BIAS:.0%}",
+    "fair": f"the order of play is fair within {MAX_ORDER_BIAS:.0%}",
     "biased": "the order of play is biased",
-    "undecided": f"more tosses would tell if the order of play is fair within {_MAX_BIAS:.0%}",
+    "undecided": f"more tosses would tell if the order of play is fair within {MAX_ORDER_BIAS:.0%}",
 }
 
 
@@ -89,7 +88,7 @@ class TossedSet(CheckedSet):
     @property
     def grade(self) -> Grade:
         doubts = [shape.die.doubt for shape in self.shapes if shape.die]
-        return verdict(worst_of(self.rolled.listed), _MAX_BIAS, doubts=doubts).grade
+        return verdict(worst_of(self.rolled.listed), MAX_ORDER_BIAS, doubts=doubts).grade
 
     @property
     def headline(self) -> str:

@@ -1,0 +1,229 @@
+"""A set as it will be printed: the shapes and placing at which its errors cancel, and who then goes first."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fairdice.errors import InputError
+from fairdice.printing.lettering import Lettering
+from fairdice.printing.plating.piece import Setup
+from fairdice.readers.dice.text import read_die
+from fairdice.report.document import Block, IntervalRow, Intervals
+from fairdice.runs.conditions import Everyday
+from fairdice.runs.measure import Plan
+from fairdice.runs.printed import AsPrinted, as_printed
+from fairdice.runs.runner import Runner
+from fairdice.sets.fairness import level_by_places, sole_wins
+from fairdice.sets.labelled import LabelledSet
+from fairdice.sets.making import outcomes, relabelled, with_shape
+from fairdice.sets.placing import placed, steadiest_placing
+from fairdice.sets.weighted import MAX_ORDER_BIAS, Ladder
+from fairdice.shapes.die import Die
+from fairdice.shapes.hull import Floats
+from fairdice.shapes.limits import MAX_PLANED_FACES
+from fairdice.shapes.size import size_of
+from fairdice.stats.intervals import Estimate
+from fairdice.stats.verdict import Grade, verdict
+from fairdice.tasks.export.finish import resized
+from fairdice.tasks.options.lettering import apply
+from fairdice.tasks.options.shared import Filling
+from fairdice.tasks.options.style import Styling
+
+_AIM = 0.01  # of a player's fair chance: a quarter of a point among four
+_LARGER_MM = (22, 26)  # from face to face: a larger die feels the same errors less
+_CONES = (12, 20, 24)  # faces that a bipyramid has too, all at one slope on the bed
+_WORTH_IT = 0.93  # short of the aim, each less usual choice must cut the stray to this share
+_MAX_ORDERED = 5  # players; with more, only going first is weighed
+
+
+@dataclass(frozen=True, eq=False)
+class GoingFirst:
+    """Each player's chance of the highest roll, over a range of prints and everyday tables."""
+
+    names: Sequence[str]
+    ideal: Floats  # (players,)
+    strays: Floats  # (prints, players), from those
+    orderings: Floats  # (prints, orderings): each one's stray, over 1/n!. Empty if there are too many.
+    worst_die: AsPrinted
+
+    @property
+    def stray_95(self) -> Estimate:
+        """What every player stays within on 19 in 20 prints. The interval is the model's own error."""
+        value, error = _percentile(self.strays), self.worst_die.model_error
+        return Estimate(value, value * max(1 - error, 0), value * (1 + error))
+
+    @property
+    def grade(self) -> Grade:
+        return verdict(self.stray_95, MAX_ORDER_BIAS / len(self.names)).grade
+
+    @property
+    def headline(self) -> str:
+        within, fair = f"within {100 * self.stray_95.value:.2f} point of", 1 / len(self.names)
+        chance = f"{100 * fair:.3g}%" if np.allclose(self.ideal, fair) else "their chance on ideal dice"
+        where = f"{self.grade.title()} as printed: on {self.worst_die.where}"
+        return f"{where}, each player goes first {within} {chance}."
+
+    def blocks(self, full: bool = False) -> list[Block]:
+        stray, die, chances = self.stray_95, self.worst_die, dict(zip(self.names, self._chances, strict=True))
+        ranges = ", ".join(f"{name} {each.low:.2%} to {each.high:.2%}" for name, each in chances.items())
+        rows = [
+            IntervalRow(name, chances[name], ideal)
+            for name, ideal in zip(self.names, self.ideal, strict=True)
+        ]
+        caption = "Each one's own chance to go first, on 19 in 20 prints"
+        order = (
+            f" No order of play is over {_percentile(self.orderings):.1%} off," if self.orderings.size else ""
+        )
+        return [
+            Intervals(rows, f"{caption}.") if full else f"{caption}: {ranges}.",
+            f"The figure may be from {100 * stray.low:.2f} to {100 * stray.high:.2f} point.{order} "
+            f"{'though one' if order else 'One'} die alone is up to {die.bias_95.value:.1%} off.",
+            "The printer's errors are assumed. Print every die on the same one, so that they cancel.",
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        stray = self.stray_95
+        first = [
+            {"player": name, "p": chance.value, "low": chance.low, "high": chance.high}
+            for name, chance in zip(self.names, self._chances, strict=True)
+        ]
+        return {
+            "first": first,
+            "first_stray_95": stray.value,
+            "first_stray_95_interval": [stray.low, stray.high],
+            "ordering_bias_95": _percentile(self.orderings) if self.orderings.size else None,
+        }
+
+    @property
+    def _chances(self) -> list[Estimate]:
+        levels = (self.ideal + np.quantile(self.strays, [0.5, 0.025, 0.975], axis=0)).clip(0, 1)
+        return [Estimate(*each) for each in levels.T.tolist()]
+
+
+@dataclass(frozen=True, eq=False)
+class Kit:
+    """A set's blanks. Its labels are in the order of each shape's own results."""
+
+    set: LabelledSet
+    shapes: Sequence[Die]  # by physical die, as are `prints`
+    prints: Sequence[AsPrinted]
+    lettering: Lettering
+
+    @property
+    def blanks(self) -> list[tuple[str, Die]]:
+        """Each die's player, and the die with its labels."""
+        dice = ((player.name, die) for player in self.set.players for die in player.dice)
+        return [
+            (name, relabelled(shape, die.labels))
+            for (name, die), shape in zip(dice, self.shapes, strict=True)
+        ]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.set.notes, *[f"Credit for the set: {self.set.credit}."] * bool(self.set.credit))
+
+    def going_first(self, finished: Sequence[Die] = ()) -> GoingFirst:
+        """For the `finished` dice, or else the blanks, on prints that had no part in the placing."""
+        errors, players = self._errors(finished or self.shapes, 1), len(self.set.players)
+        strays = np.hstack(errors) @ np.hstack(self._slopes).T
+        ideal = np.array([wins / math.prod(self.set.sizes) for wins in sole_wins(self.set.dice)])
+        orderings = strays[:, players:] * math.sqrt(math.factorial(players))
+        worst = max(self.prints, key=lambda each: each.bias_95.value)
+        return GoingFirst(self.set.names, ideal, strays[:, :players] / players, orderings, worst)
+
+    def best_placed(self) -> "Kit":
+        return replace(
+            self, set=placed(self.set, steadiest_placing(self._slopes, self._errors(self.shapes, 0), 0))
+        )
+
+    @cached_property
+    def _slopes(self) -> list[Floats]:
+        """For each die: of every player's bias in going first, and then of every ordering's, scaled down."""
+        ladder, players = Ladder.of(self.set), len(self.set.players)
+        even = [np.full(len(die.labels), 1 / len(die.labels)) for die in self.set.physical_dice]
+        events = [(ladder.first_gradients(even), float(players))]
+        if players <= _MAX_ORDERED:
+            events.append((ladder.gradients(even, tuple(range(players))), math.sqrt(math.factorial(players))))
+        return [np.vstack([scale * slopes[die] for slopes, scale in events]) for die in range(len(even))]
+
+    def _errors(self, dice: Sequence[Die], batch: int) -> list[Floats]:
+        """For each die (prints, results): how far each chance is from even. Each batch has its own luck."""
+        errors = []
+        for number, (shape, printed, die) in enumerate(zip(self.shapes, self.prints, dice, strict=True)):
+            faces = printed.face_probabilities(batch * len(dice) + number, die.mass)
+            results = faces @ (np.array(shape.labels)[:, None] == outcomes(shape))
+            own = results / results.sum(axis=1, keepdims=True) - 1 / results.shape[1]
+            # Like dice share whatever the model has wrong of their printer, so no placing may count on it.
+            wrong = np.random.default_rng([batch, own.shape[1]]).standard_normal(own.shape)
+            errors.append(own + printed.model_error * own.std() * (wrong - wrong.mean(axis=1, keepdims=True)))
+        return errors
+
+
+def kit_for(dice: LabelledSet, request: Any, setup: Setup) -> Kit:
+    """The most usual dice that meet the aim as printed, or else the best. `request` is a plate's or a set's.
+
+    The labels stay where they are if the set or the request places them, or it is no Go First set.
+    """
+    shaped = any(die.shape for die in dice.physical_dice)
+    if shaped:
+        request.refuse("numbering", "mirror", because="this set says which face each label goes on")
+    is_free = not (shaped or request.given("numbering", "mirror")) and level_by_places(dice) != "none"
+    dice = dice.with_dice(map(with_shape, dice.physical_dice))
+    if (most := max(len(die.labels) for die in dice.physical_dice)) > MAX_PLANED_FACES:
+        raise InputError(
+            f"The set needs a solid of {most:,} faces, but the limit is {MAX_PLANED_FACES}. "
+            "`fairdice sets build --makeable` gives smaller dice that are added."
+        )
+    kits, prints = list[tuple[float, Kit]](), dict[Die, AsPrinted]()
+    with Runner(request.workers, request.scheduler, request.progress) as runner:
+        for shapes in _choices(dice, request):
+            lettering = _lettering(dice, shapes[0], request)
+            for shape in (shape for shape in shapes if shape not in prints):
+                prints[shape] = as_printed(
+                    runner, Plan(Everyday()), shape, setup.printer, setup.pose_of(shape)
+                )
+            kit = Kit(dice, shapes, [prints[shape] for shape in shapes], lettering)
+            if not is_free:
+                return kit
+            kit = kit.best_placed()
+            stray = kit.going_first().stray_95.value * len(dice.players)
+            if stray <= _AIM:
+                return kit
+            kits.append((stray / _WORTH_IT ** len(kits), kit))
+    return min(kits, key=lambda pair: pair[0])[1]
+
+
+def _choices(dice: LabelledSet, request: Any) -> Iterator[list[Die]]:
+    """Each physical die's shape: the usual ones, then larger ones, and then bipyramids of the usual size."""
+    texts = [str(die.shape) for die in dice.physical_dice]
+
+    def made(text: str, size: float | None) -> Die:
+        shape, _ = apply(read_die(text, **request.given(Filling)), **request.given("numbering", "mirror"))
+        return resized(shape, size)
+
+    usual = {text: made(text, request.size) for text in dict.fromkeys(texts)}
+    shapes = dict(usual)
+    yield [shapes[text] for text in texts]
+    for size in _LARGER_MM if request.size is None else ():
+        if small := [text for text, shape in shapes.items() if size_of(shape) < size]:
+            shapes |= {text: made(text, size) for text in small}
+            yield [shapes[text] for text in texts]
+    if round_ := {text: shape for text, shape in usual.items() if len(shape.faces) in _CONES}:
+        usual |= {text: made(f"bipyramid:faces={len(s.faces)}", size_of(s)) for text, s in round_.items()}
+        yield [usual[text] for text in texts]
+
+
+def _lettering(dice: LabelledSet, shape: Die, request: Any) -> Lettering:
+    style = {n: v for n, v in request.given(Styling, "printer").items() if n not in ("numbering", "mirror")}
+    lettering = apply(shape, **style)[1] or Lettering()
+    # One player's 6 must not pass for another's 9.
+    confusable = {6, 9} <= {label for die in dice.physical_dice for label in die.labels}
+    return replace(lettering, mark=lettering.mark or ("dot" if confusable else None))
+
+
+def _percentile(strays: Floats) -> float:
+    return float(np.quantile(np.abs(strays).max(axis=1), 0.95))
