@@ -78,7 +78,7 @@ def steadiest_placing(slopes: Sequence[np.ndarray], errors: Sequence[np.ndarray]
     For each die, `slopes` are (events, labels), and `errors` in its faces' chances are (prints, faces).
     """
     # Only the errors' second moments count, and a few patterns have the same ones as all the prints.
-    patterns = np.linalg.qr(np.hstack(errors), mode="r").T
+    patterns = np.asarray(np.linalg.qr(np.hstack(errors), mode="r")).T
     by_die, together = (
         np.split(patterns, np.cumsum([each.shape[1] for each in errors])[:-1]),
         np.hstack(slopes).T,

@@ -151,8 +151,10 @@ def test_a_sets_labels_replace_negative_results_in_rising_order():
 
 
 def test_export_gives_advice_that_it_can_take_and_replaces_no_other_set(cli):
-    small = cli("sets", "export", "ford-3d6", "--out", "dice", "--size", 3)
-    assert small.status == 2 and "--blank" not in small.err
-    for word in ("abba", "baab"):
-        files = cli("sets", "export", word, "--out", "dice", "--json").json["files"]
-    assert [Path(file).name for file in files[:2]] == ["1-a-2.stl", "2-b-2.stl"]
+    plain = ("--out", "dice", "--numbering", "plain")
+    small = cli("sets", "export", "abba", *plain, "--size", 2)
+    assert small.status == 2 and "too small" in small.err and "--blank" not in small.err
+    Path("dice").mkdir()
+    Path("dice/2-b.stl").write_text("another set's")
+    files = cli("sets", "export", "abba", *plain, "--json").json["files"]
+    assert [Path(file).name for file in files] == ["1-a-2.stl", "2-b-2.stl"]
