@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
+from trimesh.intersections import mesh_plane
 
 from fairdice.printing import polygons
 from fairdice.printing.regions import WALL_MM, Region, Surface, margin_for
@@ -47,6 +48,16 @@ class Crown(Surface):
         step = 1e-4
         slopes = [(self.heights(points + step * axis) - self.heights(points)) / step for axis in np.eye(2)]
         return float(1 / np.sqrt(1 + np.quantile(np.square(slopes).sum(axis=0), 0.99)))
+
+
+@dataclass(frozen=True, eq=False)
+class _Fluted(Crown):
+    """The top of a barrel with hollowed sides, which is the same all along x."""
+
+    section: Floats = field(default_factory=lambda: np.empty((0, 2)))  # rows (y, height), by y
+
+    def heights(self, points: Floats) -> Floats:
+        return np.interp(points[:, 1], *self.section.T)
 
 
 def ball_regions(die: Die, depth: float) -> list[Region]:
@@ -101,6 +112,31 @@ def ridge_regions(die: Die, faces: list[int], depth: float) -> list[Region]:
         surface = _crown(die, up * apothem / np.cos(half_step), axes)
         anchor = np.array([swing * (-1) ** place if place else 0, 0])  # the odd one out stays in the middle
         regions.append(_region(face, surface, corners, tallest, anchor))
+    return regions
+
+
+def fluted_regions(die: Die, depth: float) -> list[Region]:
+    """As `ridge_regions`, for a barrel with hollows or grooves. On an even one, a dip lies on top."""
+    sides = _sides(die)
+    if not sides or sides.number == 3 or not {"hollow", "groove"} & die.parameters.keys():
+        return []
+    half_step, up = np.pi / sides.number, -die.faces[0].normal
+    points = mesh_plane(die.build_mesh(), [0, 0, 1], [0, 0, 0]).reshape(-1, 3)
+    section = (points @ np.array([np.cross(up, [0, 0, 1]), up]).T)[points @ up > sides.apothem / 2]
+    section, lowest = section[section[:, 0].argsort()], np.linalg.norm(points, axis=1).min()
+    half_width = ((lowest if sides.number % 2 else sides.radius) - depth) * np.sin(half_step) - WALL_MM / 2
+    corners = polygons.box(np.array([sides.half_length - margin_for(sides.half_length), half_width]))
+    swing = _ZIGZAG * sides.radius * np.sin(half_step) * (sides.number >= _MIN_SIDES_TO_ZIGZAG)
+    regions = []
+    for face, up in enumerate(-die.normals):
+        axes = np.array([[0, 0, 1], np.cross(up, [0, 0, 1]), up])
+        surface = _Fluted(sides.radius * up, axes, section=section - [0, sides.radius])
+        anchor = np.array([swing * (-1) ** face if face or sides.number % 2 == 0 else 0, 0])
+        regions.append(
+            _region(
+                face, surface, corners[: 4 * int(half_width > 0)], _TALLEST_ON_A_RIDGE * sides.apothem, anchor
+            )
+        )
     return regions
 
 

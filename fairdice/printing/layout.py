@@ -9,6 +9,7 @@ from fairdice.printing import polygons
 from fairdice.printing.crowns import (
     Crown,
     ball_regions,
+    fluted_regions,
     is_long_and_steep,
     ridge_regions,
     towards_the_ends,
@@ -117,7 +118,7 @@ def least_height(cuts: Iterable[Cut], faces: Iterable[int]) -> float:
 def _default_placements(
     die: Die, glyphs: Mapping[int, Glyph], depth: float, crowned: bool, divided: bool
 ) -> tuple[list[Placement], list[Panel]]:
-    if crowned and (regions := ball_regions(die, DEEPEST * depth)):
+    if crowned and (regions := ball_regions(die, DEEPEST * depth) or fluted_regions(die, DEEPEST * depth)):
         return _in_proportion(die, regions, glyphs), []
     choices = list(dict.fromkeys(map(tuple, top_flat_choices(die))))
     spare = _SPARE_DEPTH * depth

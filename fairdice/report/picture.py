@@ -90,10 +90,19 @@ def _view(engraved: "Engraved", face: int, tilt: float) -> Floats:
 
 def _is_inked(engraved: "Engraved") -> NDArray[np.bool_]:
     """The body's triangles that lie in a cut."""
+    from scipy.spatial import KDTree
+
     body, centre = engraved.body, engraved.die.mass.centre
     sunk = engraved.die.hull.reach(body.face_normals, centre)
     sunk -= ((body.triangles_center - centre) * body.face_normals).sum(axis=1)
-    return sunk > 0.3 * min(cut.depth for cut in engraved.cuts)
+    blank, own = (
+        np.column_stack([10 * mesh.face_normals, (mesh.triangles_center * mesh.face_normals).sum(axis=1)])
+        for mesh in (engraved.die.build_mesh(), body)
+    )
+    is_new = (
+        KDTree(blank).query(own)[0] > 0.05
+    )  # a barrel's hollows are sunk too, but the blank has their planes
+    return is_new & (sunk > 0.3 * min(cut.depth for cut in engraved.cuts))
 
 
 def _shadow(points: Floats, size: int) -> Image.Image:

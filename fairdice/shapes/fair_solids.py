@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from fairdice.shapes.builders.barrel import MAX_READABLE
 from fairdice.shapes.builders.isohedra import FAMILIES as SOLIDS
 from fairdice.shapes.builders.isohedra import LISTED_FACES
 from fairdice.shapes.die import Die
@@ -13,7 +14,7 @@ from fairdice.shapes.limits import MAX_PLANED_FACES
 from fairdice.shapes.redundancy import with_outcomes
 
 # With more faces, neighbours differ in tilt by less than the d120's 15°, and the top one is hard to tell.
-_MAX_BARREL, _MAX_DOUBLE_CONE = 24, 34
+_MAX_DOUBLE_CONE = 34
 _MAX_FITTED_CONE, _MAX_FITTED_PRISM = 50, 13  # faces, on a named table
 
 
@@ -53,9 +54,9 @@ def fairest_shape(outcomes: int) -> str:
     """The family whose die is fairest as printed, on everyday tables, among those that are easy to read."""
     if outcomes == 2:
         return "coin"
-    if _is_handy(outcomes):
-        return FAMILY.name
-    return "barrel" if outcomes <= _MAX_BARREL else "sphere"
+    if outcomes <= MAX_READABLE and outcomes not in LISTED_FACES:
+        return "barrel"
+    return FAMILY.name if _is_handy(outcomes) else "sphere"
 
 
 def fitted_shape(outcomes: int) -> str:
@@ -69,7 +70,7 @@ def fitted_shape(outcomes: int) -> str:
 
 def fair_choices(outcomes: int) -> list[Choice]:
     """Ways to get this many outcomes that are fair on every table, the plainest first."""
-    barrel = [Choice("barrel", outcomes, outcomes, outcomes <= _MAX_BARREL)] * (outcomes >= 3)
+    barrel = [Choice("barrel", outcomes, outcomes, outcomes <= MAX_READABLE)] * (outcomes >= 3)
     return sorted(_isohedra(outcomes) + barrel, key=lambda choice: (choice.expected_rolls, choice.faces))
 
 

@@ -15,14 +15,26 @@ from fairdice.shapes.hull import Floats
 from fairdice.shapes.limits import MAX_PLANED_FACES, checked_length, checked_rounding
 from fairdice.shapes.mass import cone_moments
 from fairdice.shapes.polytope import intersect, unit_vectors
+from fairdice.shapes.redundancy import with_outcomes
 from fairdice.shapes.surface import solid_mesh
 from fairdice.units import MAX_LENGTH_MM
 
 if TYPE_CHECKING:
     from trimesh import Trimesh
 
+MAX_READABLE = 24  # with more sides, they differ in tilt by less than the d120's 15°
+
 # On an end's facet the die is balanced when taper × half the length = apothem². This is the margin past that.
 _TOPPLING_MARGIN = 1.5
+_BLUNT_MARGIN = 1.2  # with flat tips, to keep it short
+
+# The barrel that prints fairest: as large as a hand likes, 26 mm across and under 45 mm long. The rest are
+# in radii. experiments/printed_dice.py shows what each earns.
+_RADIUS_MM, _LENGTH = 13, 2.1
+_TIP = 0.4  # of the apothem: enough to stand on, and it stops there about once in a thousand tosses
+_HOLLOW = 0.08  # sharpens the ridges, so that a face's error moves them less
+_GROOVE = 0.05  # hides the seams
+_MAX_FLAT_SIDES = 6  # with so few, the ridges are sharp already
 
 
 def barrel(
@@ -51,7 +63,7 @@ def barrel(
     hollow = checked_number("hollow", hollow, 0, np.round(min(0.3 * apothem, half_width), 2), "mm")
     widest = min(0.3 * apothem, 0.8 * half_width * (1 - round / apothem))
     groove = checked_number("groove", groove, 0, np.round(widest, 2), "mm")
-    taper = apothem * max(1, _TOPPLING_MARGIN * apothem / half)
+    taper = apothem * max(1, (_BLUNT_MARGIN if tip else _TOPPLING_MARGIN) * apothem / half)
     end = half + taper * (1 - tip / apothem)
     sides = side_normals(faces)
     slopes = unit_vectors(np.vstack([taper * sides + apothem * way for way in END_NORMALS]))
@@ -93,9 +105,27 @@ def _hollowed(plain: Die, outline: Floats, levels: Floats) -> "Trimesh":
 
 
 def _start(results: int, radius: float | None = None) -> Die:
-    return barrel(results, radius or 10)
+    """Three results are each on two sides: on a triangle, two more numerals show beside the answer."""
+    faces = 2 * results if results == 3 else results
+    radius = radius or max(_RADIUS_MM, faces * _RADIUS_MM / MAX_READABLE)
+    half_width = np.sin(np.pi / faces)
+    shares = {
+        "length": _LENGTH,
+        "tip": _TIP * np.cos(np.pi / faces),
+        "hollow": min(_HOLLOW, 0.6 * half_width) * (faces > _MAX_FLAT_SIDES),
+        "groove": min(_GROOVE, half_width / 5),
+    }
+    die = barrel(faces, radius, **{name: float(f"{radius * share:.3g}") for name, share in shares.items()})
+    if faces == results:
+        return die
+    return replace(with_outcomes(die, results), parameters={**die.parameters, "outcomes": results})
 
 
 FAMILY = Family(
-    "barrel", barrel, lengths=("tip", "hollow", "groove"), start=_start, title="Barrel", suits=range(3, 25)
+    "barrel",
+    barrel,
+    lengths=("tip", "hollow", "groove"),
+    start=_start,
+    title="Barrel",
+    suits=range(3, MAX_READABLE + 1),
 )
