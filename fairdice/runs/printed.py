@@ -11,7 +11,7 @@ from fairdice.printing.printers import Printer
 from fairdice.runs.conditions import MAX_SCENARIOS
 from fairdice.runs.measure import Plan, measure
 from fairdice.runs.measurement import Measurement, Survey
-from fairdice.runs.response import Probes, Response, response_of
+from fairdice.runs.response import DRAWS, Probes, Response, response_of
 from fairdice.runs.runner import Runner
 from fairdice.shapes.die import Die, Mass
 from fairdice.shapes.hull import Floats
@@ -21,7 +21,6 @@ from fairdice.shapes.symmetry import face_classes
 from fairdice.stats.intervals import Estimate
 
 PRINTS = 2000
-_DRAWS = 60  # of all that is uncertain, for the interval
 _TOSSES = 250_000  # for a die whose own odds must be measured
 _NEARLY_EVEN = 0.3  # the largest small change: of the centre, over the climb off a face; and of the inertia
 # The most by which the figure missed tosses of real meshes, beyond the misfit: experiments/printed_check.py.
@@ -50,19 +49,21 @@ class _Odds:
 
     @classmethod
     def of(cls, runner: Runner, plan: Plan, die: Die, measured: Measurement | None) -> "_Odds":
-        if even := _even_twin(plan, die):
+        even = _evenly_filled(die)
+        classes = face_classes(even)
+        if _is_nearly_fair(plan, die, even):
             scenarios = plan.conditions.scenarios(die, MAX_SCENARIOS**2, plan.seed)
-            response = response_of(runner, plan, die, scenarios, _DRAWS)
+            response = response_of(runner, plan, die, classes, scenarios)
             shares = np.zeros((1, len(scenarios), len(die.faces)))
-            for faces in face_classes(even):
+            for faces in classes:
                 shares[..., faces] = response.counts[faces].mean() + 1
             return cls(die, response, shares, even.mass)
         measured = measured or measure(runner, [(die, replace(plan, engine="fast"), _TOSSES)])[0]
-        response = response_of(runner, plan, die, measured.scenarios, _DRAWS)
+        response = response_of(runner, plan, die, classes, measured.scenarios)
         if isinstance(measured, Survey):
             return cls(die, response, measured.draws, die.mass)
         counts = np.array([tally.counts for tally in measured.tallies]) + 0.5
-        drawn = np.random.default_rng(plan.seed).gamma(counts, size=(_DRAWS, *counts.shape))
+        drawn = np.random.default_rng(plan.seed).gamma(counts, size=(DRAWS, *counts.shape))
         return cls(die, response, drawn, die.mass)
 
     @property
@@ -105,7 +106,7 @@ class _Odds:
     def quantile(self, features: Floats, level: float) -> Estimate:
         """Its interval allows for the tosses, the sample of prints and the model's own error."""
         random = np.random.default_rng(0)
-        shares = random.choice(self.shares, _DRAWS, replace=len(self.shares) < _DRAWS)
+        shares = random.choice(self.shares, DRAWS, replace=len(self.shares) < DRAWS)
         likeliest = [np.quantile(self.biases(features, each), level) for each in shares[: len(self.shares)]]
         drawn = [
             random.choice(self.biases(features, each, draw), PRINTS) for draw, each in enumerate(shares, 1)
@@ -219,22 +220,21 @@ def as_engraved(runner: Runner, plan: Plan, die: Die) -> tuple[Estimate, Estimat
 
     None unless symmetry would make it fair but for a small change of mass, such as its engraving.
     """
-    return _Odds.of(runner, plan.reseeded("as printed"), die, None).exact if _even_twin(plan, die) else None
+    if not _is_nearly_fair(plan, die, _evenly_filled(die)):
+        return None
+    return _Odds.of(runner, plan.reseeded("as printed"), die, None).exact
 
 
-def _even_twin(plan: Plan, die: Die) -> Die | None:
-    """The die with its hull filled evenly, if that is near it and is fair by symmetry."""
+def _evenly_filled(die: Die) -> Die:
+    """With the mass of its hull, which has all of the hull's symmetry."""
     vertices = die.build_mesh().vertices
-    even = replace(die, mass=cone_moments(vertices[hull_triangles(vertices)]).mass())
-    shift, ratios = (
-        die.mass.centre - even.mass.centre,
-        np.linalg.eigvals(die.mass.spread @ np.linalg.inv(even.mass.spread)),
-    )
-    near = (
-        np.linalg.norm(shift) < _NEARLY_EVEN * Probes(die).climb
-        and np.ptp(np.log(np.abs(ratios))) < _NEARLY_EVEN
-    )
-    return even if near and plan.keeps_symmetry(even) else None
+    return replace(die, mass=cone_moments(vertices[hull_triangles(vertices)]).mass())
+
+
+def _is_nearly_fair(plan: Plan, die: Die, even: Die) -> bool:
+    shift = np.linalg.norm(die.mass.centre - even.mass.centre) / Probes(die).climb
+    ratios = np.linalg.eigvals(die.mass.spread @ np.linalg.inv(even.mass.spread))
+    return bool(max(shift, np.ptp(np.log(np.abs(ratios)))) < _NEARLY_EVEN) and plan.keeps_symmetry(even)
 
 
 def _features(prints: Misprints, probes: Probes) -> dict[str, Floats]:

@@ -20,7 +20,8 @@ from fairdice.shapes.die import NO_FACE, Die, Flat
 from fairdice.shapes.hull import Floats, Hull, farthest
 from fairdice.shapes.polytope import intersect, plane_axes, unit_vectors
 from fairdice.shapes.surface import on_sphere, spiral_points
-from fairdice.shapes.symmetry import face_classes
+
+DRAWS = 60  # from the posterior of the coefficients
 
 _RINGS = np.array([0.3, 0.7, 1.1, 1.6, 2.4, 3.6, 5.4, 8])  # in halves of the angle between faces
 _AROUND = on_sphere((np.arange(24) + 0.5) * np.pi / 12)  # between the mirror lines of a face
@@ -103,7 +104,10 @@ class Response:
         return (features.swapaxes(0, 1) @ own).swapaxes(0, 1)
 
 
-def response_of(runner: Runner, plan: Plan, die: Die, scenarios: Sequence[Scenario], draws: int) -> Response:
+def response_of(
+    runner: Runner, plan: Plan, die: Die, classes: list[list[int]], scenarios: Sequence[Scenario]
+) -> Response:
+    """`classes` are the faces that the hull's symmetry makes alike."""
     probes, random, normals = Probes(die), np.random.default_rng(plan.seed), _planes(die)
     copies, tosses = (_COPIES, _TOSSES) if len(normals) < _FEW_PLANES else (_SLOW_COPIES, _SLOW_TOSSES)
     dice = [_bent(probes, normals, random) for _ in range(copies)]
@@ -115,9 +119,9 @@ def response_of(runner: Runner, plan: Plan, die: Die, scenarios: Sequence[Scenar
     heights = np.array([own.hull.reach(probes.directions, own.mass.centre) for own in dice])
     spreads = np.array([own.mass.spread for own in dice])
     features = probes.features(heights - heights.mean(axis=0), spreads - spreads.mean(axis=0))
-    groups, drifts = _groups(die), _drifts(scenarios)
+    groups, drifts = _groups(die, classes), _drifts(scenarios)
     terms = np.einsum("ct,fg,dfj->dcftgj", drifts[:_TABLES], groups, features)
-    fitted, misfit = _fit(terms.reshape(*counts.shape, -1), counts, draws, random)
+    fitted, misfit = _fit(terms.reshape(*counts.shape, -1), counts, random)
     coefficients = fitted.reshape(-1, *terms.shape[3:])
     return Response(probes, groups, drifts, coefficients, misfit, counts.sum(axis=(0, 1)))
 
@@ -163,9 +167,9 @@ def _bent(probes: Probes, normals: Floats, random: np.random.Generator) -> Die:
     )
 
 
-def _groups(die: Die) -> Floats:
+def _groups(die: Die, like: list[list[int]]) -> Floats:
     """All faces share one set of coefficients, and each kind of face adds its own."""
-    classes = [np.isin(range(len(die.faces)), faces) for faces in face_classes(die)]
+    classes = [np.isin(range(len(die.faces)), faces) for faces in like]
     if len(classes) > _MAX_CLASSES:
         kinds = np.array([face.kind for face in die.faces])
         classes = [kinds == kind for kind in np.unique(kinds)]
@@ -180,7 +184,7 @@ def _drifts(scenarios: Sequence[Scenario]) -> Floats:
     return np.column_stack([np.ones(len(tables)), scaled / 3])
 
 
-def _fit(terms: Floats, counts: Floats, draws: int, random: np.random.Generator) -> tuple[Floats, float]:
+def _fit(terms: Floats, counts: Floats, random: np.random.Generator) -> tuple[Floats, float]:
     """Ridge regression of counts (copies, tables, faces) about their mean over the copies."""
     shares = (counts.sum(axis=0) + 0.5) / (counts.sum(axis=0) + 0.5).sum(axis=1, keepdims=True)
     expected = shares * counts.sum(axis=2, keepdims=True) + 1e-9
@@ -194,6 +198,6 @@ def _fit(terms: Floats, counts: Floats, draws: int, random: np.random.Generator)
     noises = ((seen @ seen - (along**2 / (strengths + ridges)).sum(axis=1)) / freedom).clip(1)
     best = (freedom * np.log(noises) + np.log1p(strengths / ridges).sum(axis=1)).argmin()
     precision, noise = strengths + ridges[best], noises[best]
-    doubts = random.standard_normal((draws, len(along))) * np.sqrt(noise / precision)
+    doubts = random.standard_normal((DRAWS, len(along))) * np.sqrt(noise / precision)
     fitted = (along / precision + np.vstack([np.zeros(len(along)), doubts])) @ axes.T
     return fitted, float(np.sqrt(freedom * (noise - 1) / (((design @ fitted[0]) ** 2).sum() + freedom)))
