@@ -153,7 +153,7 @@ def test_a_sets_labels_replace_negative_results_in_rising_order():
 def test_export_gives_advice_that_it_can_take_and_replaces_no_other_set(cli):
     plain = ("--out", "dice", "--numbering", "plain")
     small = cli("sets", "export", "abba", *plain, "--size", 2)
-    assert small.status == 2 and "too small" in small.err and "--blank" not in small.err
+    assert small.status == 2 and "too thin" in small.err and "--blank" not in small.err
     Path("dice").mkdir()
     Path("dice/2-b.stl").write_text("another set's")
     files = cli("sets", "export", "abba", *plain, "--json").json["files"]
