@@ -1,6 +1,5 @@
 """A die's labels as people type them: `1, 8, 11`, `{1 8 11}`, `1400–1404`, `1, 2 + 10, 20`, `abccba`."""
 
-import json
 import re
 import unicodedata
 from collections import Counter
@@ -12,7 +11,7 @@ from string import ascii_lowercase
 from fairdice.errors import InputError
 from fairdice.readers.tabular.cells import is_missing, is_total, number
 from fairdice.readers.tabular.rows import Row
-from fairdice.sets.labelled import MAX_FACES, MAX_LABEL, LabelledDie, LabelledSet, Player
+from fairdice.sets.labelled import MAX_FACES, MAX_LABEL, LabelledDie, LabelledSet, Player, dice_of
 
 _PLAIN = str.maketrans({"−": "-", "–": "-", "—": "-", **dict.fromkeys("[]{}()", " ")})
 _RANGE = re.compile(r"([0-9]{1,16})(?:-|\.\.)([0-9]{1,16})")
@@ -30,11 +29,7 @@ def tokens(cell: str) -> list[str]:
 
 def is_label(token: str) -> bool:
     """Whether the token was meant as part of a die, even if it is to be refused."""
-    return (
-        token == "+"
-        or number(token) is not None
-        or bool(_RANGE.fullmatch(token) or _GROUPED.fullmatch(token))
-    )
+    return token == "+" or number(token) is not None or any(f.fullmatch(token) for f in (_RANGE, _GROUPED))
 
 
 def ends_a_name(cells: Sequence[str]) -> bool:
@@ -66,19 +61,16 @@ def is_heading(row: Row) -> bool:
 
 
 def escaped(name: str) -> str:
-    """The name for a set's file, with a code such as \\u002c for whatever a reader would act on."""
-    starts_plainly = re.match(r"(?!\w\w?[.)])[^\W_]|#\d+$", name) and not is_total(
-        Row(0, (re.split("[^A-Za-zΣ∑ ]", name)[0] or name,))
-    )
+    """The name for a set's file, with a code such as \\u{2c} for whatever a reader would act on."""
+    first_word = Row(0, (re.split("[^A-Za-zΣ∑ ]", name)[0] or name,))
+    starts_plainly = re.match(r"(?!\w\w?[.)])[^\W_]|#\d+$", name) and not is_total(first_word)
     is_plain = name.isprintable() and unicodedata.is_normalized("NFKC", name)
     awkward = r'[,:=;|"\\]| (?= |$)' + "|^." * (not starts_plainly) + "|[^ -~]" * (not is_plain)
-    return re.sub(
-        awkward, lambda c: f"\\u{ord(c[0]):04x}" if c[0] <= "\uffff" else json.dumps(c[0])[1:-1], name
-    )
+    return re.sub(awkward, lambda mark: f"\\u{{{ord(mark[0]):x}}}", name)
 
 
 def unescaped(name: str) -> str:
-    return re.sub(r"(\\u[0-9a-f]{4})+", lambda run: json.loads(f'"{run[0]}"'), name)
+    return re.sub(r"\\u\{([0-9a-f]{1,5})\}", lambda code: chr(int(code[1], 16)), name)
 
 
 def player_from_cells(name: str, cells: Sequence[str]) -> Player:
@@ -151,11 +143,9 @@ def word_letters(text: str) -> str | None:
     """The letters of a word such as abccba; None if the text reads as ordinary words."""
     letters = "".join(text.lower().split())
     counts = Counter(letters)
-    if not (letters.isascii() and letters.isalpha() and len(counts) > 1):
-        return None
-    return (
-        letters if ascii_lowercase.startswith("".join(sorted(counts))) or min(counts.values()) > 1 else None
-    )
+    is_word = letters.isascii() and letters.isalpha() and len(counts) > 1
+    from_a = ascii_lowercase.startswith("".join(sorted(counts)))
+    return letters if is_word and (from_a or min(counts.values()) > 1) else None
 
 
 def as_word(text: str) -> LabelledSet | None:
@@ -163,7 +153,5 @@ def as_word(text: str) -> LabelledSet | None:
     if (letters := word_letters(text)) is None:
         return None
     names = sorted(set(letters))
-    labels: dict[str, list[int]] = {name: [] for name in names}
-    for label, name in enumerate(letters, start=1):
-        labels[name].append(label)
-    return LabelledSet(tuple(Player(name.upper(), (LabelledDie(tuple(labels[name])),)) for name in names))
+    dice = zip(names, dice_of(list(map(names.index, letters))), strict=True)
+    return LabelledSet(tuple(Player(name.upper(), (LabelledDie(tuple(labels)),)) for name, labels in dice))

@@ -10,7 +10,7 @@ from typing import Any, TypeGuard
 
 from fairdice.errors import InputError
 from fairdice.files import PathLike, check_output, write_atomically
-from fairdice.readers.sets.labels import as_word, checked_label, escaped, player_from_cells, told_apart
+from fairdice.readers.sets.labels import checked_label, escaped, player_from_cells, told_apart
 from fairdice.readers.sets.table import DIE, INDEX
 from fairdice.readers.tabular.cells import number
 from fairdice.readers.text import bad_line
@@ -83,8 +83,6 @@ def set_from_value(value: object) -> LabelledSet:
     fields = {str(key).strip().lower(): item for key, item in value.items()}
     _check_version(fields)
     about = {key: str(fields[key])[:200] for key in ("name", "credit", "use") if fields.get(key)}
-    if isinstance(fields.get("word"), str) and "dice" not in fields and (word := as_word(fields["word"])):
-        return replace(word, **about)  # type: ignore[arg-type]
     listed = next((fields[key] for key in ("players", "dice") if _is_list(fields.get(key))), None)
     if listed is None:
         return _set_of(value)

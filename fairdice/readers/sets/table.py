@@ -5,7 +5,7 @@ face if the names repeat. Under any other header, each column is a die.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from fairdice.readers.sets.labels import (
     told_apart,
     unescaped,
 )
-from fairdice.readers.tabular.cells import is_total, passed_over
+from fairdice.readers.tabular.cells import is_total, passed_over, quoted
 from fairdice.readers.tabular.rows import Row
 from fairdice.readers.text import at_line, bad_line
 from fairdice.sets.labelled import MAX_FACES, MAX_PLAYERS, LabelledSet, Player, letter
@@ -36,6 +36,7 @@ _ASIDE = re.compile(r"((grand |sub)?total|sum|mean|average|note|comment|remark)s
 # A bullet, or a list's number or letter. A dash that touches its number is a minus sign.
 _LIST_MARK = re.compile(r"([^\w\s]+|\(?(\d\d?|[a-zA-Z])[.)])( +|$)|[^\w\s\-−–+.,({\['\"\\=#]+")
 _WORDS_AND_NUMBER = re.compile(r"(.*?[^\W\d]\S*) +([-\d{\[(].*)")
+_HOW = "Write a die a line, as in 'Red: 1, 8, 11'."
 
 
 class _Entry(NamedTuple):
@@ -49,25 +50,21 @@ class _Entry(NamedTuple):
 def set_from_rows(rows: list[Row], path: PathLike) -> LabelledSet:
     margin = min(len(list(takewhile("".__eq__, row.cells))) for row in rows)
     titles, header, body = _split(_unlisted([Row(row.line, row.cells[margin:]) for row in rows]))
-    if not body:
-        raise bad_line(
-            path, rows[-1].line, "no labels were found. Write a die a line, as in 'Red: 1, 8, 11'."
-        )
+    if all(map(is_total, body)):
+        raise bad_line(path, rows[-1].line, f"no labels were found. {_HOW}")
     totals = [body.pop()] if is_total(body[-1]) else []
     notes = passed_over(titles + totals)
     for column in [column for column, name in enumerate(header.cells) if _ASIDE.fullmatch(name)][:9][::-1]:
         notes.append(f"The column {header.cells[column]!r} was left out.")
         header, *body = (_without_column(row, column) for row in (header, *body))
     body = [row for row in body if row.cells and row.cells != header.cells]
-    entries = _under(header, body, path) if header.cells else _die_a_line(body[: MAX_PLAYERS + 1], path)
+    entries = (
+        _under(header, body, path) if header.cells and body else _die_a_line(body[: MAX_PLAYERS + 1], path)
+    )
     players = _players(entries, path)
-    if not header.cells and not ends_a_name(body[0].cells) and _WORDS_AND_NUMBER.fullmatch(entries[0].name):
-        notes.append(
-            f"The number in {entries[0].name[:40]!r} was read as part of its name, and not as a label."
-        )
     with at_line(path, rows[-1].line):
         if len(players) > 1 and all(player.size == 1 for player in players):
-            raise InputError("every die has only one label. Write a die a line, as in 'Red: 1, 8, 11'.")
+            raise InputError(f"every die has only one label. {_HOW}")
         return LabelledSet(players, notes=(*notes, *_odd_ones_out(entries, players)))
 
 
@@ -76,11 +73,7 @@ def _unlisted(rows: list[Row]) -> list[Row]:
     rests = {}
     for row in (row for row in rows if not is_heading(row)):
         mark = _LIST_MARK.match(row.cells[0])
-        if (
-            not mark
-            or mark[0] == "".join(row.cells)
-            or all(token.endswith(".") for cell in row.cells for token in tokens(cell))
-        ):
+        if not mark or not any(t[-1] != "." for t in tokens(" ".join(row.cells)[mark.end() :])):
             return rows
         rests[row] = Row(row.line, (*filter(None, [row.cells[0][mark.end() :]]), *row.cells[1:]))
     return [rests.get(row, row) for row in rows]
@@ -115,12 +108,12 @@ def _under(header: Row, body: list[Row], path: PathLike) -> list[_Entry]:
         labels = [column for column in faces if not INDEX.fullmatch(header.cells[column])] or faces[:1]
         repeated = len({row.cell(owner) for row in body}) < len(body)
         if repeated and len(labels) == 1 and any(len(tokens(row.cell(labels[0]))) < 2 for row in body):
-            return _face_a_line(header, body, owner, labels[0], path)
+            return _face_a_line(_fitted(header, body, path), owner, labels[0], path)
         indexed = owner > 0 and bool(INDEX.fullmatch(header.cells[0]))
         return [_Entry(r.line, r.cell(owner), list(_without_column(r, owner).cells[indexed:])) for r in body]
     across = _FACE.fullmatch(header.cell(1)) or (not header.cell(0) and header.cell(1).isdigit())
     if not across and (INDEX.fullmatch(header.cells[0]) or not all(split_name(r.cells)[0] for r in body)):
-        return _die_a_column(header, body, path)
+        return _die_a_column(header, _fitted(header, body, path), path)
     if not header.cells[0]:
         return [_Entry(row.line, row.cells[0], list(row.cells[1:])) for row in body]
     return _die_a_line(body[: MAX_PLAYERS + 1], path)
@@ -137,78 +130,63 @@ def _die_a_line(body: list[Row], path: PathLike) -> list[_Entry]:
         if entry.name and not all(other.name for other in entries):
             problem = f"{entry.name[:40]!r} is not a label, and other dice have no name."
             raise bad_line(path, entry.line, f"{problem} Correct it, or end a name with a colon.")
-    if len(loose) == len(body) > 1 and (doubt := _first_number_in_doubt(entries, joined)):
-        problem = f"the {doubt[:40]} may be a label, or only what marks the line."
-        raise bad_line(path, body[-1].line, f"{problem} Begin each line with a name and a colon.")
+    if len(loose) == len(body) > 1 and _first_number_is_in_doubt(entries, [match[2] for match in joined]):
+        raise bad_line(path, body[0].line, f"its first number may be a label, or only mark the line. {_HOW}")
     return entries
 
 
-def _first_number_in_doubt(entries: list[_Entry], joined: list[re.Match[str]]) -> str:
-    """The last line's, if it counts neither as a name nor as a label for certain.
-
-    Most sets use each number from 1 up once. A reading is in doubt if only the other gives that.
-    """
-
-    def is_whole(labels: list[str]) -> bool:
-        return _counts(sorted(labels, key=lambda label: (len(label), label)))
-
-    lines = [[token for cell in entry.cells for token in tokens(cell)] for entry in entries]
-    if not all(lines):
-        return ""
+def _first_number_is_in_doubt(entries: list[_Entry], in_names: list[str]) -> bool:
+    """Most sets use each number from 1 up once, so it is if only another reading gives that."""
+    lines = [[token for cell in entry.cells for token in tokens(cell)] or [""] for entry in entries]
     firsts, rest = [line[0] for line in lines], [token for line in lines for token in line[1:]]
-    if joined:  # Die 1, 1, 8 and Die 2, 2, 7
-        numbers = [match[2] for match in joined]
-        distinct = len({entry.name for entry in entries}) == len(entries)
-        return numbers[-1] if is_whole(numbers + firsts + rest) or not distinct else ""
-    if len({entry.name for entry in entries}) > 1:
-        return ""
-    numbered = _counts(firsts) and not is_whole(firsts + rest) and (entries[0].name or is_whole(rest))
-    dashed = all(first[0] == "-" for first in firsts) and is_whole([first[1:] for first in firsts] + rest)
-    return firsts[-1] if numbered or dashed else ""
+    readings = (
+        firsts + rest,
+        in_names + firsts + rest,
+        [first.lstrip("-") for first in firsts] + rest,
+        rest * _counts(firsts),
+    )
+    ours, *others = (bool(own) and _counts(sorted(own, key=lambda n: (len(n), n))) for own in readings)
+    repeated = entries[0].name != "" and len({entry.name for entry in entries}) < len(entries)
+    in_no_order = in_names != sorted(set(in_names), key=lambda n: (len(n), n))
+    return not ours and (any(others) or in_no_order or (repeated and _counts(firsts)))
 
 
-def _face_a_line(header: Row, body: list[Row], owner: int, labels: int, path: PathLike) -> list[_Entry]:
-    entries: dict[str, _Entry] = {}
+def _fitted(header: Row, body: list[Row], path: PathLike) -> list[Row]:
+    for row in (row for row in body if len(row.cells) > len(header.cells)):
+        raise bad_line(path, row.line, f"it has more cells than the header on line {header.line}. Name each.")
+    return body
+
+
+def _face_a_line(body: list[Row], owner: int, labels: int, path: PathLike) -> list[_Entry]:
+    rows = defaultdict(list)
     for row in body:
-        if not (name := row.cell(owner)):
-            raise bad_line(path, row.line, "the die's name is blank. Name it on every line.")
-        key = re.sub(r"\W", "", name).casefold() or name
-        entries.setdefault(key, _Entry(row.line, name, [])).cells.append(
-            _cell(header, row, labels, name, path)
-        )
-    for entry in entries.values():
-        if len(entry.cells) == 1:
-            raise bad_line(path, entry.line, f"no other line names {entry.name[:40]!r}. Check its spelling.")
-    return list(entries.values())
+        rows[re.sub(r"\W", "", row.cell(owner)).casefold() or row.cell(owner)].append(row)
+    for name, (first, *others) in rows.items():
+        if not (name and others):
+            problem = (
+                f"no other line names {quoted(first.cell(owner))}" if name else "the die's name is blank"
+            )
+            raise bad_line(path, first.line, f"{problem}. Name the die alike on each of its lines.")
+    return [_column(own, labels, own[0].cell(owner), path) for own in rows.values()]
 
 
 def _die_a_column(header: Row, body: list[Row], path: PathLike) -> list[_Entry]:
-    if len(header.cells) > MAX_PLAYERS + 1:
-        raise bad_line(path, header.line, f"it names more than the limit of {MAX_PLAYERS} dice. Use fewer.")
     entries = []
-    for column, name in list(enumerate(header.cells))[bool(INDEX.fullmatch(header.cells[0])) :]:
-        last = column == len(header.cells) - 1
-        used = [at for at, row in enumerate(body, 1) if row.cell(column) or (last and row.cells[column:])]
-        cells = [_cell(header, row, column, name, path) for row in body[: max(used, default=0)]]
-        entries.append(_Entry(header.line, name, cells))
+    for column in range(bool(INDEX.fullmatch(header.cells[0])), min(len(header.cells), MAX_PLAYERS + 2)):
+        last = max((at for at, row in enumerate(body, 1) if row.cell(column)), default=0)
+        entries.append(_column(body[:last] or body, column, header.cells[column], path))
     return entries
 
 
-def _cell(header: Row, row: Row, column: int, name: str, path: PathLike) -> str:
-    """A bad label is refused on its own line, not on the line that names its die."""
-    cell = row.cell(column)
-    if len(row.cells) > len(header.cells):
-        problem = (
-            f"it has {len(row.cells)} cells, but the header on line {header.line} has {len(header.cells)}"
-        )
-        raise bad_line(path, row.line, f"{problem}. Remove the extra ones, or name their columns.")
-    if not cell:
-        raise bad_line(path, row.line, f"{name[:40]}'s label is blank. Fill it in, or close the gap.")
-    if not cell.isdecimal():
+def _column(rows: list[Row], column: int, name: str, path: PathLike) -> _Entry:
+    """A bad label is refused on its own line, and not on the line that names its die."""
+    for row in rows:
         with at_line(path, row.line):
-            for token in set(tokens(cell)) - {"+"}:
+            if not row.cell(column):
+                raise InputError(f"{name[:40]}'s label is blank. Fill it in, or close the gap.")
+            for token in set(tokens(row.cell(column))) - {"+"}:
                 labels_in(token)
-    return cell
+    return _Entry(rows[0].line, name, [row.cell(column) for row in rows])
 
 
 def _without_column(row: Row, column: int) -> Row:

@@ -26,10 +26,6 @@ class WordLine(NamedTuple):
     name: str
     letters: str
 
-    @property
-    def sizes(self) -> tuple[int, ...]:
-        return tuple(sorted(Counter(self.letters).values()))
-
     def to_set(self) -> LabelledSet:
         dice = as_word(self.letters)
         assert dice is not None
@@ -79,25 +75,13 @@ def _name_and_text(row: Row) -> tuple[str, str]:
 
 
 def _word_line(row: Row) -> WordLine | None:
+    """Its word may stand beside a name or remarks, if no other cell has the same letters or is a label."""
     name, text = _name_and_text(row)
-    if not name and (beside := _among_columns(row)):
-        return beside
+    if not name and len(row.cells) > 1 and not any(map(is_label, tokens(row.cells[-1]))):
+        word = max(row.cells, key=lambda cell: len(word_letters(cell) or ""))
+        if len(word) > 3 and sum(set(cell.lower()) == set(word.lower()) for cell in row.cells) == 1:
+            name, text = row.cells[0][:60] * (row.cells[0] != word), word
     return WordLine(row.line, name, letters) if (letters := word_letters(text)) else None
-
-
-def _among_columns(row: Row) -> WordLine | None:
-    """A word with a name or remarks in other cells, unless those are its own pieces or a die's labels."""
-    if len(row.cells) < 2 or any(map(is_label, tokens(row.cells[-1]))):
-        return None
-    words = [column for column, cell in enumerate(row.cells) if len(cell) > 3 and word_letters(cell)]
-    if not words:
-        return None
-    column = max(words, key=lambda column: len(row.cells[column]))
-    others = [*row.cells[:column], *row.cells[column + 1 :]]
-    word = WordLine(row.line, others[0][:60] * (column > 0), word_letters(row.cells[column]) or "")
-    rest = "".join(others).lower()
-    short_name = len(others) == column == 1 and len(rest) < len(word.letters)
-    return word if short_name or 3 * sum(map(word.letters.__contains__, rest)) < 2 * len(rest) else None
 
 
 def _resembles(row: Row, word: WordLine) -> bool:
@@ -131,7 +115,7 @@ def _is_fair(dice: LabelledSet | None) -> bool:
 
 def _odd_ones_out(words: Sequence[WordLine]) -> list[str]:
     """Sizes may differ, but a few words unlike all the rest are often slips."""
-    sizes = [word.sizes for word in words]
+    sizes = [tuple(sorted(Counter(word.letters).values())) for word in words]
     [(usual, count)] = Counter(sizes).most_common(1)
     return [
         f"Line {word.line} is {sizes_text(own)}, not {sizes_text(usual)}. Is that meant?"
