@@ -31,7 +31,7 @@ JSON_KEYS = {
         shape die radius_mm size_mm files fair finished competing verdict max_bias fair_by_symmetry {EVERYDAY}
         everyday.expected_rolls better_command fair_on_every_table worst_bias.hard worst_bias_interval.hard
         untuned_worst_bias no_face.hard unsettled.hard length_mm length_interval_mm sampling_interval_mm
-        fair_length_mm.hard print_error_bias.{{short,long}} print_tolerance cross_check expected_rolls
+        fair_length_mm.hard cross_check expected_rolls
         warnings tosses table throw engine seed""",
     f"toss {D7} --table hard --tosses 200": """
         faces.{face,label,kind,normal,count,p,low,high} tosses unsettled on_round worst_bias

@@ -24,7 +24,7 @@ from fairdice.tasks.design.fitters.general import searched
 from fairdice.tasks.design.judge import judge
 from fairdice.tasks.design.request import DesignRequest
 from fairdice.tasks.design.spec import Spec
-from fairdice.tasks.options.lettering import apply
+from fairdice.tasks.options.lettering import apply, parse_labels
 from fairdice.tasks.options.printing import setup_for
 from fairdice.tasks.options.shared import Filling
 from fairdice.tasks.options.style import Labelling, Styling
@@ -60,8 +60,9 @@ def own_die(request: DesignRequest, outcomes: int) -> Die:
     start, reading = request.start, request.given(Filling, "unit", "pick")
     assert start is not None
     die = read_die(start, **reading)
-    if len(die.target) != outcomes and is_mesh_file(start) and not die.is_named and not request.labels:
-        die = _recounted(start, die, outcomes, reading)
+    faces = len(parse_labels(request.labels)) if request.labels else outcomes
+    if len(die.faces) != faces and is_mesh_file(start) and not die.is_named:
+        die = _recounted(start, die, faces, reading)
     if die.is_mesh and die.lettering is None:
         request.refuse(Styling, because="--from keeps a mesh's own engraving")
         die = named(die, request.labels) if request.labels else die
