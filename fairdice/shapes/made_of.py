@@ -4,18 +4,17 @@ The material is kept among the die's parameters, so whatever builds the shape ag
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+from manifold3d import Manifold
 
 from fairdice.errors import InputError, unknown_name
 from fairdice.shapes.die import NO_FACE, Die, Mass
 from fairdice.shapes.hull import Floats
+from fairdice.shapes.infill import core_moments
 from fairdice.shapes.mass import Moments
 from fairdice.shapes.material import BODY, NUMERALS, Material
-
-if TYPE_CHECKING:
-    from manifold3d import Manifold
+from fairdice.shapes.mesh.solids import manifold, moments
 
 _FOOT_MM = 4  # a narrower flat is only a blunted tip
 
@@ -32,14 +31,11 @@ def made_of(blank: Die, material: Material) -> Die:
     return replace(die, mass=mass_of(die), uniform_mass=blank.uniform_mass or blank.mass)
 
 
-def mass_of(blank: Die, cuts: "Manifold | None" = None) -> Mass:
+def mass_of(blank: Die, cuts: Manifold | None = None) -> Mass:
     """The mass of the blank die in its own material, with the solid `cuts` taken out of it."""
     material, uniform = blank.material, blank.uniform_mass or blank.mass
     if material.is_uniform and cuts is None:
         return uniform
-    from fairdice.shapes.infill import core_moments
-    from fairdice.shapes.mesh.solids import manifold, moments
-
     mesh = blank.build_mesh()
     main, total, volume = manifold(mesh.vertices, mesh.faces), Moments.of(uniform), uniform.volume
     (largest, *others), whole = part_names(blank), main
@@ -99,7 +95,7 @@ def material_words(die: Die) -> str:
     return f"if {inside}, with {', '.join(most)} and {last} g/cm³"
 
 
-def _is_insert(part: "Manifold", main: "Manifold") -> bool:
+def _is_insert(part: Manifold, main: Manifold) -> bool:
     """A part with its own density that is set into the largest, such as a charm, is solid and not printed."""
     return (part ^ main.hull()).volume() >= part.volume() / 2
 

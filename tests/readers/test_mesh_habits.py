@@ -5,6 +5,7 @@ import json
 import re
 import struct
 import zipfile
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -156,6 +157,15 @@ def test_it_is_read_whole(tmp_path, name):
 def test_it_is_refused_with_the_cause(tmp_path, name):
     with pytest.raises(fd.InputError, match=FAULTY[name][1]):
         read(tmp_path / name, FAULTY[name][0])
+
+
+def test_a_hollow_obj_is_never_taken_for_whole_wherever_it_is_cut(tmp_path):
+    hollow = trimesh.creation.box([6] * 3).apply_translation([0, 0, 3])
+    hollow.invert()
+    text = (trimesh.creation.box([16] * 3) + hollow).export(file_type="obj").strip()
+    for end in range(len(text) - 130, len(text), 2):
+        with suppress(fd.InputError):
+            assert read(tmp_path / "a.obj", text[:end]).doubt, text[:end][-20:]
 
 
 def test_an_obj_that_lost_a_whole_body_is_in_doubt(tmp_path):

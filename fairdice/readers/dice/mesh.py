@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from manifold3d import Manifold
 
 from fairdice.errors import InputError, unknown_name
 from fairdice.files import PathLike
@@ -22,6 +23,7 @@ from fairdice.shapes.material import Material
 from fairdice.shapes.mesh.die import blamed_on, mesh_solid, solid_die
 from fairdice.shapes.mesh.faces import RECORD_KEYS
 from fairdice.shapes.mesh.parts import Part, Solid, joined, less_negatives
+from fairdice.shapes.mesh.solids import arrays, manifold
 from fairdice.units import MM_PER_UNIT
 
 MESH_SUFFIXES = (".stl", ".obj", ".3mf", ".ply", ".glb")
@@ -182,10 +184,6 @@ def _our_own(entry: dict[str, Any], solid: Solid, scale: float, parameters: dict
 
 def _trimmed(solid: Solid, parameters: dict[str, Any], corners: Floats) -> tuple[dict[str, Any], Solid]:
     """Without what lies outside the hull of these corners."""
-    from manifold3d import Manifold
-
-    from fairdice.shapes.mesh.solids import arrays, manifold
-
     middle = corners.mean(axis=0)
     hull = Manifold.hull_points(middle + _CLEAR * (corners - middle))
     vertices, triangles = arrays(manifold(solid.vertices + solid.origin, solid.triangles) ^ hull)

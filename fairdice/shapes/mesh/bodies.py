@@ -2,17 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
+from manifold3d import Manifold, OpType
 
 from fairdice.errors import InputError
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.mesh.closing import body_of_each
+from fairdice.shapes.mesh.solids import arrays, manifold
 from fairdice.shapes.polytope import Ints, solid_angles
-
-if TYPE_CHECKING:
-    from manifold3d import Manifold
 
 MAX_BODIES = 1000
 
@@ -38,10 +36,8 @@ class Body:
         return self.vertices[np.unique(self.triangles)]
 
     @cached_property
-    def solid(self) -> "Manifold | None":
+    def solid(self) -> Manifold | None:
         """None if its surface is too faulty to cut."""
-        from fairdice.shapes.mesh.solids import manifold
-
         try:
             return manifold(self.vertices, self.triangles)
         except InputError:
@@ -111,9 +107,7 @@ def _touch(large: Body, small: Body) -> bool:
     return bool(outer.hull().winding_number(small.points.mean(axis=0)[None])[0])
 
 
-def _solid(body: Body) -> "Manifold":
-    from manifold3d import Manifold
-
+def _solid(body: Body) -> Manifold:
     return Manifold.hull_points(body.points) if body.solid is None else body.solid
 
 
@@ -148,10 +142,6 @@ def united(bodies: list[Body]) -> tuple[Floats, Ints]:
     hollow = _cavities(bodies)
     if any(body.solid is None for body in bodies):
         return _side_by_side(bodies, hollow)
-    from manifold3d import Manifold, OpType
-
-    from fairdice.shapes.mesh.solids import arrays
-
     parts: dict[str, Manifold] = {}
     for body, empty in zip(bodies, hollow, strict=True):
         assert body.solid is not None

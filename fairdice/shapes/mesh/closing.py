@@ -40,13 +40,11 @@ def closed_surface(vertices: Floats, triangles: Ints) -> tuple[Floats, Ints, lis
     return vertices, triangles, notes
 
 
-def connected_groups(count: int, pairs: Ints) -> Ints:
+def _groups(count: int, pairs: Ints) -> Ints:
     """A number for each of `count` things, the same for those that `pairs` (n, 2) link."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
+    from trimesh.graph import connected_component_labels
 
-    links = coo_array((np.ones(len(pairs), dtype=bool), tuple(pairs.T)), shape=(count, count))
-    return connected_components(links, directed=False)[1].astype(np.int64)
+    return connected_component_labels(pairs, count).astype(np.int64)
 
 
 def body_of_each(triangles: Ints) -> Ints:
@@ -57,7 +55,7 @@ def body_of_each(triangles: Ints) -> Ints:
     edges = _directed_edges(triangles)
     order = _edge_keys(edges).argsort(kind="stable")
     rising = (edges[:, 0] < edges[:, 1])[order]
-    return connected_groups(len(triangles), np.column_stack([order[rising], order[~rising]]) // 3)
+    return _groups(len(triangles), np.column_stack([order[rising], order[~rising]]) // 3)
 
 
 def _directed_edges(triangles: Ints) -> Ints:
@@ -112,7 +110,7 @@ def _welded(vertices: Floats, triangles: Ints, gap: float) -> Ints:
         return triangles
     distances, near = KDTree(vertices[loose]).query(vertices[loose], k=8, distance_upper_bound=gap)
     found = np.isfinite(distances)
-    groups = connected_groups(len(vertices), np.column_stack([loose[found.nonzero()[0]], loose[near[found]]]))
+    groups = _groups(len(vertices), np.column_stack([loose[found.nonzero()[0]], loose[near[found]]]))
     return _without_collapsed(np.unique(groups, return_index=True)[1][groups][triangles])
 
 
@@ -125,14 +123,14 @@ def _against_their_neighbours(triangles: Ints) -> np.ndarray:
     clash = edges[one, 0] == edges[other, 0]
     # Each triangle is two nodes, as it is and turned; a link joins two that agree.
     links = [np.column_stack([one // 3 + count * way, other // 3 + count * (clash ^ way)]) for way in (0, 1)]
-    as_it_is, turned = connected_groups(2 * count, np.vstack(links)).reshape(2, count)
+    as_it_is, turned = _groups(2 * count, np.vstack(links)).reshape(2, count)
     votes = np.bincount(as_it_is, minlength=2 * count) + np.linspace(0, 0.5, 2 * count)  # no ties
     return votes[turned] > votes[as_it_is]
 
 
 def _patches(vertices: Floats, rims: Ints) -> tuple[Floats, Ints]:
     """A fan of triangles from the middle of each hole, and the vertices with those middles added."""
-    _, hole = np.unique(connected_groups(len(vertices), rims)[rims[:, 0]], return_inverse=True)
+    _, hole = np.unique(_groups(len(vertices), rims)[rims[:, 0]], return_inverse=True)
     middles = np.column_stack([np.bincount(hole, axis) for axis in vertices[rims[:, 0]].T])
     patches = np.column_stack([rims[:, ::-1], len(vertices) + hole])
     return np.vstack([vertices, middles / np.bincount(hole)[:, None]]), patches

@@ -22,7 +22,7 @@ from fairdice.shapes.mesh.corners import convex_hull, hull_corners
 from fairdice.shapes.mesh.faces import assumption, counted_faces, flats_of, moved_record, recorded_faces
 from fairdice.shapes.mesh.parts import WARNING, Part, Solid, chosen_solid
 from fairdice.shapes.mesh.round_side import round_side
-from fairdice.shapes.mesh.supports import seems_supported
+from fairdice.shapes.mesh.solids import seems_supported
 from fairdice.shapes.polytope import Ints, plane_axes, unit_vectors
 from fairdice.shapes.surface import compacted
 from fairdice.units import MAX_LENGTH_MM, MIN_LENGTH_MM
@@ -34,6 +34,7 @@ UNNAMED = "Numbers on the mesh are not read, so its labels are only our own coun
 _UNIT_HINT = "If the file is in another unit, name it with --unit."
 _OPEN = "Its mesh has holes, so its mass is a guess."
 _ONE_RESULT = "It has only one result."
+_PLAINLY_CONVEX = 0.95  # of the hull's volume, filled
 _PLAINLY_ROUND = 48  # a side of fewer facets might be meant as so many faces
 _UPRIGHT = 1e-4  # rad
 
@@ -204,7 +205,8 @@ def _notes(die: Die, solid: Solid, hull_volume: float) -> Iterator[str]:
     size, counted = np.ptp(solid.vertices, axis=0).max(), die.parameters["faces"] is not None
     if not USUAL_SIZES_MM[0] <= size <= USUAL_SIZES_MM[1]:
         yield f"The mesh is taken to be {size:.3g} mm across, which is unusual for a die. {_UNIT_HINT}"
-    if seems_supported(solid.vertices, solid.triangles, die.mass.volume, hull_volume):
+    volume = die.mass.volume
+    if volume < _PLAINLY_CONVEX * hull_volume and seems_supported(solid.vertices, solid.triangles, volume):
         yield (
             f"{WARNING} fins or supports seem to be attached, and they are taken as part of the die. "
             "To judge the finished die, export it without them."

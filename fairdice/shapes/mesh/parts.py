@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from manifold3d import Manifold
 
 from fairdice.errors import InputError
 from fairdice.shapes.die import Mass
@@ -19,6 +20,7 @@ from fairdice.shapes.mesh.bodies import (
     with_hollows_housed,
 )
 from fairdice.shapes.mesh.closing import NOT_CLOSED, closed_surface
+from fairdice.shapes.mesh.solids import arrays, manifold
 from fairdice.shapes.polytope import Ints
 from fairdice.shapes.surface import compacted, solid_mesh
 
@@ -73,9 +75,6 @@ def less_negatives(item: Sequence[Part]) -> list[Part]:
     """The solid parts of one item on the bed, with its negative parts cut out of them."""
     if not any(part.negative for part in item):
         return list(item)
-    from manifold3d import Manifold
-
-    from fairdice.shapes.mesh.solids import arrays, manifold
 
     def whole(part: Part) -> Manifold:
         vertices, triangles, _ = closed_surface(part.vertices, part.triangles)

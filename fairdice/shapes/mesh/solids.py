@@ -1,13 +1,17 @@
-"""Solids as manifold3d holds them, for cutting and joining. Importing it is slow, so do it late."""
+"""Solids as manifold3d holds them, for cutting and joining."""
 
 import numpy as np
-from manifold3d import Manifold, ManifoldError, Mesh64
+from manifold3d import CrossSection, Manifold, ManifoldError, Mesh64
 
 from fairdice.errors import InputError
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.mass import Moments, cone_moments
 from fairdice.shapes.polytope import Ints
 from fairdice.shapes.surface import compacted
+
+_THIN = 0.11  # of the cube root of the volume: 1.8 mm on a 16 mm die
+_BULK, _SHRUNK = 0.5, 0.9  # without what is thin, over this share of it is left, and under this of its hull
+_SLICES = 24
 
 
 def manifold(vertices: Floats, triangles: Ints) -> Manifold:
@@ -30,3 +34,26 @@ def arrays(solid: Manifold) -> tuple[Floats, Ints]:
 def moments(solid: Manifold) -> Moments:
     vertices, triangles = arrays(solid)
     return cone_moments(vertices[triangles])
+
+
+def seems_supported(vertices: Floats, triangles: Ints, volume: float) -> bool:
+    """Whether thin things, such as fins, reach well beyond a thick body."""
+
+    def stacked_hull(sections: list[CrossSection], heights: Floats) -> float:
+        rings = [(ring, z) for s, z in zip(sections, heights, strict=True) for ring in s.hull().to_polygons()]
+        return Manifold.hull_points(np.vstack([np.insert(ring, 2, z, axis=1) for ring, z in rings])).volume()
+
+    try:
+        solid = manifold(vertices, triangles)
+    except InputError:
+        return False
+    radius = _THIN * np.cbrt(volume) / 2
+    for axes in (np.roll(np.eye(3), turn, axis=0) for turn in range(3)):  # a plate is thin across two of them
+        turned, along = solid.transform(np.column_stack([axes, np.zeros(3)])), vertices @ axes[2]
+        heights = np.linspace(along.min(), along.max(), 2 * _SLICES + 1)[1::2]
+        whole = [turned.slice(height).simplify(radius / 50) for height in heights]
+        thick = [section.offset(-radius, quality=12).offset(radius, quality=12) for section in whole]
+        has_bulk = sum(s.area() for s in thick) > _BULK * sum(s.area() for s in whole)
+        if has_bulk and stacked_hull(thick, heights) < _SHRUNK * stacked_hull(whole, heights):
+            return True
+    return False
