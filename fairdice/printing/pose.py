@@ -4,18 +4,21 @@ Most of a printer's errors depend only on how steeply a face looks up or down. S
 faces that have the same slope on the bed, whatever their size.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from manifold3d import Manifold
 from scipy.spatial import ConvexHull
 from trimesh import Trimesh
 from trimesh.creation import icosphere
 
 from fairdice.errors import InputError
-from fairdice.printing.plating.edges import Edges, edges_of, notch_floors, placed
+from fairdice.printing.plating.edges import within_bevels, Edges, edges_of, notch_floors, notches, placed
 from fairdice.printing.plating.fins import LIFT_MM, fin_tops
 from fairdice.printing.printers import Printer
+from fairdice.printing.solids import to_manifold
 from fairdice.shapes.die import NO_FACE, Die, Flat
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.made_of import bed_normal
@@ -40,7 +43,8 @@ class Pose:
     die: Die
     down: Floats  # unit, towards the bed, in the die's own frame
     fins: bool
-    may_notch: bool = False  # its edges may be grooved, to hide the printer's marks
+    notched: bool = False  # its edges are grooved, if its faces have room
+    bevelled: bool = False  # along every edge, so that the first layer's flare stays within its faces
 
     @property
     def name(self) -> str:
@@ -49,7 +53,10 @@ class Pose:
 
     @cached_property
     def blank(self) -> Trimesh:
-        return self.die.build_mesh()
+        """The solid that touches the table, in the die's own frame."""
+        if not self.bevelled:
+            return self.die.build_mesh()
+        return to_printable(to_manifold(self.die.build_mesh()) ^ within_bevels(edges_of(self.die)))
 
     @cached_property
     def placing(self) -> Floats:
@@ -77,12 +84,7 @@ class Pose:
 
     @cached_property
     def notch_floors(self) -> Floats | None:
-        """Those of the standing die, if its edges are notched: only a plain isohedron's are."""
-        die = self.die
-        if not (self.fins and self.may_notch) or die.is_mesh or die.hull.rounding or die.hull.arcs:
-            return None
-        areas, heights = [_area(flat) for flat in die.flats], die.hull.reach(die.normals, np.zeros(3))
-        return notch_floors(self.edges) if max(np.ptp(areas), np.ptp(heights)) < 1e-6 else None
+        return notch_floors(self.edges) if self.notched else None
 
     @cached_property
     def tops(self) -> list[Floats]:
@@ -101,8 +103,25 @@ class Pose:
 def pose_of(die: Die, printer: Printer, pose: str | None = None, fins: bool = False) -> Pose:
     """The pose that prints fairest, or the best that is "flat", "upright", or on `fins`.
 
-    It follows from the blank's shape alone. A die that stands on a flat gets no fins, and any other does.
+    Its direction follows from the blank's shape alone. A die that stands on a flat gets no fins.
     """
+    plain = _plain_pose(die, printer, pose, fins)
+    if printer.name == "resin" or die.material.is_sparse or not _is_sharp_isohedron(die):  # resin is sanded
+        return plain
+    if plain.fins:
+        return replace(plain, notched=True)
+    return replace(plain, bevelled=die.lettering is not None)  # a blank is left for its maker to finish
+
+
+def _is_sharp_isohedron(die: Die) -> bool:
+    """One of ours. A mesh is its maker's design, and is written as it is."""
+    if die.is_mesh or die.hull.rounding or die.hull.arcs or any(face.kind != "face" for face in die.faces):
+        return False
+    areas, heights = [_area(flat) for flat in die.flats], die.hull.reach(die.normals, np.zeros(3))
+    return bool(max(np.ptp(areas), np.ptp(heights)) < 1e-6)
+
+
+def _plain_pose(die: Die, printer: Printer, pose: str | None, fins: bool) -> Pose:
     if fins and pose == "flat":
         raise InputError("Fins hold a die upright, so they do not go with --pose flat. Leave one out.")
     if die.material.is_sparse:
@@ -116,7 +135,7 @@ def pose_of(die: Die, printer: Printer, pose: str | None = None, fins: bool = Fa
     if below.normal @ down > _LEVEL and (below.face != NO_FACE or _area(below) > _MIN_FOOT_MM2):
         return Pose(die, below.normal, False)
     if fins or pose == "upright" or _gains_from_fins(die, printer):
-        return Pose(die, down, True, may_notch=printer.name != "resin")  # resin is sanded
+        return Pose(die, down, True)
     return Pose(die, _on_a_face(die), False)
 
 

@@ -12,10 +12,8 @@ from matplotlib.textpath import TextPath
 
 from fairdice.printing.engrave import engrave
 from fairdice.printing.lettering import Lettering
-from fairdice.printing.plating.piece import Setup, prepared
 from fairdice.printing.solids import to_manifold
 from fairdice.printing.tops import has_own_tops, top_clearances
-from fairdice.printing.write import file_content
 from fairdice.readers.dice.text import read_die
 from fairdice.shapes.die import ROLL_AGAIN
 
@@ -77,10 +75,8 @@ def corners_of(solid):
 
 def check_die(die, path):
     engraved = engrave(die, Lettering(mark="none"))
-    setup = Setup(pose="flat")
-    piece = prepared(engraved, setup, in_parts=False)
-    path.write_bytes(file_content([piece], path, setup))
-    mesh = trimesh.load_mesh(path).apply_transform(np.linalg.inv([*piece.placing, [0, 0, 0, 1]]))
+    engraved.body.export(path)
+    mesh = trimesh.load_mesh(path)
     assert mesh.is_watertight and mesh.is_winding_consistent and mesh.body_count == 1 and mesh.volume > 0
 
     # Shrunk a little, the blank less the file leaves only what was cut.

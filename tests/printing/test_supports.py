@@ -139,6 +139,13 @@ def test_notches_hide_the_stubs_and_change_neither_the_hull_nor_the_balance(die)
     )
 
 
+def test_on_a_face_the_first_layer_leaves_room_for_its_flare(tmp_path):
+    solid = to_manifold(trimesh.load_mesh(fd.export("d6", tmp_path / "d6.stl").path))
+    widths = [np.ptp(np.reshape(solid.slice(z).bounds(), (2, 2)), axis=0) for z in (0.1, 0.5, 15.9)]
+    assert (widths[0] < 16 - 2 * 0.15).all() and widths[1] == pytest.approx(16)
+    assert widths[2] == pytest.approx(widths[0], abs=1e-3)  # every edge is alike
+
+
 def test_a_turned_mesh_stands_as_its_shape_does(tmp_path):
     mesh = fd.read_die("d20").build_mesh()
     mesh.apply_transform(trimesh.transformations.rotation_matrix(1, [1, 2, 3], [40, 0, 0]))

@@ -43,21 +43,33 @@ def apart(a, b, gap):
     return (np.maximum(a[0] - b[1], b[0] - a[1])[:2] > gap).any()
 
 
+@pytest.mark.usefixtures("one_figure")
 def test_dice_lie_on_a_face_within_the_bed_and_the_command_writes_the_same(cli):
     said = cli("plate", *ITEMS, "--pose", "flat", "--bed", "70x60", "--out", "a.stl", "--json").json
     assert said["files"] == {"stl": "a.stl"} and [die["name"] for die in said["dice"]] == NAMES
     again = pickle.loads(pickle.dumps(fd.plate(ITEMS, "b.stl", bed=BED, pose="flat")))
     assert again.path.read_bytes() == Path("a.stl").read_bytes()
     bodies = trimesh.load_mesh("a.stl").split()
-    assert sorted(body.volume for body in bodies) == pytest.approx(
-        sorted(each.die.mass.volume for each in again.dice), rel=1e-3
-    )
+    lost = np.sort([each.die.mass.volume for each in again.dice]) - np.sort([b.volume for b in bodies])
+    assert ((lost > -0.01) & (lost < 20)).all()  # mm³, to bevels
     for body in bodies:
         assert (body.bounds[0] >= [2.99, 2.99, 0]).all() and (
             body.bounds[1, :2] <= np.subtract(BED, 2.99)
         ).all()
         assert body.area_faces[(body.triangles[:, :, 2] == 0).all(axis=1)].sum() > 30
     assert all(apart(a.bounds, b.bounds, 2.99) for a, b in combinations(bodies, 2))
+
+
+def test_a_plate_is_graded_by_its_worst_die_in_one_short_answer_and_one_report(tmp_path):
+    (folder := tmp_path / "private").mkdir()
+    laid = fd.plate(["2*d4", "d8"], folder / "a.stl", blank=True, report=folder / "a.html", workers=1)
+    said, lines = laid.to_json(), str(laid).splitlines()
+    assert [die["grade"] for die in said["dice"]] == ["fair", "fair", laid.grade] and laid.grade != "fair"
+    assert said["as_printed"] == said["dice"][2]["as_printed"] and said["headline"] == lines[0]
+    assert all(word in lines[0] for word in (laid.grade.title(), "d8", "assumed")) and len(lines) <= 12
+    assert "--pose upright" in str(laid)
+    page = (folder / "a.html").read_text()
+    assert "On 19 in 20 FDM prints" in page and "private" not in page
 
 
 def test_numerals_match_where_alone_they_would_not(plates, tmp_path):
@@ -139,6 +151,7 @@ def test_the_default_file_asks_every_slicer_for_solid_infill_and_aligned_seams(p
     assert cura == ["100"] * len(objects) == ["100"] * 4
 
 
+@pytest.mark.usefixtures("one_figure")
 def test_resin_gets_open_cuts_that_survive_sanding(cli):
     ran = cli(
         "plate", "d4", "d6", "--printer", "resin", "--fins", "--out", "a.3mf", "--slicer", "orca", "--json"

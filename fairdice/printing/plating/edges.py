@@ -2,7 +2,7 @@
 
 Bumpers are beads that guard them until they are sanded off. Notches are grooves that hold the stubs of fins
 and the slicer's seams. They stop short of the corners, so the die touches the table as it did, and every
-edge has one, so its mass keeps its symmetry.
+edge has one, so its mass keeps its symmetry. Bevels hold the flare of a die that is printed on a face.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from scipy.spatial.transform import Rotation
 from fairdice.printing.solids import around, union
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
-from fairdice.shapes.polytope import BOX_NORMALS, Ints, unit_vectors
+from fairdice.shapes.polytope import BOX_NORMALS, intersect, Ints, unit_vectors
 
 _PIECES_OF_A_RIM = 48
 _MAX_TRUE_CORNERS = 400  # a mesh with more has them only to look round
@@ -27,6 +27,7 @@ _MIN_RADIUS_MM = 0.1
 _NUMERAL_CLEARANCE_MM = 0.1
 _TAPER = 0.85  # a rod's lower end hides within the rod below
 _BALL = np.asarray(Manifold.sphere(1, 12).to_mesh64().vert_properties)
+_BEVEL_DEPTH, _BEVEL_WIDTH = 0.3, 0.5  # at most; the width is on each face, whose numerals keep further off
 _NOTCH_HALF_WIDTH = 0.6  # from lip to lip, it has room for a fin's tip
 _NOTCH_DEPTH = 0.35  # below the lips: more than a stub, and hollow enough for a slicer to put its seam there
 _NOTCH_CLEAR = 1.3  # times the distance from a corner at which two grooves would meet
@@ -99,6 +100,15 @@ def _distance(points: Floats, start: Floats, end: Floats) -> float:
     run = end - start
     nearest = ((points - start) @ run / (run @ run)).clip(0, 1)
     return float(np.linalg.norm(points - start - nearest[:, None] * run, axis=1).min())
+
+
+def within_bevels(edges: Edges) -> Manifold:
+    """The solid behind a plane that cuts off each edge of a die round the origin."""
+    outward, _, _ = _sections(edges)
+    sines = np.linalg.norm(edges.normals[:, 0] - edges.normals[:, 1], axis=1) / 2
+    ridges = (edges.corners[edges.ends[:, 0]] * outward).sum(axis=1)
+    depths = np.minimum(_BEVEL_DEPTH, _BEVEL_WIDTH * sines)
+    return Manifold.hull_points(intersect(outward, ridges - depths).corners)
 
 
 def notch_floors(edges: Edges) -> Floats | None:

@@ -11,7 +11,7 @@ from trimesh.graph import connected_components
 from fairdice.errors import InputError
 from fairdice.printing.engrave import Engraved
 from fairdice.printing.plating.bed import Spot, move_to
-from fairdice.printing.plating.edges import bumpers, notches, placed
+from fairdice.printing.plating.edges import notches, edges_of, within_bevels, bumpers, placed
 from fairdice.printing.plating.fins import fins
 from fairdice.printing.pose import Pose, pose_of
 from fairdice.printing.printers import PRINTERS, Printer, printer_named
@@ -49,7 +49,7 @@ class Setup:
 
     def pose_of(self, die: Die) -> Pose:
         pose = pose_of(die, self.for_die(die).printer, self.pose, self.fins)
-        return replace(pose, may_notch=False) if self.bumpers else pose
+        return replace(pose, notched=False, bevelled=False) if self.bumpers else pose
 
     def lines_cuts(self, die: Die) -> bool:
         """Whether a 3MF has a second colour under the cuts. In a sparse die, its walls would add mass."""
@@ -95,6 +95,8 @@ def prepared(solid: Engraved | Die, setup: Setup, *, in_parts: bool, name: str =
     numerals = [placed(each, pose.placing) for each in _figures(solid)] if pose.fins or setup.bumpers else []
     if pose.notch_floors is not None:
         parts[BODY] -= notches(pose.edges, pose.notch_floors, numerals)
+    if pose.bevelled:
+        parts[BODY] ^= within_bevels(edges_of(die)).transform(pose.placing)
     if setup.bumpers:
         if die.hull.rounding or not len(pose.edges.ends):
             warnings.append("The die has no sharp edges, so it gets no bumpers.")

@@ -22,6 +22,7 @@ from fairdice.shapes.die import Die
 from fairdice.shapes.size import size_of
 from fairdice.stats.verdict import Grade, Verdict, shop_bias, verdict
 from fairdice.tasks.export.text import (
+    fairer_pose,
     how_to_print,
     how_to_read,
     label_list,
@@ -141,6 +142,7 @@ class Written(Result):
         blocks: list[Block] = [
             f"By die: {textwrap.shorten(', '.join(figures), 250, placeholder=' …')}." * several,
             f"Most of the bias comes from {self.as_printed.limit}. {grade_rule(judged)}",
+            "" if judged.fair else fairer_pose(self.setup, worst.die),
             f"Wrote {self.path.name if full else self.path}: {contents}.",
             " ".join([label_sizes(engraved), *readings]) if engraved else "",
             " ".join(self.notes),

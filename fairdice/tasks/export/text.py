@@ -8,6 +8,7 @@ import numpy as np
 
 from fairdice.printing.engrave import Engraved
 from fairdice.printing.plating.piece import Setup
+from fairdice.printing.pose import pose_of
 from fairdice.printing.write import holds_parts
 from fairdice.shapes.die import Die
 from fairdice.shapes.labels import rising
@@ -56,6 +57,13 @@ def how_to_print(path: Path, setup: Setup, dice: Sequence[Die], engraved: bool) 
     removals = ["snap off the fins"] * any(pose.fins for pose in poses)
     removals += ["sand the bumpers level with the faces"] * setup.bumpers
     return lines + [f"After printing, {' and '.join(removals)}."] * bool(removals)
+
+
+def fairer_pose(setup: Setup, die: Die) -> str:
+    """Advice for an isohedron that lies on a face: upright, its faces are more nearly alike."""
+    if die.material.is_sparse or setup.pose_of(die).fins:
+        return ""
+    return "It prints fairer on fins, with --pose upright." * pose_of(die, setup.printer, "upright").notched
 
 
 def how_to_read(engraved: Engraved) -> str:
