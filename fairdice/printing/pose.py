@@ -4,21 +4,19 @@ Most of a printer's errors depend only on how steeply a face looks up or down. S
 faces that have the same slope on the bed, whatever their size.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from manifold3d import Manifold
 from scipy.spatial import ConvexHull
 from trimesh import Trimesh
 from trimesh.creation import icosphere
 
 from fairdice.errors import InputError
-from fairdice.printing.plating.edges import within_bevels, Edges, edges_of, notch_floors, notches, placed
+from fairdice.printing.plating.edges import Edges, edges_of, notch_floors, placed, within_bevels
 from fairdice.printing.plating.fins import LIFT_MM, fin_tops
 from fairdice.printing.printers import Printer
-from fairdice.printing.solids import to_manifold
+from fairdice.printing.solids import to_manifold, to_printable
 from fairdice.shapes.die import NO_FACE, Die, Flat
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.made_of import bed_normal

@@ -108,7 +108,18 @@ def test_a_real_slicer_needs_no_repair(d7, suffix, parts, tmp_path):
 @pytest.mark.parametrize("nozzles", ["0.4", "0.4,0.4"])
 def test_one_3mf_prints_solid_with_open_cuts_in_one_colour_or_two(nozzles, tmp_path):
     written = fd.export("d6:size=10", tmp_path / "die.3mf", depth=1.1, stroke_weight=0.1)
-    slicer(written.path, "--nozzle-diameter", nozzles, "--skirts", "0", "--layer-height", "0.25", "--first-layer-height", "0.25", "--export-gcode")
+    slicer(
+        written.path,
+        "--nozzle-diameter",
+        nozzles,
+        "--skirts",
+        "0",
+        "--layer-height",
+        "0.25",
+        "--first-layer-height",
+        "0.25",
+        "--export-gcode",
+    )
     gcode = (tmp_path / "die.gcode").read_text()
     used = [1000 * float(cm3) for cm3 in re.search(r"used \[cm3\] = (.*)", gcode)[1].split(",")]
     assert len(used) == len(nozzles.split(",")) and min(used) > 0

@@ -50,8 +50,8 @@ def test_dice_lie_on_a_face_within_the_bed_and_the_command_writes_the_same(cli):
     again = pickle.loads(pickle.dumps(fd.plate(ITEMS, "b.stl", bed=BED, pose="flat")))
     assert again.path.read_bytes() == Path("a.stl").read_bytes()
     bodies = trimesh.load_mesh("a.stl").split()
-    lost = np.sort([each.die.mass.volume for each in again.dice]) - np.sort([b.volume for b in bodies])
-    assert ((lost > -0.01) & (lost < 20)).all()  # mm³, to bevels
+    kept = np.sort([body.volume for body in bodies]) / np.sort([each.die.mass.volume for each in again.dice])
+    assert ((kept > 0.99) & (kept < 1.00001)).all()  # bevels take the rest
     for body in bodies:
         assert (body.bounds[0] >= [2.99, 2.99, 0]).all() and (
             body.bounds[1, :2] <= np.subtract(BED, 2.99)
@@ -86,6 +86,7 @@ def test_a_saved_die_keeps_its_engraving_beside_a_set(cli):
     laid = fd.plate(["die.json", "set.txt"], "a.3mf")
     assert [each.name for each in laid.dice] == ["die.json", "set <Red & Co>", "set Blue"]
     assert laid.dice[0].die.mass.volume == first.die.mass.volume and not laid.warnings
+    assert [each["player"] for each in laid.going_first[0].to_json()["first"]] == ["<Red & Co>", "Blue"]
 
 
 def test_the_named_sets_hold_the_usual_dice():

@@ -16,7 +16,7 @@ from scipy.spatial.transform import Rotation
 from fairdice.printing.solids import around, union
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
-from fairdice.shapes.polytope import BOX_NORMALS, intersect, Ints, unit_vectors
+from fairdice.shapes.polytope import BOX_NORMALS, Ints, intersect, unit_vectors
 
 _PIECES_OF_A_RIM = 48
 _MAX_TRUE_CORNERS = 400  # a mesh with more has them only to look round

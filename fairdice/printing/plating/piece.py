@@ -11,7 +11,7 @@ from trimesh.graph import connected_components
 from fairdice.errors import InputError
 from fairdice.printing.engrave import Engraved
 from fairdice.printing.plating.bed import Spot, move_to
-from fairdice.printing.plating.edges import notches, edges_of, within_bevels, bumpers, placed
+from fairdice.printing.plating.edges import bumpers, edges_of, notches, placed, within_bevels
 from fairdice.printing.plating.fins import fins
 from fairdice.printing.pose import Pose, pose_of
 from fairdice.printing.printers import PRINTERS, Printer, printer_named

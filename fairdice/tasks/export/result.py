@@ -31,6 +31,7 @@ from fairdice.tasks.export.text import (
     size_words,
 )
 from fairdice.tasks.options.simulation import Simulation
+from fairdice.tasks.sets.printed import GoingFirst
 
 _FROM_THE_BEST = ("fair", "playable", "undecided", "biased")
 
@@ -91,7 +92,8 @@ class Written(Result):
     def to_json(self) -> dict[str, Any]:
         return {
             "headline": self.headline,
-            **self._judged(self._worst.die),
+            "grade": self.grade,
+            "as_printed": self.as_printed.to_json(),
             "max_bias": self.max_bias,
             "files": {self.path.suffix.lower().removeprefix("."): str(self.path)},
             **self.setup.to_json(self._kinds),
@@ -127,29 +129,32 @@ class Written(Result):
         bias, playable = self._figures[die].bias_95, shop_bias(len(die.target))
         return verdict(bias, self.max_bias, playable=playable, doubts=[die.doubt])
 
-    def _judged(self, die: Die) -> dict[str, Any]:
-        return {"grade": self._verdict(die).grade, "as_printed": self._figures[die].to_json()}
+    def _answer(self) -> tuple[str, list[Block]]:
+        """The headline, and what explains it."""
+        worst, several = self._worst, len(self._kinds) > 1
+        judged = self._verdict(worst.die)
+        tables = self._simulation.conditions.where + f", for its worst die ({worst.name})" * several
+        figures = [
+            f"{own[0].name} {self._figures[die].bias_95.value:.1%}" for die, own in self._kinds.items()
+        ]
+        advice = "" if judged.fair else fairer_pose(self.setup, worst.die)
+        return f"{printed_line(judged, self.as_printed, tables)} {worst.die.assumed}".strip(), [
+            f"By die: {textwrap.shorten(', '.join(figures), 250, placeholder=' …')}." * several,
+            f"Most of the bias comes from {self.as_printed.limit}. {advice}".strip(),
+            grade_rule(judged),
+        ]
 
     def _document(self, contents: str, readings: Sequence[str], full: bool) -> Document:
-        worst, kinds = self._worst, self._kinds
-        judged, several = self._verdict(worst.die), len(kinds) > 1
-        tables = self._simulation.conditions.where + f", for its worst die ({worst.name})" * several
-        headline = f"{printed_line(judged, self.as_printed, tables)} {worst.die.assumed}".strip()
-        figures = [
-            f"{copies[0].name} {self._figures[die].bias_95.value:.1%}" for die, copies in kinds.items()
-        ]
-        engraved = [copies[0].engraved for copies in kinds.values() if copies[0].engraved]
-        blocks: list[Block] = [
-            f"By die: {textwrap.shorten(', '.join(figures), 250, placeholder=' …')}." * several,
-            f"Most of the bias comes from {self.as_printed.limit}. {grade_rule(judged)}",
-            "" if judged.fair else fairer_pose(self.setup, worst.die),
+        (headline, blocks), kinds = self._answer(), self._kinds
+        engraved = [own[0].engraved for own in kinds.values() if own[0].engraved]
+        blocks += [
             f"Wrote {self.path.name if full else self.path}: {contents}.",
             " ".join([label_sizes(engraved), *readings]) if engraved else "",
             " ".join(self.notes),
             *how_to_print(self.path, self.setup, list(kinds), bool(engraved)),
         ]
         if not full:
-            return Document(self.path.name, headline, blocks, judged.grade)
+            return Document(self.path.name, headline, blocks, self.grade)
         rows = [
             [
                 first.name,
@@ -162,16 +167,17 @@ class Written(Result):
             for die, (first, *others) in kinds.items()
             for own in [self._verdict(die)]
         ]
+        worst = self._worst
         blocks += [
             Bullets(self.warnings),
             Grid(["Die", "Count", "Size", "Labels", "Grade", f"On {self.as_printed.where}"], rows),
-            Section(f"As printed{f': {worst.name}' * several}", printed_blocks(self.as_printed)),
+            Section("As printed" + f": {worst.name}" * (len(kinds) > 1), printed_blocks(self.as_printed)),
             Facts(self._simulation.facts()),
         ]
         solid = (
             Solid(worst.engraved.body, worst.engraved.numerals) if worst.engraved else tagged_solid(worst.die)
         )
-        return Document(self.path.name, headline, blocks, judged.grade, solid=solid)
+        return Document(self.path.name, headline, blocks, self.grade, solid=solid)
 
 
 @dataclass(frozen=True, eq=False)
@@ -206,14 +212,26 @@ class Plate(Written):
     """A file of dice on one bed."""
 
     bed: Bed
+    going_first: tuple[GoingFirst, ...]  # for each Go First set on it
+    _is_one_set: bool
+
+    @property
+    def grade(self) -> Grade:
+        """That of its worst die or, if it is one Go First set, of the order of play."""
+        return self.going_first[0].grade if self._is_one_set else super().grade
 
     @property
     def warnings(self) -> tuple[str, ...]:
         return _said_once((each.name, warning) for each in self.dice for warning in each.warnings)
 
     def to_json(self) -> dict[str, Any]:
-        dice = [each.to_json() | self._judged(each.die) for each in self.dice]
-        return super().to_json() | {"dice": dice, "bed_mm": [self.bed.width, self.bed.depth]}
+        dice = [
+            each.to_json()
+            | {"grade": self._verdict(each.die).grade, "as_printed": self._figures[each.die].to_json()}
+            for each in self.dice
+        ]
+        sets = [each.to_json() for each in self.going_first]
+        return super().to_json() | {"dice": dice, "sets": sets, "bed_mm": [self.bed.width, self.bed.depth]}
 
     def document(self, full: bool = False) -> Document:
         count = f"{len(self.dice)} dice" if len(self.dice) > 1 else "1 die"
@@ -223,6 +241,12 @@ class Plate(Written):
             if each.engraved and not all(cut.group.endswith("on top") for cut in each.engraved.cuts)
         )
         return self._document(f"{count} on a bed of {self.bed}", readings, full)
+
+    def _answer(self) -> tuple[str, list[Block]]:
+        if self._is_one_set:
+            return self.going_first[0].headline, self.going_first[0].blocks()
+        headline, blocks = super()._answer()
+        return headline, [*blocks, " ".join(each.headline for each in self.going_first)]
 
 
 def _said_once(remarks: Iterable[tuple[str, str]]) -> tuple[str, ...]:

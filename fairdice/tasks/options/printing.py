@@ -28,11 +28,6 @@ def setup_for(request: Printing) -> Setup:
     )
 
 
-def take_setup(options: dict) -> tuple[Setup, dict]:
-    own = {name: options.pop(name) for name in Printing.options() if name in options}
-    return setup_for(Printing(**own)), options | {"printer": own.get("printer")}
-
-
 def _colours(given: object) -> tuple[str, str]:
     """As #RRGGBB. The # may be left out, since a shell takes it for the start of a comment."""
     words = map(str, given) if isinstance(given, list | tuple) else re.split("[,;]", str(given))

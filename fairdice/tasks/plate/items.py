@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from fairdice.shapes.die import Die
 from fairdice.tasks.export.finish import Order, order_for
 from fairdice.tasks.export.request import MESH_OPTIONS, Writing
 from fairdice.tasks.options.printing import setup_for
-from fairdice.tasks.sets.printed import kit_for
+from fairdice.tasks.sets.printed import Kit, kit_for
 
 MAX_DICE = 200
 MAX_FACES = 1500  # of all the dice together: each numeral takes a thousand triangles or more
@@ -36,6 +36,11 @@ Item = Die | LabelledSet | PathLike
 _MAX_BED_MM = 5000
 _TIMES = "[x×*]|by"
 _COPIES = re.compile(r"(\d{1,9})\s*(?:[*×]\s*(?=\S)|x\s*(?=\S)|(?=d[\d%]))(.*)", re.DOTALL | re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SetOrder(Order):
+    kit: Kit  # the Go First set that this die belongs to
 
 
 def read_items(items: Item | Sequence[Item], request: Writing) -> list[Order]:
@@ -107,7 +112,7 @@ def _set_orders(labelled: LabelledSet, request: Writing) -> Iterator[Order]:
     kit = kit_for(labelled, request, setup_for(request))
     for player, blank in kit.blanks:
         name, own = f"{labelled.name or 'set'} {player}", None if request.blank else kit.lettering
-        yield Order(name, blank, blank, own, notes=kit.notes)
+        yield SetOrder(name, blank, blank, own, notes=kit.notes, kit=kit)
 
 
 def _is_file(item: object) -> bool:

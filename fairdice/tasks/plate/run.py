@@ -14,13 +14,15 @@ from fairdice.printing.plating.edges import placed
 from fairdice.printing.plating.piece import Setup
 from fairdice.printing.printers import printer_named
 from fairdice.runs.progress import ProgressBar
+from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.tasks.export.finish import Order, check_named_labels
 from fairdice.tasks.export.result import Plate
 from fairdice.tasks.export.run import checked_judging, checked_outputs, placed_die, ready, write_files
-from fairdice.tasks.plate.items import read_bed, read_items
+from fairdice.tasks.plate.items import SetOrder, read_bed, read_items
 from fairdice.tasks.plate.request import PlateRequest
 from fairdice.tasks.request import public_call
+from fairdice.tasks.sets.printed import GoingFirst, Kit
 
 _ABOVE_THE_LIMIT = 1.02  # so that rounding leaves no stroke too thin
 
@@ -58,9 +60,21 @@ def plate(request: PlateRequest) -> Plate:
     spots = spots_for(names, np.array([np.ptp(piece.bounds, axis=0) for piece in pieces]), room)
     laid = [piece.moved(move_to(spot, piece.bounds)) for piece, spot in zip(pieces, spots, strict=True)]
     notes = dict.fromkeys(note for order in orders for note in order.notes)
-    result = Plate(path, tuple(map(placed_die, made, laid)), setup, tuple(notes), *judging, room)
+    sets = _going_first(orders, [each.die for each, _ in done])
+    is_one_set = len(sets) == 1 and all(isinstance(order, SetOrder) for order in orders)
+    result = Plate(
+        path, tuple(map(placed_die, made, laid)), setup, tuple(notes), *judging, room, sets, is_one_set
+    )
     write_files(result, request, laid)
     return result
+
+
+def _going_first(orders: list[Order], dice: list[Die]) -> tuple[GoingFirst, ...]:
+    sets: dict[Kit, list[Die]] = {}
+    for order, die in zip(orders, dice, strict=True):
+        if isinstance(order, SetOrder):
+            sets.setdefault(order.kit, []).append(die)
+    return tuple(kit.going_first(own) for kit, own in sets.items())
 
 
 def _in_one_style(orders: list[Order]) -> list[Order]:
