@@ -14,8 +14,7 @@ from numba import njit
 import fairdice as fd
 from fairdice.physics.conditions import TABLES, THROWS, Table, Throw
 from fairdice.physics.engine import is_installed, prepare
-from fairdice.physics.fast.flight import fly
-from fairdice.physics.fast.gaps import closes_at, gap_of, path_ahead
+from fairdice.physics.fast.flight import closes_at, fly, gap_of, path_ahead
 from fairdice.physics.fast.impact import Demand, strike
 from fairdice.physics.fast.lanes import WIDTH, fma, load, store
 from fairdice.physics.fast.model import Dynamics
@@ -74,8 +73,8 @@ def _step_but_corners(dynamics, state):
     up, velocity, spin = load_vector(state, 0), load_vector(state, 3), load_vector(state, 6)
     # As constants, so that the code holds just what runs: no rolling friction, and five midpoint passes.
     dynamics = Dynamics(*dynamics[:5], 0.0, *dynamics[6:-1], 5)
-    path = path_ahead(dynamics, up, velocity, spin, load(state, 9), load(state, 10))
-    up, velocity, spin, height = fly(dynamics, up, velocity, spin, load(state, 9), load(state, 11))
+    path = path_ahead(dynamics, up, velocity, spin, load(state, 9), load(state, 10), 1)
+    up, velocity, spin, height, _ = fly(dynamics, up, velocity, spin, load(state, 9), load(state, 11))
     arm = load_vector(state, 12)
     demand = Demand(height, load_vector(state, 15), load_vector(state, 15))
     velocity, spin = strike(dynamics, up, velocity, spin, arm, demand, OnCorner())

@@ -2,7 +2,7 @@
 
 It works in the world's frame, in small fixed steps, and solves all contacts together by projected
 Gauss-Seidel (Moreau's time stepping). It shares the starts and the stop rule with the two engines,
-but no flight or contact code. The flats of a sphere must not meet.
+but no flight or contact code. The flats of a sphere must not meet, and there is no tray.
 """
 
 from math import cos, sin, sqrt
@@ -11,9 +11,13 @@ import numpy as np
 from numba import njit
 
 from fairdice.compiled import cached_njit
-from fairdice.physics.body import BOUNCE_THRESHOLD, EDGE_FADE, TIME_LIMIT, Body
-from fairdice.physics.endings import AT_REST, MOVING, Endings
-from fairdice.physics.starts import Starts
+from fairdice.physics.body import BOUNCE_THRESHOLD, EDGE_FADE
+from fairdice.physics.endings import MOVING
+from fairdice.physics.fast.kernel import judge_one
+from fairdice.physics.fast.model import STATE_ROWS
+from fairdice.physics.starts import COLUMNS, HEIGHT, PLACE, TIME
+from fairdice.physics.tosser import Engine
+from fairdice.shapes.polytope import plane_axes
 
 STEP = 0.004  # in engine units: 0.13 ms for a reach of 10 mm
 LOOK_EVERY = 1.0
@@ -22,11 +26,10 @@ UP = 0.0, 0.0, 1.0
 part = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)  # quicker to compile
 
 
-class SmallSteps:
+class SmallSteps(Engine):
     def __init__(self, die, table, throw, step=STEP):
-        self.body = body = Body.of(die)
-        self.starts, self.endings = Starts.of(body, throw), Endings.of(body, table)
-        hull, reach = die.hull, body.reach_mm
+        super().__init__(die, table, throw)
+        body, hull, reach = self.body, die.hull, self.body.reach_mm
         self.model = (
             np.array(
                 [[*body.points(a.centre), *body.directions(a.axis), a.radius / reach] for a in hull.arcs]
@@ -39,30 +42,20 @@ class SmallSteps:
             round(LOOK_EVERY / step),
         )
 
-    def toss(self, seed, first, count):
-        inertia, (up, ahead, spin) = (
-            self.body.inertia,
-            self.starts.draw(seed, first, count).transpose(1, 0, 2),
-        )
-        rotations = np.stack([ahead, np.cross(up, ahead), up], axis=1)
-        motions = np.zeros((count, 2, 3))  # velocity and angular momentum
-        motions[:, 0, 0], motions[:, 1] = (
-            self.starts.speed,
-            np.einsum("nij,nj->ni", rotations, spin * inertia),
-        )
-        heights, endings, still = np.full(count, self.starts.height), np.full(count, MOVING), np.zeros(count)
-        for _ in range(round(TIME_LIMIT / LOOK_EVERY)):
-            if not len(moving := np.flatnonzero(endings == MOVING)):
-                break
-            advance(moving, rotations, motions, heights, *self.model)
-            velocity, momentum = np.einsum("nij,nki->knj", rotations, motions)
-            up, spin = rotations[:, 2], momentum / inertia
-            endings[moving] = self.endings.certain(
-                up[moving], velocity[moving], spin[moving], heights[moving]
-            )
-            still = np.where(np.abs(motions).max(axis=(1, 2)) < 1e-3, still + LOOK_EVERY, 0)
-            endings[(endings == MOVING) & (still > 10)] = AT_REST
-        return self.endings.tally(endings, up, velocity, spin, 0)
+    def run(self, tosses):
+        inertia = self.body.inertia
+        for toss in tosses:
+            up, velocity, spin = toss[:PLACE].reshape(3, 3).astype(float)
+            rotation, judged = np.vstack([plane_axes(up), up]), np.zeros((STATE_ROWS, 1))
+            rotation[1] = np.cross(up, rotation[0])
+            motion, height = np.array([velocity, spin * inertia]) @ rotation.T, float(toss[HEIGHT])
+            while not judged[TIME, 0] or judge_one(self.stops, judged) == MOVING:
+                height = advance(rotation, motion, height, *self.model)
+                velocity, momentum = motion @ rotation
+                judged[:PLACE, 0] = *rotation[2], *velocity, *(momentum / inertia)
+                judged[HEIGHT], judged[TIME] = height, judged[TIME] + LOOK_EVERY
+            toss[:] = judged[:COLUMNS, 0]
+        return 0
 
 
 @part
@@ -164,58 +157,68 @@ def find_arms(rotation, rims, ball, rounding, arms):
     return count, rolls
 
 
+@part
+def on_rim(spin, axis):
+    """The part of a coin's spin that is resisted: no tipping, and less turning while it rolls."""
+    along = axis[0], axis[1], 0.0
+    roll = times(dot(spin, along) / (dot(along, along) + 1e-300), along)
+    return roll[0], roll[1], spin[2] ** 3 / (dot(roll, roll) + spin[2] ** 2 + 1e-300)
+
+
 @cached_njit(error_model="numpy")
-def advance(
-    moving, rotations, motions, heights, rims, ball, rounding, moments, bounce, friction, rolling, step, steps
-):
+def advance(rows, moving, height, rims, ball, rounding, moments, bounce, friction, rolling, step, steps):
+    """`rows` is the rotation, and `moving` the velocity and the angular momentum. Gives the height."""
     arms, impulses, least = np.zeros((4, 3)), np.zeros((4, 3)), np.zeros(4)
-    for n in moving:
-        rotation = row(rotations[n], 0), row(rotations[n], 1), row(rotations[n], 2)
-        velocity, momentum, height = row(motions[n], 0), row(motions[n], 1), heights[n]
-        impulses[:], braking = 0, (0.0, 0.0, 0.0)
-        for _ in range(steps):
-            velocity, yielding = plus(velocity, -step, UP), inverse_inertia(rotation, moments)
-            count, rolls = find_arms(rotation, rims, ball, rounding, arms)
-            touching = False
-            for k in range(count):
-                gap = height + arms[k, 2]
-                approach = -velocity[2] - cross(apply(yielding, momentum), row(arms, k))[2]
-                closes = gap < approach * step
-                # The least upward speed that the contact may have after this step.
-                least[k] = bounce * approach if closes and approach > BOUNCE_THRESHOLD else -gap / step
-                least[k] = min(least[k], 0.01) if approach <= BOUNCE_THRESHOLD else least[k]
-                touching |= closes
-            if touching:
-                for k in range(count):  # start from the last step's answer
-                    velocity = plus(velocity, 1, row(impulses, k))
-                    momentum = plus(momentum, 1, cross(row(arms, k), row(impulses, k)))
-                momentum = plus(momentum, 1, braking)
-                for _ in range(200):
-                    change = load = 0.0
-                    for k in range(count):
-                        arm, old = row(arms, k), row(impulses, k)
-                        motion = plus(velocity, 1, cross(apply(yielding, momentum), arm))
-                        relaxation = 1 / (1 + dot(arm, arm) / min(moments))
-                        normal = max(old[2] - relaxation * (motion[2] - least[k]), 0.0)
-                        pull = plus(old, -relaxation, motion)
-                        new = plus(at_most(friction * normal, (pull[0], pull[1], 0.0)), normal, UP)
-                        put(impulses, k, new)
-                        more = plus(new, -1, old)
-                        velocity, momentum = plus(velocity, 1, more), plus(momentum, 1, cross(arm, more))
-                        change, load = change + dot(more, more), load + normal
-                    spin = apply(yielding, momentum)
-                    lever = rolling if rolls else min(rolling, EDGE_FADE * sqrt(dot(spin, spin)))
-                    more = plus(at_most(lever * load, plus(braking, -min(moments), spin)), -1, braking)
-                    braking, momentum = plus(braking, 1, more), plus(momentum, 1, more)
-                    if change + dot(more, more) <= 1e-7 * load**2:
-                        break
-            if not touching or load > 10 * step:  # an impact is no guide to the next step
-                impulses[:], braking = 0, (0.0, 0.0, 0.0)
-            halfway = turned(rotation, apply(yielding, momentum), step / 2)
-            rotation = turned(rotation, apply(inverse_inertia(halfway, moments), momentum), step)
-            height += step * velocity[2]
-        for k in range(3):
-            put(rotations[n], k, rotation[k])
-        put(motions[n], 0, velocity)
-        put(motions[n], 1, momentum)
-        heights[n] = height
+    rotation = row(rows, 0), row(rows, 1), row(rows, 2)
+    velocity, momentum = row(moving, 0), row(moving, 1)
+    impulses[:], braking = 0, (0.0, 0.0, 0.0)
+    for _ in range(steps):
+        velocity, yielding = plus(velocity, -step, UP), inverse_inertia(rotation, moments)
+        count, rolls = find_arms(rotation, rims, ball, rounding, arms)
+        touching = False
+        for k in range(count):
+            gap = height + arms[k, 2]
+            approach = -velocity[2] - cross(apply(yielding, momentum), row(arms, k))[2]
+            closes = gap < approach * step
+            # The least upward speed that the contact may have after this step.
+            least[k] = bounce * approach if closes and approach > BOUNCE_THRESHOLD else -gap / step
+            least[k] = min(least[k], 0.01) if approach <= BOUNCE_THRESHOLD else least[k]
+            touching |= closes
+        if touching:
+            for k in range(count):  # start from the last step's answer
+                velocity = plus(velocity, 1, row(impulses, k))
+                momentum = plus(momentum, 1, cross(row(arms, k), row(impulses, k)))
+            momentum = plus(momentum, 1, braking)
+            for _ in range(200):
+                change = load = 0.0
+                for k in range(count):
+                    arm, old = row(arms, k), row(impulses, k)
+                    motion = plus(velocity, 1, cross(apply(yielding, momentum), arm))
+                    relaxation = 1 / (1 + dot(arm, arm) / min(moments))
+                    normal = max(old[2] - relaxation * (motion[2] - least[k]), 0.0)
+                    pull = plus(old, -relaxation, motion)
+                    new = plus(at_most(friction * normal, (pull[0], pull[1], 0.0)), normal, UP)
+                    put(impulses, k, new)
+                    more = plus(new, -1, old)
+                    velocity, momentum = plus(velocity, 1, more), plus(momentum, 1, cross(arm, more))
+                    change, load = change + dot(more, more), load + normal
+                spin = apply(yielding, momentum)
+                if ball[3] == 0:
+                    spin = on_rim(spin, apply(rotation, row(rims, 0, 3)))
+                lever = rolling if rolls else min(rolling, EDGE_FADE * sqrt(dot(spin, spin)))
+                if ball[3] == 0 and least[:count].max() > 0.01:  # a coin bounces freely
+                    lever = 0.0
+                more = plus(at_most(lever * load, plus(braking, -min(moments), spin)), -1, braking)
+                braking, momentum = plus(braking, 1, more), plus(momentum, 1, more)
+                if change + dot(more, more) <= 1e-7 * load**2:
+                    break
+        if not touching or load > 10 * step:  # an impact is no guide to the next step
+            impulses[:], braking = 0, (0.0, 0.0, 0.0)
+        halfway = turned(rotation, apply(yielding, momentum), step / 2)
+        rotation = turned(rotation, apply(inverse_inertia(halfway, moments), momentum), step)
+        height += step * velocity[2]
+    for k in range(3):
+        put(rows, k, rotation[k])
+    put(moving, 0, velocity)
+    put(moving, 1, momentum)
+    return height

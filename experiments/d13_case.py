@@ -11,6 +11,7 @@ import fairdice as fd
 from fairdice.closed_forms import solid_angle
 from fairdice.physics.conditions import TABLES, THROWS
 from fairdice.physics.fast.tosser import FastTosser
+from fairdice.physics.starts import SPIN, vectors
 from fairdice.stats.intervals import wilson
 
 MEASURED_MM = 20.255
@@ -37,10 +38,10 @@ def measure(tosses: int, step: int) -> list[tuple]:
 def by_axial_spin(die: fd.Die, tosses: int, table: str) -> list[tuple]:
     """Tosses of one throw, in fifths by how fast they start to turn about the axis."""
     tosser = FastTosser(die, TABLES[table], THROWS["roll"])
-    motions = tosser.starts.draw(0, 0, 5 * tosses)
-    axial = np.abs(tosser.body.die_directions(motions[:, 2])[:, 2]) / tosser.body.time_s
-    endings, _ = tosser.run(motions)
-    on_end = np.isin(tosser.endings.faces(endings, *motions.swapaxes(0, 1)), (0, 1))
+    tossed = tosser.starts.draw(0, 0, 5 * tosses)
+    axial = np.abs(tosser.body.die_directions(vectors(tossed, SPIN))[:, 2]) / tosser.body.time_s
+    tosser.run(tossed)
+    on_end = np.isin(tosser.endings.faces(tossed), (0, 1))
     return [
         (
             "first spin about the axis (rad/s)",

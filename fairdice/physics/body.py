@@ -10,6 +10,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from fairdice.errors import InputError
+from fairdice.physics.conditions import Table
+from fairdice.physics.everyday import EVERYDAY, SPANS
 from fairdice.physics.smoothing import smoothed
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
@@ -18,8 +21,15 @@ from fairdice.units import GRAVITY_MM_S2
 BOUNCE_THRESHOLD = 0.1  # slower impacts are inelastic
 EDGE_FADE = 0.3  # the most rolling friction on an edge, over the spin
 CONTACT_TIME = 0.04  # impacts this close together overlap: 1.3 ms for a reach of 10 mm (assumed)
+_LEAST_WALL = 3.0
 MANY_CORNERS = 48
 TIME_LIMIT = 2000.0  # a toss still moving then is unsettled: about a minute for a reach of 10 mm
+
+Triple = tuple[float, float, float]
+
+
+def triple(vector: Floats) -> Triple:
+    return float(vector[0]), float(vector[1]), float(vector[2])
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +58,18 @@ class Body:
     def time_s(self) -> float:
         """Seconds in one engine unit of time."""
         return math.sqrt(self.reach_mm / GRAVITY_MM_S2)
+
+    def wall(self, table: Table) -> float:
+        """The tray's radius, or 0."""
+        least_mm = 2 * _LEAST_WALL * self.reach_mm
+        if table.name == EVERYDAY and table.tray >= SPANS["tray"].low:
+            return max(table.tray / 2 / self.reach_mm, _LEAST_WALL)  # a giant die is rolled in a giant tray
+        if 0 < table.tray < least_mm:
+            raise InputError(
+                f"A tray of {table.tray:g} mm is too small to roll this die in. It must be at least "
+                f"{math.ceil(least_mm)} mm across, which is {_LEAST_WALL:g} times the die."
+            )
+        return table.tray / 2 / self.reach_mm
 
     def points(self, in_die_frame: Floats) -> Floats:
         """Points in the die's frame and millimetres, in the body frame and engine units."""

@@ -10,7 +10,7 @@ THROW_STYLES = ("tumble", "flip")
 
 @dataclass(frozen=True)
 class Table:
-    """How the die and the table meet. The settings have no units.
+    """How the die and the table meet. Only the tray has a unit.
 
     Args:
         restitution: The rebound speed over the approach speed at the contact, from 0 to 1.
@@ -18,7 +18,8 @@ class Table:
         rolling_friction: The torque that resists any spin, over the normal force times the die's reach.
             With none, a round die may never stop; the table `hard` has 0.005.
         name: What results call this table.
-        plausible: From `calibrate`: other rows of these settings that its data allow, equally likely.
+        plausible: From `calibrate`: other rows of the first three settings that its data allow as well.
+        tray: The diameter in mm of a round wall, which bounces and rubs as the table does; 0 for none.
         misfit: From `calibrate`: the RMS share by which the table misses the rolls that it was fitted to,
             if counting noise does not explain that, and otherwise 0. No die is called fair on such a table.
 
@@ -32,14 +33,20 @@ class Table:
     rolling_friction: float = Setting("its rolling friction", 1, prior=Prior(0.8, (0.001, 0.1))).field(0.0)
     name: str = "custom"
     plausible: tuple[tuple[float, ...], ...] = ()
+    tray: float = Setting("the diameter of a round tray (0 is none)", 10_000, "mm").field(0.0, kw_only=True)
     misfit: float = field(default=0.0, kw_only=True)
 
     def __post_init__(self) -> None:
         check_values(self)
         object.__setattr__(self, "misfit", checked_number("misfit", self.misfit, 0, 1))
 
+    @property
+    def row(self) -> tuple[float, ...]:
+        """The settings that `calibrate` fits."""
+        return self.restitution, self.friction, self.rolling_friction
+
     def with_row(self, row: tuple[float, ...]) -> "Table":
-        """The table with one of its `plausible` rows. A setting newer than the row is left alone."""
+        """The table with one of its `plausible` rows. The tray is left alone."""
         values: dict = dict(zip(TABLE_SETTINGS, row, strict=False))
         return replace(self, **values, plausible=())
 

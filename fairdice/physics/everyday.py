@@ -35,7 +35,8 @@ SPANS = {
     "rolling_friction": Span(0.003, 0.02, True),
     "height": Span(40, 200, True),
     "speed": Span(0, 0.8, False),
-    "spin": Span(15, 80, True),
+    "spin": Span(5, 80, False),
+    "tray": Span(150, 1500, True),
 }
 
 

@@ -53,5 +53,6 @@ def in_words(owner: Any, varied: Container[str] = ()) -> str:
     parts = []
     for name, setting in declared(owner).items():
         value = "varies" if name in varied else f"{getattr(owner, name):g} {setting.unit}".rstrip()
-        parts.append(f"{name.replace('_', ' ')} {value}")
+        if setting.prior or value != f"0 {setting.unit}":  # no tray goes without saying
+            parts.append(f"{name.replace('_', ' ')} {value}")
     return f"{owner.name} ({', '.join(parts)})"

@@ -12,9 +12,20 @@ from fairdice.physics.conditions import Throw
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.polytope import plane_axes
 
+# A toss is a row of these, in engine units and the body frame: first its start, and then its last state.
+# A vector takes three columns. PLACE is level, from the tray's centre, and is followed only in a tray.
+UP, VELOCITY, SPIN, PLACE = 0, 3, 6, 9
+HEIGHT, TIME, BOUNCES, STILL_SINCE, ENDING = 12, 13, 14, 15, 16
+COLUMNS = 17
+
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FLIP_WOBBLE = 0.02  # each spin component's deviation in a flip, over the flip's rate
 _CLEARANCE = 1.05  # the lowest start, in reaches
+_MIDDLE = 0.5  # of a tray's radius: a toss starts anywhere within this
+
+
+def vectors(tosses: Floats, column: int) -> Floats:
+    return tosses[..., column : column + 3]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +36,11 @@ class Starts:
     speed: float
     spin: float
     flips: bool
+    scatter: float  # the radius within which it starts
     coin_axes: Floats  # rows: two diameters and the axis, in the body frame; empty unless the die has ends
 
     @classmethod
-    def of(cls, body: Body, throw: Throw) -> "Starts":
+    def of(cls, body: Body, throw: Throw, wall: float) -> "Starts":
         axis = next((body.die.faces[face].normal for face in body.die.ends), None)
         coin_axes = np.empty((0, 3)) if axis is None else np.vstack([plane_axes(axis), axis])
         return cls(
@@ -36,12 +48,13 @@ class Starts:
             throw.speed * 1000 * body.time_s / body.reach_mm,
             throw.spin * body.time_s,
             throw.style == "flip",
+            _MIDDLE * wall,
             body.directions(coin_axes),
         )
 
     def draw(self, seed: int, first: int, count: int) -> Floats:
-        """(count, 3, 3): up, the direction of travel and the angular velocity, in the body frame."""
-        return _draw(np.uint64(seed), np.uint64(first), count, self.spin, self.flips, self.coin_axes)
+        throw = self.height, self.speed, self.spin, self.scatter
+        return _draw(np.uint64(seed), np.uint64(first), count, throw, self.flips, self.coin_axes)
 
 
 @njit(inline="always")
@@ -72,53 +85,53 @@ def _normal_pair(stream: np.uint64) -> tuple[np.uint64, float, float]:
 
 
 @njit
-def _orient_uniformly(stream: np.uint64, start: Floats) -> np.uint64:
+def _orient_uniformly(stream: np.uint64, frame: Floats) -> np.uint64:
     """Marsaglia's (1972) uniform quaternion: the law of a normalised Gaussian one, with no logarithm."""
     stream, w, x, first_square = _in_disc(stream)
     stream, y, z, second_square = _in_disc(stream)
     factor = math.sqrt((1 - first_square) / second_square)
     y, z = y * factor, z * factor
-    start[0, 0], start[0, 1], start[0, 2] = 2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)
-    start[1, 0], start[1, 1], start[1, 2] = 1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)
+    frame[0, 0], frame[0, 1], frame[0, 2] = 2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)
+    frame[1, 0], frame[1, 1], frame[1, 2] = 1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)
     return stream
 
 
 @njit
-def _orient_on_diameter(stream: np.uint64, coin_axes: Floats, start: Floats) -> np.uint64:
+def _orient_on_diameter(stream: np.uint64, coin_axes: Floats, frame: Floats) -> np.uint64:
     """Any phase of a turn about any diameter, which lies level and across the direction of travel."""
     stream, x, y, across = _in_disc(stream)
     stream, cos, sin, turn = _in_disc(stream)
     for k in range(3):
         radial = (x * coin_axes[0, k] + y * coin_axes[1, k]) / math.sqrt(across)
-        start[0, k] = (cos * coin_axes[2, k] + sin * radial) / math.sqrt(turn)
-        start[1, k] = (cos * radial - sin * coin_axes[2, k]) / math.sqrt(turn)
+        frame[0, k] = (cos * coin_axes[2, k] + sin * radial) / math.sqrt(turn)
+        frame[1, k] = (cos * radial - sin * coin_axes[2, k]) / math.sqrt(turn)
     return stream
 
 
 @cached_njit(nogil=True, error_model="numpy")
 def _draw(
-    seed: np.uint64, first: np.uint64, count: int, spin: float, flips: bool, coin_axes: Floats
+    seed: np.uint64, first: np.uint64, count: int, throw: tuple[float, ...], flips: bool, coin_axes: Floats
 ) -> Floats:
-    starts = np.empty((count, 3, 3))
-    start = np.empty((3, 3))
+    height, speed, spin, scatter = throw
+    tosses = np.zeros((count, COLUMNS), np.float32)
+    frame, normal = np.empty((2, 3)), np.empty(3)  # up and ahead; three Gaussian numbers
     key = _mix(seed + _GOLDEN)
     for toss in range(count):
         stream = _mix(key ^ _mix((first + np.uint64(toss)) * _GOLDEN))
         if flips and len(coin_axes):
-            stream = _orient_on_diameter(stream, coin_axes, start)
+            stream = _orient_on_diameter(stream, coin_axes, frame)
         else:
-            stream = _orient_uniformly(stream, start)
-        stream, start[2, 0], start[2, 1] = _normal_pair(stream)
-        stream, start[2, 2], _ = _normal_pair(stream)
+            stream = _orient_uniformly(stream, frame)
+        stream, normal[0], normal[1] = _normal_pair(stream)
+        stream, normal[2], _ = _normal_pair(stream)
+        x = y = 0.0
+        if scatter:
+            stream, x, y, _ = _in_disc(stream)
         for k in range(3):
-            if flips:
-                i, j = (k + 1) % 3, (k + 2) % 3
-                start[2, k] = (
-                    start[0, i] * start[1, j] - start[0, j] * start[1, i] + _FLIP_WOBBLE * start[2, k]
-                )
-            starts[toss, 0, k], starts[toss, 1, k], starts[toss, 2, k] = (
-                start[0, k],
-                start[1, k],
-                spin * start[2, k],
-            )
-    return starts
+            i, j = (k + 1) % 3, (k + 2) % 3
+            ahead, left = frame[1, k], frame[0, i] * frame[1, j] - frame[0, j] * frame[1, i]
+            tosses[toss, UP + k], tosses[toss, VELOCITY + k] = frame[0, k], speed * ahead
+            tosses[toss, SPIN + k] = spin * (left + _FLIP_WOBBLE * normal[k] if flips else normal[k])
+            tosses[toss, PLACE + k] = scatter * (x * ahead + y * left)
+        tosses[toss, HEIGHT] = height
+    return tosses  # type: ignore[return-value]

@@ -12,7 +12,6 @@ from typing import Any
 from fairdice.errors import InputError, check_names, checked_count, unknown_name
 from fairdice.files import PathLike
 from fairdice.physics.conditions import TABLE_SETTINGS, TABLES, THROW_SETTINGS, THROWS, UNITS, Table, Throw
-from fairdice.physics.settings import values_of
 from fairdice.readers.text import read_text
 from fairdice.readers.toml import parse_toml, plain_keys
 
@@ -23,7 +22,8 @@ MAX_PLAUSIBLE = 256
 _TABLE_KEYS = (*TABLE_SETTINGS, "plausible", "misfit", "name")
 _THROW_VALUES = (*THROW_SETTINGS, "style")
 _THROW_KEYS = (*_THROW_VALUES, "name")
-_ROW = f"[{', '.join(TABLE_SETTINGS)}]"
+_FITTED = [name for name, setting in TABLE_SETTINGS.items() if setting.prior]
+_ROW = f"[{', '.join(_FITTED)}]"
 # Version 1 kept a calibration's miss only in this comment.
 _MISS_COMMENT = re.compile(
     r"^# The fit misses by (\d+\.\d) points RMS; counting alone would give (\d+\.\d)", re.M
@@ -70,7 +70,9 @@ def table_to_toml(table: Table, throw: Throw, comments: Sequence[str] = ()) -> s
     """The file that `read_table` reads back. The table takes its name from the file's."""
     lines = [f"# {''.join(c if c.isprintable() else ' ' for c in comment)}" for comment in comments]
     lines += [f"version = {VERSION}", "", "[table]"]
-    lines += [f"{key} = {getattr(table, key)!r}" for key in TABLE_SETTINGS]
+    lines += [f"{key} = {getattr(table, key)!r}" for key in _FITTED]
+    if table.tray:
+        lines += [f"tray = {table.tray!r}  # mm"]
     if table.misfit:
         lines += ["# It misses the rolls by more than counting explains, so no die is called fair on it."]
         lines += [f"misfit = {table.misfit!r}"]
@@ -160,14 +162,13 @@ def _table(section: dict[str, Any], name: str) -> Table | None:
     for key in sorted({"restitution", "friction"} - section.keys()):
         raise InputError(f"the table has no {key}. Add a line such as `{key} = 0.3`.")
     draws = section.get("plausible", [])
-    widths = range(3, len(TABLE_SETTINGS) + 1)  # the first release had three settings
-    if not (isinstance(draws, list) and all(isinstance(row, list) and len(row) in widths for row in draws)):
+    if not (isinstance(draws, list) and all(isinstance(row, list) and len(row) == 3 for row in draws)):
         raise InputError(f"plausible must be a list of {_ROW}.")
     checked_count("The number of plausible tables", len(draws), 0, MAX_PLAUSIBLE)
     section = {"rolling_friction": TABLES["hard"].rolling_friction} | section  # with none, a coin never stops
     values = {key: _value(key, section[key]) for key in (*TABLE_SETTINGS, "misfit") if key in section}
     table = Table(**values, name=_name(section, name))
-    return replace(table, plausible=tuple(tuple(values_of(table.with_row(row)).values()) for row in draws))
+    return replace(table, plausible=tuple(table.with_row(row).row for row in draws))
 
 
 def _throw(section: dict[str, Any], name: str) -> Throw | None:

@@ -74,11 +74,13 @@ def _chunk_fields(record: Record) -> dict[str, Any]:
         "unsettled": tally.unsettled,
         "on_round": tally.on_round,
         "steps": tally.steps,
+        "cocked": tally.cocked,
     }
 
 
 def _chunk(fields: dict[str, Any]) -> Record:
-    tally = Tally(tuple(fields["counts"]), fields["unsettled"], fields["on_round"], fields["steps"])
+    others = fields["unsettled"], fields["on_round"], fields["steps"], fields.get("cocked", 0)
+    tally = Tally(tuple(fields["counts"]), *others)
     return Record(fields["job"], fields["first"], tally, fields["physics"])
 
 

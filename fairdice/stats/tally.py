@@ -15,6 +15,7 @@ class Tally:
     unsettled: int = 0  # still moving at the time limit
     on_round: int = 0  # at rest, but on no face
     steps: int = 0  # the engine's work
+    cocked: int = 0  # those of `on_round` that lean on a tray's wall
 
     @property
     def settled(self) -> int:
@@ -35,6 +36,7 @@ class Tally:
             self.unsettled + other.unsettled,
             self.on_round + other.on_round,
             self.steps + other.steps,
+            self.cocked + other.cocked,
         )
 
 

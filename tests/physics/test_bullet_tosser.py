@@ -39,14 +39,6 @@ def test_a_toss_depends_on_its_seed_and_number_alone():
     assert tosser.toss(6, 0, 60) != whole
 
 
-@pytest.mark.parametrize("die", ["prism:sides=5,radius=10,length=16", "coin:radius=10,length=11"])
-def test_the_cheap_test_delays_no_certain_stop(die, monkeypatch):
-    tosser = BulletTosser(fd.read_die(die), TABLES["hard"], THROWS["roll"])
-    with_it = tosser.toss(0, 0, 15)
-    monkeypatch.setattr(tosser, "_could_be_held", lambda _: True)
-    assert tosser.toss(0, 0, 15) == with_it
-
-
 def test_a_die_four_times_the_size_in_a_scaled_throw_moves_the_same():
     small = BulletTosser(fd.coin(8, 8), TABLES["felt"], fd.Throw(64, 0.5, 32))
     large = BulletTosser(fd.coin(32, 32), TABLES["felt"], fd.Throw(256, 1.0, 16))
@@ -72,6 +64,6 @@ def test_rolling_friction_balances_no_die_on_an_edge():
 
 
 def test_the_import_prints_nothing():
-    script = "import sys, fairdice.physics.bullet.library; print('heard', file=sys.stderr)"
+    script = "import sys, fairdice.physics.bullet.shape; print('heard', file=sys.stderr)"
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert (ran.stdout, ran.stderr) == ("", "heard\n")

@@ -11,9 +11,8 @@ from scipy.spatial.transform import Rotation
 
 import fairdice as fd
 from fairdice.physics.body import Body
-from fairdice.physics.bullet.library import pybullet
 from fairdice.physics.bullet.resistance import resistance
-from fairdice.physics.bullet.rotations import quaternion
+from fairdice.physics.bullet.shape import pybullet, quaternion_between
 from fairdice.physics.bullet.tosser import safe_step
 from fairdice.physics.bullet.world import STEPS_A_CALL, State, World
 
@@ -22,6 +21,10 @@ CUBE = Body.of(fd.cuboid(16, 16, 16))
 LOG = Body.of(fd.prism(sides=3, radius=6, length=24))  # its inertia is not its bounding box's
 CUBE_HEIGHT = 3**-0.5
 SLIPPERY = fd.Table(0.5, 0)
+
+
+def place(world, up, ahead, spin, height, speed):
+    world.place(State(up, speed * ahead, spin, np.zeros(3), height))
 
 
 def run(world, time, step=0.013):
@@ -33,7 +36,7 @@ def run(world, time, step=0.013):
 
 def rebound(world, restitution, fall, step):
     """Speed after over speed before, for a cube dropped on a corner that is right below its centre."""
-    world.place(np.ones(3) / 3**0.5, np.array([1, -1, 0]) / 2**0.5, np.zeros(3), 1 + fall, 0)
+    place(world, np.ones(3) / 3**0.5, np.array([1, -1, 0]) / 2**0.5, np.zeros(3), 1 + fall, 0)
     state = run(world, (2 * fall) ** 0.5 * (1 + restitution), step)
     rise = state.height - 1 + np.dot(state.velocity, state.up) ** 2 / 2
     return (max(rise, 0) / fall) ** 0.5
@@ -57,7 +60,7 @@ def test_only_slow_impacts_are_inelastic():
 def test_free_flight_keeps_energy_and_angular_momentum(rate):
     world = World(LOG, SLIPPERY)
     spin = rate * np.array([0.8, 0.9, -0.7])
-    world.place(Z, X, spin, 8, 2)
+    place(world, Z, X, spin, 8, 2)
     time = 0
     while time < min(3, 15 / rate):
         step = safe_step(world.state(), LOG.inertia.tolist())
@@ -75,7 +78,7 @@ def test_free_flight_keeps_energy_and_angular_momentum(rate):
 @pytest.mark.parametrize("heading", [0, 0.4, np.pi / 4])
 def test_sliding_friction_is_the_tables_in_every_direction(heading):
     world = World(CUBE, fd.Table(0, 0.3))
-    world.place(Z, X, np.zeros(3), CUBE_HEIGHT, 0)
+    place(world, Z, X, np.zeros(3), CUBE_HEIGHT, 0)
     run(world, 2)
     velocity = 2 * np.array([np.cos(heading), np.sin(heading), 0])
     pybullet.resetBaseVelocity(world._die, velocity, (0, 0, 0), world._client)
@@ -88,7 +91,7 @@ def test_a_coin_rolls_as_a_true_cylinder_against_its_rolling_friction(friction):
     radius = 0.8
     world = World(body, fd.Table(0, 0.5))
     world.resist(friction, 0)
-    world.place(Y, X, -Z / radius, radius, 1)
+    place(world, Y, X, -Z / radius, radius, 1)
     slowing = friction * radius / (radius**2 + body.inertia[2])
     assert np.linalg.norm(run(world, 20).velocity) == pytest.approx(1 - 20 * slowing, abs=0.02)
 
@@ -96,13 +99,13 @@ def test_a_coin_rolls_as_a_true_cylinder_against_its_rolling_friction(friction):
 def test_rolling_friction_resists_spin_about_the_vertical():
     world = World(CUBE, fd.Table(0, 0))
     world.resist(0, 0.02)
-    world.place(Z, X, Z, CUBE_HEIGHT, 0)
+    place(world, Z, X, Z, CUBE_HEIGHT, 0)
     assert run(world, 5).spin[2] == pytest.approx(1 - 5 * 0.02 / CUBE.inertia[2], abs=0.02)
 
 
 def test_the_resisting_torque_opposes_the_spin_and_fades_except_on_a_round_part():
     coin, ball = Body.of(fd.coin(8, 12)), Body.of(fd.read_die("voronoi:faces=2,radius=10"))
-    assert resistance(CUBE, 0.1, State(Z, X, (3, 0, -4), 1)) == pytest.approx((0.06, 0.08))
+    assert resistance(CUBE, 0.1, State(Z, X, (3, 0, -4), X, 1)) == pytest.approx((0.06, 0.08))
     level = np.cross(ball.directions(ball.die.normals[0]), [0.6, 0.0, 0.8])
     for body, up, holds in [
         (coin, X, True),
@@ -110,7 +113,7 @@ def test_the_resisting_torque_opposes_the_spin_and_fades_except_on_a_round_part(
         (CUBE, X, False),
         (ball, level, True),
     ]:
-        still = State(up / np.linalg.norm(up), (0, 0, 0), (0, 0, 0), 1)
+        still = State(up / np.linalg.norm(up), (0, 0, 0), (0, 0, 0), X, 1)
         assert resistance(body, 0.1, still) == ((0.1, 0.1) if holds else (0, 0))
 
 
@@ -138,12 +141,19 @@ def test_the_table_meets_the_dies_true_surface(text, within, load):
     world = World(body, SLIPPERY)
     for ahead, _, up in Rotation.random(25, rng=1).as_matrix():
         lowest = body.points(body.die.hull.support(body.die_directions(-up)))[0]
-        world.place(up, ahead, np.zeros(3), -lowest @ up - 0.01, 0)
+        place(world, up, ahead, np.zeros(3), -lowest @ up - 0.01, 0)
         pybullet.performCollisionDetection(world._client)
         assert world.depth() == pytest.approx(0.01, abs=within)
 
 
-def test_quaternions_match_scipys():
-    turns = Rotation.concatenate([Rotation.random(50, rng=2), Rotation.from_rotvec(np.pi * np.eye(3))])
-    for turn in turns:
-        assert abs(np.dot(quaternion(turn.as_matrix()), turn.as_quat())) == pytest.approx(1)
+def test_a_die_bounces_off_the_wall_with_the_restitution_asked_for():
+    world = World(CUBE, fd.Table(0.5, 0, tray=140))
+    corner_first = np.ones(3) / 3**0.5
+    place(world, np.array([1, -1, 0]) / 2**0.5, corner_first, np.zeros(3), 15, 2)
+    state = run(world, 3, step=0.003)
+    assert np.dot(state.velocity, state.place) / np.linalg.norm(state.place) == pytest.approx(-1, abs=0.05)
+
+
+def test_a_quaternion_takes_one_vector_to_the_other():
+    for start in [*Rotation.random(20, rng=2).apply(X), Z, -Z]:
+        assert Rotation.from_quat(quaternion_between(start, Z)).apply(start) == pytest.approx(Z)

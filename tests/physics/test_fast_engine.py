@@ -10,11 +10,12 @@ from scipy.stats import chi2_contingency, chisquare, kstest
 
 import fairdice as fd
 from fairdice.physics.conditions import TABLES, THROWS, Table, Throw
-from fairdice.physics.endings import MOVING
+from fairdice.physics.endings import UNSETTLED
 from fairdice.physics.fast.lookup import build_lookup
-from fairdice.physics.fast.model import HEIGHT, SPIN, STATE_ROWS, TIME, UP, VELOCITY
+from fairdice.physics.fast.model import STATE_ROWS
 from fairdice.physics.fast.replay import replay
 from fairdice.physics.fast.tosser import FastTosser
+from fairdice.physics.starts import BOUNCES, ENDING, HEIGHT, PLACE, SPIN, TIME, UP, VELOCITY, vectors
 from fairdice.shapes.builders.planed import planed
 from fairdice.shapes.mesh.die import mesh_die
 from fairdice.shapes.surface import hull_triangles, spiral_points
@@ -29,16 +30,25 @@ def ends_share(tosser, tosses, seed=0):
 
 
 def traced(tosser, start):
-    trace = np.full((3000, STATE_ROWS), np.nan)
-    tosser.run(np.array([start], dtype=float), trace)
+    """From a toss's row, or from its up, its direction of travel and its spin."""
+    toss, trace = tosser.starts.draw(0, 0, 1), np.full((3000, STATE_ROWS), np.nan)
+    if len(start) == 3:
+        toss[0, :HEIGHT] = *start[0], *np.multiply(tosser.starts.speed, start[1]), *start[2], 0, 0, 0
+    else:
+        toss[0] = start
+    tosser.run(toss, trace)
     return trace[np.isfinite(trace[:, TIME])]
 
 
-def each_face(tosser, tosses):
-    motions = tosser.starts.draw(3, 0, tosses)
-    endings, _ = tosser.run(motions)
-    assert (endings != MOVING).all()
-    return tosser.endings.faces(endings, *motions.transpose(1, 0, 2))
+def each_face(tosser, count):
+    tosses = tosser.starts.draw(3, 0, count)
+    tosser.run(tosses)
+    assert (tosses[:, ENDING] != UNSETTLED).all()
+    return tosser.endings.faces(tosses)
+
+
+def first_vectors(starts, count):
+    return starts.draw(0, 0, count)[:, :PLACE].reshape(-1, 3, 3).transpose(1, 0, 2)
 
 
 @pytest.mark.parametrize(
@@ -137,6 +147,14 @@ def test_a_creased_face_holds_a_die_as_a_flat_one_does(text):
     assert creased.settled == 2000 and creased.steps == pytest.approx(flat.steps, rel=0.05)
 
 
+def test_a_corner_that_is_split_loses_no_trap():
+    die = fd.read_die("bipyramid:faces=16")
+    corners = np.repeat(die.hull.corners, 4, axis=0)
+    split = replace(die.hull, corners=corners + np.random.default_rng(0).normal(0, 0.01, corners.shape))
+    whole, cut = (FastTosser(each, FELT, ROLL).endings for each in (die, replace(die, hull=split)))
+    assert cut.least_climb == pytest.approx(whole.least_climb, rel=0.1)
+
+
 def test_a_ball_that_slips_on_its_rims_is_not_blurred_by_its_leaps():
     """Two million tosses in far shorter steps gave 1.035. Steps as long as those on felt give about 1."""
     counts = np.array(
@@ -164,7 +182,7 @@ def test_lanes_agree_with_the_plain_float64_path(text):
     assert chi2_contingency([lanes.toss(0, 0, 30_000).counts, plain.toss(1, 0, 5_000).counts]).pvalue > 0.001
     # Before chaos has magnified the rounding, the two follow the same path.
     start = lanes.starts.draw(0, 0, 1)[0]
-    assert traced(lanes, start)[:25, :HEIGHT] == pytest.approx(traced(plain, start)[:25, :HEIGHT], abs=0.01)
+    assert traced(lanes, start)[:25, :PLACE] == pytest.approx(traced(plain, start)[:25, :PLACE], abs=0.01)
 
 
 @pytest.mark.parametrize("table", [HARD, FELT, Table(0.8, 0.05, 0.01)], ids=["hard", "felt", "lively"])
@@ -189,7 +207,7 @@ def test_a_lopsided_coin_rolls_out_as_it_does_when_followed():
     coin = fd.coin(10, 25, sectors=4)
     coin = replace(coin, mass=replace(coin.mass, centre=np.array([0.12, 0, 0])))
     early, late = FastTosser(coin, FELT, ROLL), FastTosser(coin, FELT, ROLL).without_early_stops()
-    assert early.endings.side is not None
+    assert early.stops.side.max_lean
     assert (each_face(early, 1000) == each_face(late, 1000)).mean() > 0.85  # a quarter would be chance
 
 
@@ -251,6 +269,70 @@ def test_a_planed_sphere_touches_the_table_and_never_sinks_in(depth):
     assert gaps.min() > -1e-3 and np.quantile(gaps, 0.2) < 1e-3
 
 
+def test_a_die_bounces_off_the_wall_as_asked():
+    tosser = FastTosser(fd.cuboid(16, 16, 16), Table(0.5, 0, 0.01, tray=140), Throw(1000, 0.8, 0))
+    tosser.stops = tosser.stops._replace(endless_energy=np.inf)
+    corner_first = np.ones(3) / np.sqrt(3)
+    trace = traced(tosser, [np.array([1, -1, 0]) / np.sqrt(2), corner_first, np.zeros(3)])
+    speeds = vectors(trace, VELOCITY) @ corner_first
+    turns_back = np.argmax(speeds < 0)
+    assert speeds[turns_back] == pytest.approx(-0.5 * tosser.starts.speed, rel=1e-3)
+    assert trace[turns_back, TIME] == pytest.approx((70 / tosser.body.reach_mm - 1) / speeds[0], rel=1e-3)
+
+
+@pytest.mark.parametrize("text", ["d10", "voronoi:faces=31", "coin:radius=10,length=4", "sphere:faces=7"])
+def test_a_die_stays_in_its_tray(text):
+    die = fd.read_die(text)
+    tosser = FastTosser(die, replace(FELT, tray=90), Throw(60, 1.5, 60))
+    trace = np.vstack([traced(tosser, start) for start in tosser.starts.draw(0, 0, 20)])
+    distances = np.linalg.norm(vectors(trace, PLACE), axis=1)
+    outward = tosser.body.die_directions(vectors(trace, PLACE) / distances[:, None])
+    farthest = distances * tosser.body.reach_mm + die.hull.reach(outward, die.mass.centre)
+    assert 44.9 < farthest.max() < 46.5
+
+
+@pytest.mark.parametrize("die", [D7, fd.coin(10, 11)], ids=["prism", "coin"])
+def test_a_huge_tray_is_no_tray(die):
+    none, huge = (FastTosser(die, replace(FELT, tray=mm), ROLL).toss(0, 0, 3000).counts for mm in (0, 9000))
+    assert none == pytest.approx(huge, abs=5)
+
+
+@pytest.mark.parametrize("die", [D7, fd.coin(10, 11)], ids=["prism", "coin"])
+def test_coasting_to_the_wall_gives_the_shares_of_following_the_die(die):
+    case = die, Table(0.45, 0.1, 0.01, tray=250), Throw(30, 0.8, 30)
+    followed = ends_share(FastTosser(*case).without_early_stops(), 6000)
+    assert ends_share(FastTosser(*case), 6000) == pytest.approx(followed, abs=0.02)
+
+
+def test_a_coin_that_leans_on_the_wall_is_cocked():
+    tosser = FastTosser(fd.coin(10, 2), Table(0.2, 0.8, 0.01, tray=200), ROLL)
+    toss, lean = tosser.starts.draw(0, 0, 1), 0.4
+    up, outward = np.array([[np.cos(lean), 0, np.sin(lean)], [np.sin(lean), 0, -np.cos(lean)]])
+    height, across = tosser.body.die.hull.reach(np.array([-up, outward]), np.zeros(3)) / tosser.body.reach_mm
+    toss[0, : HEIGHT + 1] = *up, *np.zeros(6), *(tosser.stops.wall - across) * outward, height
+    tosser.run(toss)
+    tally = tosser.endings.tally(toss, 0)
+    assert (tally.settled, tally.on_round, tally.cocked) == (0, 1, 1)
+
+
+def test_a_tray_too_small_for_the_die_is_refused():
+    with pytest.raises(fd.InputError, match="at least 84 mm"):
+        FastTosser(fd.cuboid(16, 16, 16), replace(HARD, tray=50), ROLL)
+
+
+def test_a_toss_counts_its_bounces():
+    tosser = FastTosser(fd.cuboid(16, 16, 16), Table(0.5, 0.3), Throw(100, 0, 0))
+    trace = traced(tosser, [np.ones(3) / np.sqrt(3), np.zeros(3), np.zeros(3)])
+    fall = np.sqrt(2 * (tosser.starts.height - 1))
+    assert trace[np.argmax(trace[:, BOUNCES] == 2), TIME] == pytest.approx(2 * fall, rel=1e-3)
+
+
+def test_thin_coins_fall_over():
+    """With tipping and turning resisted as rolling is, one in twenty of these stood, and more ran on."""
+    tally = FastTosser(fd.coin(10.6, 1.95, round=0.3), Table(0.45, 0.3, 0.005), ROLL).toss(0, 0, 3000)
+    assert sum(tally.counts[:2]) > 0.99 * 3000
+
+
 def test_a_needle_whose_energy_runs_away_is_given_up():
     tally = FastTosser(fd.prism(3, 1, 500), FELT, ROLL).toss(3, 0, 32)
     assert tally.settled > 24 and tally.steps < 32 * 50_000
@@ -275,8 +357,9 @@ def test_each_toss_depends_on_its_seed_and_number_alone():
 
 def test_starts_are_uniform_and_gaussian():
     starts = FastTosser(D7, HARD, ROLL).starts
-    up, ahead, spin = starts.draw(0, 0, 20_000).transpose(1, 0, 2)
-    assert np.abs((up * ahead).sum(axis=1)).max() < 1e-12
+    up, velocity, spin = first_vectors(starts, 20_000)
+    ahead = velocity / starts.speed
+    assert np.abs((up * ahead).sum(axis=1)).max() < 1e-6
     for column in np.hstack([up, ahead, np.cross(up, ahead)]).T:  # Archimedes' hat-box theorem
         assert kstest(column, "uniform", (-1, 2)).pvalue > 0.001
     assert kstest(spin.ravel() / starts.spin, "norm").pvalue > 0.001
@@ -284,7 +367,7 @@ def test_starts_are_uniform_and_gaussian():
 
 def test_a_flip_turns_a_coin_about_a_level_diameter():
     starts = FastTosser(fd.coin(10, 3), HARD, THROWS["flip"]).starts
-    up, _, spin = starts.draw(0, 0, 1000).transpose(1, 0, 2)
+    up, _, spin = first_vectors(starts, 1000)
     assert np.linalg.norm(spin, axis=1).mean() == pytest.approx(starts.spin, rel=0.01)
     assert max(np.abs((up * spin).sum(axis=1)).max(), np.abs(spin[:, 2]).max()) < 0.1 * starts.spin
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from fairdice.physics.body import EDGE_FADE, Body
 from fairdice.physics.bullet.world import State
+from fairdice.shapes.hull import Floats
 
 _UPRIGHT = 0.05  # a coin whose axis is this near level is on its side
 _NO_DIRECTION = 0.02  # a slower spin is mostly the solver's jitter
@@ -39,10 +40,19 @@ def braked(body: Body, torque: float, state: State) -> State:
             inverse = np.linalg.inv(np.diag(body.inertia + arm @ arm) - np.outer(arm, arm))
     before, parts = spin, math.ceil(torque / _ONE_PART)
     for _ in range(parts):
-        spin = spin - min(torque / parts / math.hypot(*spin, 1e-12), body.inertia.min()) * (inverse @ spin)
+        resisted = _on_rim(body, up, spin) if body.die.sectors else spin
+        share = min(torque / parts / math.hypot(*resisted, 1e-12), body.inertia.min())
+        spin = spin - share * (inverse @ resisted)
     if arm.any():
         velocity = velocity - np.cross(spin - before, arm)
     return state._replace(velocity=tuple(velocity.tolist()), spin=tuple(spin.tolist()))
+
+
+def _on_rim(body: Body, up: Floats, spin: Floats) -> Floats:
+    """The part of a coin's spin that is resisted: no tipping, and less turning while it rolls."""
+    along = body.axes[2] - (body.axes[2] @ up) * up
+    roll, turn = (spin @ along) / (along @ along + 1e-20) * along, spin @ up
+    return roll + turn**3 / (roll @ roll + turn**2 + 1e-20) * up
 
 
 def resistance(body: Body, coefficient: float, state: State) -> tuple[float, float]:

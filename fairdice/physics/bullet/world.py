@@ -2,17 +2,21 @@
 
 import weakref
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fairdice.errors import InputError
 from fairdice.physics.body import BOUNCE_THRESHOLD, Body
-from fairdice.physics.bullet.library import pybullet
-from fairdice.physics.bullet.rotations import quaternion
-from fairdice.physics.bullet.shape import collision_margin, collision_shape
+from fairdice.physics.bullet.shape import (
+    TINY_MARGIN,
+    collision_margin,
+    collision_shape,
+    pybullet,
+    quaternion_between,
+    wall_shape,
+)
 from fairdice.physics.conditions import Table
-from fairdice.shapes.hull import Floats
 
 # Steps in one call. A power of two leaves pybullet no remainder of time to carry into the next toss.
 STEPS_A_CALL = 32
@@ -21,15 +25,18 @@ STEPS_A_CALL = 32
 # and a hundredth more of that moves a dropped coin's ends by two points.
 _RECOVERY, _RECOVERY_OF_ROUND = 0.02, 0.001
 
+_UP = np.array([0.0, 0.0, 1.0])
+
 Vector = tuple[float, float, float]
 
 
 class State(NamedTuple):
-    """Vectors are in the body frame."""
+    """The first columns of a toss. Vectors are in the body frame."""
 
     up: Vector
     velocity: Vector
     spin: Vector
+    place: Vector
     height: float
 
     @property
@@ -38,7 +45,8 @@ class State(NamedTuple):
 
 
 class World:
-    def __init__(self, body: Body, table: Table, step_scale: float = 1.0) -> None:
+    def __init__(self, body: Body, table: Table, step_scale: float = 1.0, ceiling: float = 20.0) -> None:
+        """`ceiling` is the height of a tray's wall."""
         self._client = pybullet.connect(pybullet.DIRECT)
         weakref.finalize(self, pybullet.disconnect, self._client)
         self._step = 0.0
@@ -49,15 +57,17 @@ class World:
             restitutionVelocityThreshold=BOUNCE_THRESHOLD,
             physicsClientId=self._client,
         )
-        self._add_floor()
+        self._floor = self._add_fixed({"shapeType": pybullet.GEOM_PLANE})
+        if radius := body.wall(table):
+            self._set(self._add_fixed(wall_shape(radius, ceiling)), collisionMargin=TINY_MARGIN)
         self._die = self._add_die(body, table, step_scale)
 
-    def place(self, up: Floats, ahead: Floats, spin: Floats, height: float, speed: float) -> None:
-        """Start a toss. The vectors are in the body frame."""
-        (a, b, c), (x, y, z) = up.tolist(), ahead.tolist()
-        rotation = np.array([(x, y, z), (b * z - c * y, c * x - a * z, a * y - b * x), (a, b, c)])
-        self._put((0, 0, height), quaternion(rotation))
-        pybullet.resetBaseVelocity(self._die, (speed, 0, 0), (rotation @ spin).tolist(), self._client)
+    def place(self, state: State) -> None:
+        """Start a toss. Any heading will do."""
+        orientation = quaternion_between(np.array(state.up), _UP)
+        x, y, _ = np.reshape(pybullet.getMatrixFromQuaternion(orientation), (3, 3)) @ state.place
+        self._put((x, y, state.height), orientation)
+        self.set_motion(state)
 
     def set_motion(self, state: State) -> None:
         orientation = pybullet.getBasePositionAndOrientation(self._die, self._client)[1]
@@ -85,11 +95,12 @@ class World:
         position, orientation = pybullet.getBasePositionAndOrientation(self._die, self._client)
         velocity, spin = pybullet.getBaseVelocity(self._die, self._client)
         rotation = pybullet.getMatrixFromQuaternion(orientation)
-        return State(rotation[6:], _in_body(rotation, velocity), _in_body(rotation, spin), position[2])
+        velocity, spin = _in_body(rotation, velocity), _in_body(rotation, spin)
+        return State(rotation[6:], velocity, spin, _in_body(rotation, (*position[:2], 0)), position[2])
 
     def depth(self) -> float:
         """How far the die has sunk into the table."""
-        contacts = pybullet.getContactPoints(physicsClientId=self._client)
+        contacts = pybullet.getContactPoints(self._floor, physicsClientId=self._client)
         return -min([0.0, *(contact[8] for contact in contacts)])
 
     def _put(self, position: Vector, orientation: Sequence[float]) -> None:
@@ -98,11 +109,12 @@ class World:
         pybullet.performCollisionDetection(self._client)
         pybullet.resetBasePositionAndOrientation(self._die, position, orientation, self._client)
 
-    def _add_floor(self) -> None:
-        plane = pybullet.createCollisionShape(pybullet.GEOM_PLANE, physicsClientId=self._client)
-        floor = pybullet.createMultiBody(0, plane, useMaximalCoordinates=True, physicsClientId=self._client)
+    def _add_fixed(self, outline: dict[str, Any]) -> int:
+        shape = pybullet.createCollisionShape(**outline, physicsClientId=self._client)
+        fixed = pybullet.createMultiBody(0, shape, useMaximalCoordinates=True, physicsClientId=self._client)
         # The two bodies' coefficients are multiplied, so these leave the die's own.
-        self._set(floor, restitution=1, lateralFriction=1, contactProcessingThreshold=0)
+        self._set(fixed, restitution=1, lateralFriction=1, contactProcessingThreshold=0)
+        return fixed
 
     def _add_die(self, body: Body, table: Table, step_scale: float) -> int:
         outline = collision_shape(body, step_scale)

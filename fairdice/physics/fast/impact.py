@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from fairdice.physics.body import BOUNCE_THRESHOLD
 from fairdice.physics.fast.lanes import Lanes, Mask, fma, maximum, stage, where
 from fairdice.physics.fast.model import Dynamics
 from fairdice.physics.fast.resistance import OnCorner, OnCurve, braking
@@ -18,6 +19,9 @@ from fairdice.physics.fast.vectors import (
     scaled,
 )
 
+# A hop sends back this share of the slip that it gathered. Merely stopping it would leave a mean
+# creep, which stands a wobbling coin up as it does a spinning egg. Below 1, so that jitter dies.
+SLIP_RETURNED = 0.8
 _MIN_RESPONSE = 0.1  # keeps a trial slip direction that would jam from giving a huge impulse
 
 Matrix = tuple[Vector, Vector, Vector]
@@ -29,6 +33,21 @@ class Demand(NamedTuple):
     lift: Lanes  # the upward speed to add
     slip: Vector  # the sideways velocity to take away, if friction can
     slide: Vector  # if it cannot, friction opposes this plus its own effect
+
+
+@stage
+def bounce(
+    dynamics: Dynamics, normal: Vector, velocity: Vector, spin: Vector, arm: Vector, touching: Mask
+) -> tuple[Vector, Vector, Lanes]:
+    """Velocity and spin after a bounce or a hop off a plane, and how far then to look ahead."""
+    motion = add(velocity, cross(spin, arm))
+    approach = -dot(normal, motion)
+    rebound = maximum(where(approach > BOUNCE_THRESHOLD, dynamics.restitution * approach, 0), dynamics.hop)
+    slip = scaled(where(approach < 2 * dynamics.hop, 1 + SLIP_RETURNED, 1), across(motion, normal))
+    demand = Demand(where(touching, maximum(rebound + approach, 0), 0), slip, slip)
+    velocity, spin = strike(dynamics, normal, velocity, spin, arm, demand, OnCorner())
+    # A parabola is truest at its far end, so look only a little beyond the next likely touch.
+    return velocity, spin, 3 * maximum(rebound, -approach)
 
 
 @stage

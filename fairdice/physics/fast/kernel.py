@@ -7,42 +7,18 @@ from typing import Any
 import numpy as np
 
 from fairdice.compiled import cached_njit
-from fairdice.physics.endings import MOVING
+from fairdice.physics.endings import MOVING, Stops
 from fairdice.physics.fast import hopping, rolling
 from fairdice.physics.fast.flight import LONGEST_STEP
-from fairdice.physics.fast.lanes import by_type, stage
-from fairdice.physics.fast.model import (
-    ENDING,
-    HEIGHT,
-    HORIZON,
-    LEAP,
-    SPIN,
-    STILL_SINCE,
-    STILL_UP,
-    TIME,
-    UP,
-    VELOCITY,
-    Dynamics,
-    Polytope,
-    Round,
-    Stops,
-)
+from fairdice.physics.fast.lanes import by_type
+from fairdice.physics.fast.model import HORIZON, STATE_ROWS, Dynamics, Polytope, Round
 from fairdice.physics.fast.stopping import judge
+from fairdice.physics.starts import COLUMNS, ENDING
 from fairdice.shapes.hull import Floats
 
 _IDLE = -1
 
 _advance = by_type({Polytope: hopping.advance, Round: rolling.advance})
-
-
-@stage
-def _launch(state: Floats, lane: int, starts: Floats, toss: int, height: float, speed: float) -> None:
-    for k in range(3):
-        state[UP + k, lane] = state[STILL_UP + k, lane] = starts[toss, 0, k]
-        state[VELOCITY + k, lane] = speed * starts[toss, 1, k]
-        state[SPIN + k, lane] = starts[toss, 2, k]
-    state[HEIGHT, lane], state[HORIZON, lane] = height, LONGEST_STEP
-    state[TIME, lane] = state[STILL_SINCE, lane] = state[LEAP, lane] = 0
 
 
 def _compile_kernel(sources: str) -> Any:
@@ -51,50 +27,55 @@ def _compile_kernel(sources: str) -> Any:
         surface: Polytope | Round,
         dynamics: Dynamics,
         stops: Stops,
-        starts: Floats,
-        height: float,
-        speed: float,
+        tosses: Floats,
         state: Floats,
         scratch: Floats,
         steps_a_round: int,
         trace: Floats,
-    ) -> tuple[np.ndarray, int]:
-        """Each toss's ending, and the steps taken in all. Its last state replaces its start.
+    ) -> int:
+        """Replace each toss's start by its last state. Gives the steps taken in all.
 
         The rows of `trace` get the first lane's state before each round.
         """
         assert sources  # numba keys its cache on this, and so notices a change in another file
-        endings = np.empty(len(starts), np.int32)
         in_lane = np.full(state.shape[1], _IDLE)
         launched = busy = rounds = steps = 0
         while True:
             for lane in range(len(in_lane)):
                 toss = in_lane[lane]
                 if toss != _IDLE:
-                    if state[ENDING, lane] == MOVING and state[TIME, lane] < stops.time_limit:
+                    if state[ENDING, lane] == MOVING:
                         continue
-                    endings[toss] = state[ENDING, lane]
-                    for row in range(9):
-                        starts[toss, row // 3, row % 3] = state[UP + row, lane]
+                    for row in range(COLUMNS):
+                        tosses[toss, row] = state[row, lane]
                     in_lane[lane], busy = _IDLE, busy - 1
-                if launched < len(starts):
-                    _launch(state, lane, starts, launched, height, speed)
+                if launched < len(tosses):
+                    for row in range(STATE_ROWS):
+                        state[row, lane] = tosses[launched, row] if row < COLUMNS else 0
+                    state[HORIZON, lane] = LONGEST_STEP
                     in_lane[lane], launched, busy = launched, launched + 1, busy + 1
-            for row in range(len(state) if rounds < len(trace) else 0):
+            for row in range(STATE_ROWS if rounds < len(trace) else 0):
                 trace[rounds, row] = state[row, 0]
             if not busy:
-                return endings, steps
+                return steps
             _advance(surface, dynamics, state, scratch, steps_a_round)
-            judge(stops, dynamics, state)
+            judge(stops, state)
             rounds, steps = rounds + 1, steps + busy * steps_a_round
 
-    return toss_all
+    @cached_njit(error_model="numpy")
+    def judge_one(stops: Stops, state: Floats) -> int:
+        """The ending, or MOVING, of another engine's toss, whose `state` is (STATE_ROWS, 1)."""
+        assert sources
+        judge(stops, state)
+        return int(state[ENDING, 0])
+
+    return toss_all, judge_one
 
 
 def _sources_digest() -> str:
     here = Path(__file__).parent
-    files = [*sorted(here.glob("*.py")), here.parent / "body.py", here.parent / "endings.py"]
+    files = [*sorted(here.glob("*.py")), *sorted(here.parent.glob("*.py"))]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
-toss_all = _compile_kernel(_sources_digest())
+toss_all, judge_one = _compile_kernel(_sources_digest())

@@ -11,7 +11,7 @@ while and overlap, so corners that land within about CONTACT_TIME of each other 
 import numpy as np
 
 from fairdice.physics.body import CONTACT_TIME
-from fairdice.physics.fast.gaps import NEVER, Path, closes_at, gap_of
+from fairdice.physics.fast.flight import NEVER, Path, closes_at, gap_of
 from fairdice.physics.fast.lanes import (
     BLOCK,
     WIDTH,

@@ -134,6 +134,7 @@ _define_operator(operator.lt, _compare("<"), gives_mask=True)
 _define_operator(operator.gt, _compare(">"), gives_mask=True)
 _define_operator(operator.and_, ir.IRBuilder.and_, gives_mask=True)
 _define_operator(operator.or_, ir.IRBuilder.or_, gives_mask=True)
+_define_operator(operator.invert, ir.IRBuilder.not_, gives_mask=True)
 
 
 def _elementwise(emit: Callable[..., Any], *kinds: Any) -> Any:
@@ -217,20 +218,14 @@ def item(_: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
-def gather(_: Any, array: Any, indices: Any) -> Any:
-    """`array.flat[index]` in each lane."""
+def anywhere(_: Any, mask: Any) -> Any:
+    """Whether it holds in any lane. What a lane does must not depend on the answer."""
 
     def lower(context: Any, builder: Any, sig: Any, values: Any) -> Any:
-        data, found = context.make_array(array)(context, builder, values[0]).data, values[1]
-        if not isinstance(indices, _LanesType):
-            return builder.load(builder.gep(data, [builder.fptosi(found, _INT32)]))
-        places = builder.fptosi(found, ir.VectorType(_INT32, indices.width))
-        for lane in map(_INT32, range(indices.width)):
-            number = builder.load(builder.gep(data, [builder.extract_element(places, lane)]))
-            found = builder.insert_element(found, number, lane)
-        return found
+        bits = ir.IntType(getattr(mask, "width", 1))
+        return builder.icmp_unsigned("!=", builder.bitcast(values[0], bits), bits(0))
 
-    return indices(array, indices), lower
+    return types.boolean(mask), lower
 
 
 def _lower_store(context: Any, builder: Any, sig: Any, values: Any) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fairdice.physics.fast.gaps import Path, up_at
+from fairdice.physics.fast.flight import Path, up_at
 from fairdice.physics.fast.lanes import BLOCK, Lanes, absolute, floor, fma, maximum, minimum, stage, where
 from fairdice.physics.fast.model import SupportLookup
 from fairdice.physics.fast.vectors import Vector, length

@@ -4,22 +4,18 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-Triple = tuple[float, float, float]
+from fairdice.physics.body import Triple
+from fairdice.physics.starts import COLUMNS
 
-# Rows of the state array, which has a column for each lane. A vector takes three.
-UP, VELOCITY, SPIN = 0, 3, 6
-HEIGHT, HORIZON, TIME, ENDING = 9, 10, 11, 12
-STILL_UP, STILL_SINCE = 13, 16
-LEAP = 17  # the speed with which a rolling die last left the table
-STATE_ROWS = 18
+# The state array has a column for each lane. Its rows are a toss's columns, and then these.
+STILL_UP, HORIZON = COLUMNS, COLUMNS + 3
+LEAP = HORIZON + 1  # the speed with which a rolling die last left the table
+WALL_TIME = LEAP + 1  # when it last met the wall
+STATE_ROWS = WALL_TIME + 1
 
 # Columns of a planed ball's flats. The normal takes three. The cap is what was planed off.
 FLAT_NORMAL, CAP_COSINE, CAP_SINE = 0, 3, 4
 FLAT_COLUMNS = 5
-
-
-def triple(vector: NDArray[Any]) -> Triple:
-    return float(vector[0]), float(vector[1]), float(vector[2])
 
 
 class SupportLookup(NamedTuple):
@@ -56,26 +52,10 @@ class Dynamics(NamedTuple):
     restitution: float
     friction: float
     rolling_friction: float
+    wall: float  # the radius of the tray, or 0
     hop: float  # the least speed at which a contact leaves the table
     max_turn: float  # rad, in one step near the table
     free_turn: float  # rad, in one step out of its reach
     leap_turn: float  # rad, in one leap of a die that rolls
     rolling_weight: float  # how much more the square of its rate of rolling counts towards that turn
     midpoint_passes: int
-
-
-class Stops(NamedTuple):
-    """`Endings`, as plain numbers."""
-
-    traps: NDArray[Any]
-    side_axis: Triple
-    side_moment: float
-    side_radius: float
-    side_max_lean: float  # 0: no round side
-    side_barrier: float
-    side_max_swerve: float
-    side_slide_weight: float
-    time_limit: float
-    max_locked: float
-    endless_energy: float
-    max_energy: float  # far more than any throw gives

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairdice.physics.conditions import Table, Throw
-from fairdice.physics.fast.model import HEIGHT, SPIN, STATE_ROWS, TIME, UP, VELOCITY
+from fairdice.physics.fast.model import STATE_ROWS
 from fairdice.physics.fast.tosser import FastTosser
+from fairdice.physics.starts import HEIGHT, PLACE, SPIN, TIME, UP, VELOCITY, vectors
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
+from fairdice.shapes.polytope import plane_axes
 
 _MAX_STEPS = 60_000
 _LONGEST_S = 10.0
@@ -18,7 +20,7 @@ _FRAME_S = 0.005
 @dataclass(frozen=True, eq=False)
 class Replay:
     times: Floats  # (n,) s
-    positions: Floats  # (n, 3) mm, of the centre of mass, z up
+    positions: Floats  # (n, 3) mm, of the centre of mass, z up, from a tray's centre
     rotations: Floats  # (n, 3, 3), from the die's own frame to the world
 
 
@@ -26,7 +28,7 @@ def replay(die: Die, table: Table, throw: Throw, seed: int = 0) -> Replay:
     """The seed's first toss, followed until the die is still rather than until its result is certain."""
     tosser = FastTosser(die, table, throw, step_scale=0.5).without_early_stops()
     body, start = tosser.body, tosser.starts.draw(seed, 0, 1)
-    ahead = start[0, 1].copy()
+    ahead = vectors(start[0], VELOCITY).copy() if throw.speed else plane_axes(vectors(start[0], UP))[0]
     trace = np.full((_MAX_STEPS, STATE_ROWS), np.nan)
     tosser.run(start, trace)
     trace = trace[trace[:, TIME] * body.time_s <= _LONGEST_S]
@@ -37,6 +39,7 @@ def replay(die: Die, table: Table, throw: Throw, seed: int = 0) -> Replay:
     positions = np.zeros((len(trace), 3))
     velocities = np.einsum("nij,nj->ni", rotations, trace[:, VELOCITY : VELOCITY + 3])
     positions[1:] = np.cumsum(velocities[:-1] * durations[:, None], axis=0)
+    positions += rotations[0] @ vectors(trace[0], PLACE)
     positions[:, 2] = trace[:, HEIGHT]
     times = trace[:, TIME] * body.time_s
     frames = np.unique(times // _FRAME_S, return_index=True)[1]

@@ -1,6 +1,10 @@
 """Rolling resistance: the change of spin that comes with an impulse. It never reverses the spin.
 
 On an edge or a corner it fades with the spin; otherwise it would balance dice there.
+
+On a coin's rim it opposes the contact's travel along the rim. Neither a bounce nor tipping over the rim moves
+the contact, and one that rolls hardly resists turning (Contensou 1963).
+Resisting these would stand thin coins up.
 """
 
 from typing import NamedTuple
@@ -21,9 +25,12 @@ class OnCurve(NamedTuple):
     """A round die's contact."""
 
     rolls: Mask  # resistance can hold the die still here
-    rocking: Vector  # the axis, or zero, about which the spin is only the jitter of hops on two rims
     spin_before: Vector  # resistance opposes the spin after the impulse plus `weight` times this
     weight: Lanes
+    up: Vector
+    tipping: Vector  # the unit axis about which a coin tips over its rim; zero on a ball
+    is_coin: bool
+    bounces: Mask
 
 
 @stage
@@ -40,12 +47,15 @@ def _on_corner(
 def _on_curve(
     contact: OnCurve, dynamics: Dynamics, spin: Vector, load: Lanes, arm: Vector, sticks: Mask
 ) -> Vector:
-    """The torque opposes the spin that it leaves. A coin that lands nearly balanced on its rim needs this.
+    """The torque opposes the spin that it leaves. A ball that is nearly held needs this.
 
     With J the inertia about the pivot, a torque of −drag·left leaves (J + drag)⁻¹·J·spin. J is diagonal but
     for −pivot·pivotᵀ, so the Sherman-Morrison formula inverts it.
     """
-    spin = across(add_scaled(spin, contact.weight, contact.spin_before), contact.rocking)
+    spin = across(add_scaled(spin, contact.weight, contact.spin_before), contact.tipping)
+    if contact.is_coin:
+        turn, load = dot(spin, contact.up), where(contact.bounces, 0, load)
+        spin = add_scaled(spin, turn * (turn * turn / (dot(spin, spin) + TINY) - 1), contact.up)
     pivot = scaled(where(sticks | contact.rolls, 1, 0), arm)
     offset, (a, b, c) = dot(pivot, pivot), dynamics.inertia
     a, b, c = a + offset, b + offset, c + offset

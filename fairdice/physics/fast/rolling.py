@@ -7,10 +7,9 @@ velocity is the one midway through it, and friction and resistance oppose that.
 """
 
 from fairdice.physics.body import BOUNCE_THRESHOLD
-from fairdice.physics.fast.flight import fly, longest_step, spin_rate
-from fairdice.physics.fast.gaps import Path, closes_at, gap_of, path_ahead, up_at
-from fairdice.physics.fast.hopping import SHORTEST_STEP, SLIP_RETURNED, save
-from fairdice.physics.fast.impact import Demand, strike
+from fairdice.physics.fast.flight import NEVER, closes_at, fly, longest_step, path_ahead, spin_rate
+from fairdice.physics.fast.hopping import SHORTEST_STEP, count, save
+from fairdice.physics.fast.impact import SLIP_RETURNED, Demand, strike
 from fairdice.physics.fast.lanes import (
     Lanes,
     Mask,
@@ -25,9 +24,16 @@ from fairdice.physics.fast.lanes import (
     store,
     where,
 )
-from fairdice.physics.fast.model import HEIGHT, HORIZON, LEAP, SPIN, UP, VELOCITY, Dynamics, Round
+from fairdice.physics.fast.model import HORIZON, LEAP, Dynamics, Round
 from fairdice.physics.fast.resistance import OnCurve
-from fairdice.physics.fast.support import Feature, can_roll, has_rivals, lowest_feature, lowest_point
+from fairdice.physics.fast.support import (
+    Feature,
+    can_roll,
+    has_rivals,
+    lowest_feature,
+    lowest_point,
+    next_landing,
+)
 from fairdice.physics.fast.vectors import (
     Vector,
     across,
@@ -39,6 +45,8 @@ from fairdice.physics.fast.vectors import (
     load_vector,
     scaled,
 )
+from fairdice.physics.fast.wall import meet_wall, step_for_wall, wall_ahead
+from fairdice.physics.starts import HEIGHT, SPIN, UP, VELOCITY
 from fairdice.shapes.hull import Floats
 
 _OVERSHOOT = 1.25  # the horizon, over the time for which a leap is aimed
@@ -53,31 +61,41 @@ _MOST_CAUTION = 0.12
 def advance(surface: Round, dynamics: Dynamics, state: Floats, scratch: Floats, steps: int) -> None:
     up, velocity, spin = load_vector(state, UP), load_vector(state, VELOCITY), load_vector(state, SPIN)
     height, horizon, leap = load(state, HEIGHT), load(state, HORIZON), load(state, LEAP)
-    elapsed = like(height, 0)
     feature = lowest_feature(surface, up)
     point = lowest_point(feature, up)
     for _ in range(steps):
         max_turn = dynamics.max_turn * _caution(surface, feature, up)
         safe = minimum(horizon, longest_step(dynamics, up, velocity, spin, height, max_turn))
-        horizon = where(leap > 0, horizon, safe)
-        path = path_ahead(dynamics, up, velocity, spin, height - surface.rounding, horizon)
-        fraction = _next_landing(surface, path, feature, point)
-        time = maximum(fraction * horizon, SHORTEST_STEP * dynamics.hop)
-        up, velocity, spin, height = fly(dynamics, up, velocity, spin, height, time)
+        if dynamics.wall:
+            safe = minimum(safe, step_for_wall(dynamics, state, up, velocity, spin))
+        horizon, to_wall, wall_point = where(leap > 0, horizon, safe), like(height, NEVER), up
+        if dynamics.wall:
+            to_wall, wall_point = wall_ahead(surface, dynamics, state, scratch, (up, velocity, spin), horizon)
+        path = path_ahead(dynamics, up, velocity, spin, height - surface.rounding, horizon, 1)
+        fraction = next_landing(surface, path, feature, point)
+        time = maximum(minimum(to_wall, fraction) * horizon, SHORTEST_STEP * dynamics.hop)
+        up, velocity, spin, height, turn = fly(dynamics, up, velocity, spin, height, time)
+        horizon, on_wall = fma(where(leap > 0, 0.5, 2), time, 3 * dynamics.hop), to_wall < fraction
+        if dynamics.wall:
+            contact = wall_point, surface.rounding, on_wall
+            velocity, spin, ahead = meet_wall(dynamics, state, (up, velocity, spin), (turn, time), contact)
+            horizon = minimum(ahead, horizon)
+            leap = where(on_wall & (ahead > 3.1 * dynamics.hop), 0, leap)  # a true bounce ends a leap
         feature = lowest_feature(surface, up)
         point = lowest_point(feature, up)
         arm = add_scaled(point, -surface.rounding, up)
         gap = height + dot(up, arm)
-        touching = ((fraction < 1) | (leap > 0)) & (2 * gap < fma(_NEAR_ENOUGH * leap, leap, dynamics.hop**2))
+        has_landed = 2 * gap < fma(_NEAR_ENOUGH * leap, leap, dynamics.hop**2)
+        touching = ((fraction < 1) | (leap > 0)) & ~on_wall & has_landed
         height = height - where(touching, minimum(gap, 0), 0)
+        count(state, time, touching & (dot(up, add(velocity, cross(spin, arm))) < -BOUNCE_THRESHOLD - leap))
         velocity, spin, next_leap, ahead = _touch(
             surface, dynamics, up, velocity, spin, feature, arm, leap, touching
         )
-        horizon = where(touching, ahead, fma(where(leap > 0, 0.5, 2), time, 3 * dynamics.hop))
+        horizon = where(touching, ahead, horizon)
         # A die that has risen well above its leap is in true flight, and may bounce when it lands.
         leap = where(touching, next_leap, where(gap < leap * leap, leap, 0))
-        elapsed = elapsed + time
-    save(state, up, velocity, spin, height, horizon, elapsed)
+    save(state, up, velocity, spin, height, horizon)
     store(state, LEAP, leap)
 
 
@@ -123,31 +141,13 @@ def _touch(
     afresh = where(leaps, where(last_leap > 0, 1 - SLIP_RETURNED, 1), 0)
     slip = add_scaled(slide, -afresh, add_scaled(across(aimed, up), returned, slip))
     rolls = can_roll(feature, up)
-    rocking = scaled(where(rolls & (approach < 2 * hop), 1, 0), cross(feature.axis, up))
-    contact = OnCurve(rolls, rocking, spin, where(leaps, _SPIN_RETURNED * returned, 0))
+    is_coin, tipping = not len(surface.flats), cross(feature.axis, up)
+    tipping = scaled((1 if is_coin else 0) / length(tipping), tipping)
+    contact = OnCurve(rolls, spin, where(leaps, _SPIN_RETURNED * returned, 0), up, tipping, is_coin, bounces)
     demand = Demand(where(touching, maximum(rebound + approach, 0), 0), slip, slide)
     velocity, spin = strike(dynamics, up, velocity, spin, arm, demand, contact)
     ahead = where(leaps, _OVERSHOOT * duration, 3 * maximum(rebound, -approach))
     return velocity, spin, where(leaps, rebound, 0), ahead
-
-
-@stage
-def _next_landing(surface: Round, path: Path, feature: Feature, point: Vector) -> Lanes:
-    """The fraction of the step at which the die touches, or 1.
-
-    The lowest point moves, so its parabola is bent to meet the true gap at the step's end. When a
-    disc rocks through level that point jumps across it, and the far side may land sooner.
-    """
-    up_then = up_at(path, 1.0)
-    point_then = lowest_point(lowest_feature(surface, up_then) if len(surface.flats) else feature, up_then)
-    gap, slope, bend = gap_of(path, point)
-    near, far = (gap, slope, bend + dot(up_then, add_scaled(point_then, -1, point))), gap_of(path, point_then)
-    fraction = minimum(closes_at(near), minimum(closes_at(far), 1))
-    if not has_rivals(surface):
-        return fraction
-    higher = dot(path[0], feature.to_rival), dot(path[1], feature.to_rival), dot(path[2], feature.to_rival)
-    # A corner stays where it is, but a coin's other rim glides along with this one.
-    return minimum(closes_at(add((gap, slope, bend) if len(surface.corners) else near, higher)), fraction)
 
 
 @stage

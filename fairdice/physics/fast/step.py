@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairdice.physics.body import Body, shape_kind
+from fairdice.physics.body import Body, shape_kind, triple
 from fairdice.physics.conditions import Table
-from fairdice.physics.fast.model import Dynamics, triple
+from fairdice.physics.fast.model import Dynamics
 
 
 class _Step(NamedTuple):
@@ -52,6 +52,7 @@ def dynamics_of(body: Body, table: Table, least_climb: float, step_scale: float)
         restitution=table.restitution,
         friction=table.friction,
         rolling_friction=table.rolling_friction,
+        wall=body.wall(table),
         hop=hop * step_scale,
         max_turn=step.max_turn * grip * step_scale,
         free_turn=free_turn * step_scale,

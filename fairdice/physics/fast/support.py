@@ -1,13 +1,14 @@
-"""The lowest part of a round die.
+"""The lowest part of a round die, and when it lands.
 
 A *feature* is a circle; a ball, with a zero axis; or a corner, with no radius either.
 """
 
 from typing import NamedTuple
 
+from fairdice.physics.fast.flight import Path, closes_at, gap_of, up_at
 from fairdice.physics.fast.lanes import Lanes, Mask, absolute, fma, like, maximum, minimum, sqrt, stage, where
 from fairdice.physics.fast.model import CAP_COSINE, CAP_SINE, FLAT_NORMAL, Round
-from fairdice.physics.fast.vectors import Vector, across, add_scaled, choose, dot, entry, length, scaled
+from fairdice.physics.fast.vectors import Vector, across, add, add_scaled, choose, dot, entry, length, scaled
 
 UPRIGHT = 0.05  # a circle whose axis is this near level can roll
 _FAR = 1e6
@@ -48,6 +49,25 @@ def lowest_feature(surface: Round, up: Vector) -> Feature:
     if not len(surface.corners):
         return _ball_or_rim(surface, up)
     return _ball_rim_or_corner(surface, up)
+
+
+@stage
+def next_landing(surface: Round, path: Path, feature: Feature, point: Vector) -> Lanes:
+    """The fraction of the step at which the die touches, or 1.
+
+    The lowest point moves, so its parabola is bent to meet the true gap at the step's end. When a
+    disc rocks through level that point jumps across it, and the far side may land sooner.
+    """
+    up_then = up_at(path, 1.0)
+    point_then = lowest_point(lowest_feature(surface, up_then) if len(surface.flats) else feature, up_then)
+    gap, slope, bend = gap_of(path, point)
+    near, far = (gap, slope, bend + dot(up_then, add_scaled(point_then, -1, point))), gap_of(path, point_then)
+    fraction = minimum(closes_at(near), minimum(closes_at(far), 1))
+    if not has_rivals(surface):
+        return fraction
+    higher = dot(path[0], feature.to_rival), dot(path[1], feature.to_rival), dot(path[2], feature.to_rival)
+    # A corner stays where it is, but a coin's other rim glides along with this one.
+    return minimum(closes_at(add((gap, slope, bend) if len(surface.corners) else near, higher)), fraction)
 
 
 @stage

@@ -25,7 +25,10 @@ _RIM = on_sphere(np.linspace(0, 2 * np.pi, 192, endpoint=False))
 # No printer makes a sharp rim, and each blunts it in its own way. A 0.4 mm nozzle can follow this radius.
 _PRINTED_RIM_MM = 0.5
 _MAX_RIM = 0.1  # radii
-_TWO_SIDED_LENGTH = 0.4  # radii: thick enough to engrave, and seldom on its edge
+_TWO_SIDED_LENGTH, _TWO_SIDED_RIM = (
+    0.4,
+    0.15,
+)  # radii: thick enough to engrave, on too narrow an edge to stand
 
 
 def coin(radius: float, length: float, sectors: int = 1, round: float = 0) -> Die:
@@ -82,7 +85,7 @@ def _mesh(rim: float, half: float, rounding: float) -> "Trimesh":
 def _start(results: int, radius: float | None) -> Die:
     radius = radius or 10.0
     if results == 2:
-        die = coin(radius, _TWO_SIDED_LENGTH * radius)
+        die = coin(radius, _TWO_SIDED_LENGTH * radius, round=_TWO_SIDED_RIM * radius)
         return replace(with_outcomes(die, 2), parameters={**die.parameters, "outcomes": 2})
     return coin(radius, 0.95 * (results - 2) ** 0.33 * radius, results - 2)  # a fit's first guess
 

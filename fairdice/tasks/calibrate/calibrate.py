@@ -14,7 +14,6 @@ from fairdice.fit.calibration.likelihood import fit_gibbs
 from fairdice.fit.calibration.search import Fit, fit_parameters
 from fairdice.fit.calibration.space import ANY_TABLE, Space
 from fairdice.physics.conditions import TABLE_SETTINGS, THROW_SETTINGS, Table, Throw
-from fairdice.physics.settings import values_of
 from fairdice.readers.conditions import read_table
 from fairdice.readers.dice.saved import DESIGN_SAID
 from fairdice.readers.dice.text import read_die
@@ -154,7 +153,7 @@ def _calibrate(
 
 def _conditions(space: Space, fit: Fit, name: str) -> tuple[Table, Throw]:
     table, throw = space.at(fit.best)
-    plausible = tuple(tuple(values_of(space.at(parameters)[0]).values()) for parameters in fit.plausible)
+    plausible = tuple(space.at(parameters)[0].row for parameters in fit.plausible)
     throw = replace(throw, name=name) if fit.freed else space.throw
     return replace(table, name=name, plausible=plausible), throw
 

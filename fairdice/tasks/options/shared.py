@@ -56,6 +56,7 @@ class Tossing(Running):
     restitution: Annotated[float | None, _override("restitution")] = None
     friction: Annotated[float | None, _override("friction")] = None
     rolling_friction: Annotated[float | None, _override("rolling_friction")] = None
+    tray: Annotated[float | None, _override("tray")] = None
     height: Annotated[float | None, _override("height")] = None
     speed: Annotated[float | None, _override("speed")] = None
     spin: Annotated[float | None, _override("spin")] = None

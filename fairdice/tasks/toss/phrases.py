@@ -53,7 +53,8 @@ def faceless(measured: Measurement) -> list[str]:
     for part in measured.each:
         tally, of = part.tally, f"of {part.tally.tosses:,} tosses on {part.conditions.name}"
         if tally.on_round:
-            sentences.append(f"{tally.on_round:,} {of} ended on no face, which means roll again.")
+            cocked = f" {tally.cocked:,} of them were cocked against a wall." * bool(tally.cocked)
+            sentences.append(f"{tally.on_round:,} {of} ended on no face, which means roll again.{cocked}")
         if tally.unsettled:
             sentences.append(f"{tally.unsettled:,} {of} did not settle. {why_unsettled(part.table)}")
     return sentences

@@ -158,6 +158,7 @@ class Tossed(Result):
             "tosses": self.tosses,
             "unsettled": self.unsettled,
             "on_round": self.tally.on_round,
+            "cocked": self.tally.cocked,
             "seconds": self.seconds,
             "faces": [
                 {key: list(value) if isinstance(value, tuple) else value for key, value in record.items()}
