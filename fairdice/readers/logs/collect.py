@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, repeat, zip_longest
+from itertools import accumulate, islice
 
 from fairdice.readers.logs.asked import Asked, Unclear
 from fairdice.readers.logs.columns import (
@@ -19,14 +19,12 @@ from fairdice.readers.logs.labels import Seen
 from fairdice.readers.logs.layout import Layout
 from fairdice.readers.logs.names import MAX_DICE
 from fairdice.readers.tabular.cells import Row, is_number, quoted, thousands_mark, whole_number
-from fairdice.readers.tabular.rows import MAX_LINES, MAX_ROWS, all_rows, tidy_rows
+from fairdice.readers.tabular.rows import MAX_LINES, MAX_ROWS, all_rows, tidy, tidy_rows
 from fairdice.readers.text import at_line, bad_line
 
-_BATCH_CELLS = 500  # more would keep Python's collector of garbage busy
+_BATCH_CELLS = 5_000
 # A batch without these holds no total and no rule, and needs no look at each row.
 _SIGNS_OF_CLUTTER = ("tot", "sum", "mean", "aver", "gesamt", "σ", "∑", "---", "===")
-
-Batch = tuple[Sequence[int], Sequence[Sequence[str]]]  # lines, and their cells
 
 
 class Collector:
@@ -42,13 +40,11 @@ class Collector:
     def read(self) -> list[Seen]:
         if self._layout.face:
             self._add_counts(self._layout.face)
-            return list(self._dice.values())
-        for batch in self._batches():
-            for names, (lines, rows) in self._by_names(*batch):
-                (self._add_columns if self._layout.columns else self._add_cells)(names, lines, rows)
-            if sum(len(die.order) for die in self._dice.values()) > MAX_LINES:
-                problem = f"the log passes the limit of {MAX_LINES:,} rolls. Give counts."
-                raise bad_line(self._table.path, batch[0][-1], problem)
+        elif self._layout.columns:
+            for lines, cells in self._batches():
+                self._add_columns(lines, cells)
+        else:
+            self._add_lists()
         return list(self._dice.values())
 
     def _add_counts(self, faces: Column) -> None:
@@ -56,9 +52,9 @@ class Collector:
         rows = list(filter(self._is_data, all_rows(tidy_rows(self._table.rows()), path)))
         thousands = thousands_mark(row.cell(column.at) for row in rows for column in columns)
         for row in rows:
-            self._check_width(row.line, row.cells)
+            self._fitted(row.line, list(row.cells))
             face = without_prefix(row.cell(faces.at)) if faces.prefix else row.cell(faces.at)
-            names = self._names_in(row.cells)
+            names = self._names_in(row)
             for column in columns:
                 # A smaller die leaves its column empty beside the higher faces.
                 if (cell := row.cell(column.at)) not in ("", "-") or len(columns) == 1:
@@ -66,73 +62,87 @@ class Collector:
                     with at_line(path, row.line):
                         die.add_count(face, whole_number(cell, "the count", thousands), row.line)
 
-    def _batches(self) -> Iterator[Batch]:
-        rows, header = self._table.rows(), self._table.header
-        size = max(1, _BATCH_CELLS // self._table.width)
-        is_short = self._table.rest is None
-        while batch := list(islice(rows, size)):
-            lines, cells = zip(*batch, strict=True)
-            text = "\n".join(map("".join, cells)).lower()
-            has_header = header is not None and list(header.cells) in cells
-            if is_short or has_header or any(sign in text for sign in _SIGNS_OF_CLUTTER):
-                batch = list(filter(self._is_data, tidy_rows(batch)))  # type: ignore[arg-type]
-            elif "\n\n" in f"\n{text}\n":
-                batch = [row for row in batch if any(row[1])]
-            else:
-                yield lines, cells
+    def _add_lists(self) -> None:
+        die, skip, rolls = None, self._layout.skip, 0
+        for line, cells in self._table.rows():
+            self._check_size(rolls := rolls + len(cells), line)
+            if die and not skip and die.add_known(cells):
                 continue
-            if batch:
-                yield [row[0] for row in batch], [row[1] for row in batch]
+            if (row := tidy(line, cells)) and self._is_data(row):
+                # A line that carries on from the one above has no label.
+                has_label = skip and not (
+                    self._names and is_number(row.cells[0]) and not self._layout.formula
+                )
+                die, _ = self._die(self._names_in(row) if has_label else self._names, None, line)
+                die.add_rolls(own := cells[bool(has_label) :], [line] * len(own))
 
-    def _by_names(
-        self, lines: Sequence[int], rows: Sequence[Sequence[str]]
-    ) -> list[tuple[tuple[str, ...], Batch]]:
-        if not self._names:
-            return [((), (lines, rows))]
-        groups = defaultdict(list)
-        for at, names in enumerate(map(self._names_in, rows)):
-            groups[names].append(at)
-        return [
-            (names, ([lines[at] for at in own], [rows[at] for at in own])) for names, own in groups.items()
-        ]
+    def _batches(self) -> Iterator[tuple[list[int], list[str]]]:
+        """Lines, and their cells end to end. Rows that were kept as lists would take thrice the time."""
+        rows, width, header = self._table.rows(), self._table.width, self._table.header
+        signs = (*_SIGNS_OF_CLUTTER, ",".join(header.cells).lower()) if header else _SIGNS_OF_CLUTTER
+        while True:
+            lines: list[int] = []
+            cells: list[str] = []
+            for line, row in islice(rows, _BATCH_CELLS // width + 1):
+                lines.append(line)
+                cells += row if len(row) == width else self._fitted(line, row)
+            if not lines:
+                return
+            text = ",".join(cells).lower()
+            if not self._table.rest or any(sign in text for sign in signs):
+                each = tidy_rows(
+                    (line, cells[at * width : (at + 1) * width]) for at, line in enumerate(lines)
+                )
+                kept = list(filter(self._is_data, each))
+                lines, cells = (
+                    [row.line for row in kept],
+                    [row.cell(at) for row in kept for at in range(width)],
+                )
+            if lines:
+                yield lines, cells
 
-    def _names_in(self, cells: Sequence[str]) -> tuple[str, ...]:
-        if self._layout.columns or not self._carries_on(cells):
-            for place, column in enumerate(self._layout.names):
-                if column.at < len(cells) and (cell := cells[column.at].strip()):
-                    self._names[place] = cell
-        return tuple(self._names)
-
-    def _carries_on(self, cells: Sequence[str]) -> bool:
-        """Whether a line of a labelled list has no label, and goes on from the one above."""
-        return bool(self._names) and self._layout.names[0].is_text and is_number(cells[0].strip())
-
-    def _add_columns(
-        self, names: tuple[str, ...], lines: Sequence[int], rows: Sequence[Sequence[str]]
-    ) -> None:
+    def _fitted(self, line: int, cells: list[str]) -> list[str]:
+        """As many cells as the table is wide."""
         width = self._table.width
-        if max(map(len, rows)) > width:
-            for line, cells in zip(lines, rows, strict=True):
-                self._check_width(line, cells)
-        upright = list(islice(zip_longest(*rows, fillvalue=""), width))
-        for column in self._layout.columns:
-            die, bonus = self._die(names, column, lines[0])
-            cells = upright[column.at] if column.at < len(upright) else [""] * len(rows)
-            if bonus:
-                cells = [
-                    cell if (total := whole(cell.strip())) is None else str(total - bonus) for cell in cells
-                ]
-            die.add_rolls(cells, lines)
+        if any(cells[width:]) and (row := tidy(line, cells)):
+            if not self._is_data(row):
+                return [""] * width
+            for extra in filter(is_number, row.cells[width:]):
+                problem = f"{quoted(extra)} is one number more than the other lines have. Correct the line."
+                raise bad_line(self._table.path, line, problem)
+        return cells[:width] + [""] * (width - len(cells))
 
-    def _add_cells(self, names: tuple[str, ...], lines: Sequence[int], rows: Sequence[Sequence[str]]) -> None:
-        if self._layout.skip:
-            rows = [cells[not self._carries_on(cells) :] for cells in rows]
-        each_line = list(chain.from_iterable(map(repeat, lines, map(len, rows))))
-        self._die(names, None, lines[0])[0].add_rolls(list(chain.from_iterable(rows)), each_line)
+    def _add_columns(self, lines: list[int], cells: list[str]) -> None:
+        width, groups = self._table.width, defaultdict(list)
+        names = [cells[column.at :: width] for column in self._layout.names]
+        for place, (above, own) in enumerate(zip(self._names, names, strict=True)):
+            if not all(map(str.strip, set(own))):
+                names[place] = list(accumulate([above, *own], lambda last, name: name.strip() or last))[1:]
+            self._names[place] = names[place][-1]
+        for at, key in enumerate(zip(*names, strict=True)):
+            groups[key].append(at)
+        for key, places in groups.items() or [((), [])]:
+            own_lines = [lines[at] for at in places] or lines
+            for column in self._layout.columns:
+                die, bonus = self._die(key, column, own_lines[0])
+                own = cells[column.at :: width]
+                own = [own[at] for at in places] or own
+                if bonus:
+                    own = [
+                        cell if (total := whole(cell.strip())) is None else str(total - bonus) for cell in own
+                    ]
+                die.add_rolls(own, own_lines)
+        self._check_size(sum(len(die.order) for die in self._dice.values()), lines[-1])
 
-    def _die(self, names: tuple[str, ...], column: Column | None, line: int) -> tuple[Seen, int]:
+    def _names_in(self, row: Row) -> list[str]:
+        self._names = [
+            row.cell(c.at) or above for c, above in zip(self._layout.names, self._names, strict=True)
+        ]
+        return self._names
+
+    def _die(self, names: Sequence[str], column: Column | None, line: int) -> tuple[Seen, int]:
         """The die of these rows and this column, and the bonus that their results include."""
-        layout, words = self._layout, [name.rstrip(":.") for name in names]
+        layout, words = self._layout, [name.strip().rstrip(":.") for name in names]
         bonuses: list[int] = []
         if layout.formula and layout.formula.is_whole:
             words[-1] = f"d{whole(words[-1]) or words[-1]}"
@@ -175,7 +185,8 @@ class Collector:
             raise bad_line(self._table.path, row.line, f"over {MAX_ROWS:,} lines are totals. Remove them.")
         return False
 
-    def _check_width(self, line: int, cells: Sequence[str]) -> None:
-        for extra in filter(is_number, map(str.strip, cells[self._table.width :])):
-            problem = f"{quoted(extra)} is one number more than the other lines have. Correct the line."
-            raise bad_line(self._table.path, line, problem)
+    def _check_size(self, rolls: int, line: int) -> None:
+        if rolls > MAX_LINES:
+            raise bad_line(
+                self._table.path, line, f"the log passes the limit of {MAX_LINES:,} rolls. Give counts."
+            )

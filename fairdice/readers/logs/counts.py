@@ -150,7 +150,7 @@ def turned_upright(table: Table) -> Table | None:
     if not counts or any(len(row.cells) > len(faces.cells) for row in counts):
         return None
     labelled = not is_number(counts[0].cells[0])
-    places = [at for at, c in enumerate(faces.cells) if at >= labelled and not is_total(Row(0, (c or "-",)))]
+    places = [at for at, c in enumerate(faces.cells) if at >= labelled and not is_total(Row(0, (c,)))]
     numbers = [whole(without_prefix(faces.cells[at])) for at in places]
     is_run = len(numbers) > 3 and any(numbers == list(range(n, n + len(numbers))) for n in (0, 1, 2))
     is_words = has_words and not any(is_named(cell, ROLL_NAMES) for cell in faces.cells[labelled:])

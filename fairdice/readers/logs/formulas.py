@@ -28,7 +28,7 @@ def stated_roll(name: str) -> str:
 
 def faces_of(roll: str) -> int | None:
     """The number of faces, if the roll is one plain die."""
-    found = re.fullmatch(r"1?d(\d+)", roll)
+    found = re.fullmatch(r"1?d([2-9]|[1-9]\d+)", roll)
     return int(found[1]) if found else None
 
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from fairdice.errors import InputError
@@ -61,16 +61,21 @@ class Seen:
             self.codes[cell] = self.codes[result]
         return self.codes[cell]
 
+    def add_known(self, cells: Iterable[str]) -> bool:
+        """Add these rolls, if all were met before. Logs run to millions, so Python looks at none of them."""
+        try:
+            self.order.fromlist(list(map(self.codes.__getitem__, cells)))
+        except KeyError:
+            return False
+        return True
+
     def add_rolls(self, cells: Sequence[str], lines: Sequence[int]) -> None:
-        """Logs run to millions of rolls, so Python looks only at those that it has not met."""
-        if not self.codes.keys() >= set(cells):
+        if not self.add_known(cells):
             for cell, line in zip(cells, lines, strict=True):
-                if not cell.strip():
-                    self.codes[cell] = GAP
-                elif cell not in self.codes:
+                if cell not in self.codes:
                     with at_line(self.path, line):
-                        self.code(cell, line)
-        self.order.fromlist(list(map(self.codes.__getitem__, cells)))
+                        self.codes[cell] = self.code(cell, line) if cell.strip() else GAP
+            self.add_known(cells)
 
     def add_count(self, cell: str, count: int, line: int) -> None:
         known = len(self.counts)

@@ -54,7 +54,7 @@ def find_layout(table: Table, asked: Asked) -> Layout:
         asked = replace(asked, faces=faces, top=faces)
     if (upright := turned_upright(table)) and (layout := _layout(upright, asked, only_counts=True)):
         return layout
-    if upright and not table.header and not is_number(table.head[0].cells[0]):
+    if upright and len(table.body) > 1 and not table.header and not is_number(table.head[0].cells[0]):
         table = replace(table, header=table.head[0], head=table.head[1:])  # it numbers the columns
     return _layout(table, asked) or Layout(table, ())
 

@@ -77,8 +77,8 @@ def read_log(source: Rolls, asked: Asked) -> Log:
     dice, notes = _wanted(collector.read(), layout.wanted), []
     for die in dice:
         if not die.listed:
-            gaps, *die.counts = np.bincount(np.frombuffer(die.order, np.int16) - GAP).tolist()
-            if gaps and layout.columns:
+            gaps, *die.counts = np.bincount(np.frombuffer(die.order, np.int16) - GAP, minlength=1).tolist()
+            if gaps and layout.columns and table.width > 1:
                 die.notes.append(f"Rows with an empty cell in place of the roll were left out: {gaps:,}.")
         if not sum(die.counts):
             notes.append(f"{quoted(die.name)} has no rolls.")
@@ -166,7 +166,7 @@ def _settle_names(dice: Sequence[Seen], layout: Layout) -> None:
     if len(dice) == 1 and not dice[0].roll:
         above = [*layout.table.titles, layout.table.header if layout.face else None]
         dice[0].roll = stated_roll(" ".join(cell for row in above if row for cell in row.cells))
-    are_numbered = any(faces_of(die.roll) in (0, 1) for die in dice)
+    are_numbered = any(die.roll in ("d0", "d1") for die in dice)
     for die in dice:
         plain = None if layout.formula else DICE.fullmatch(die.roll)
         if are_numbered and not layout.formula:

@@ -84,14 +84,14 @@ def _open_mapping(source: Mapping[Any, Any]) -> Table:
         return _headed(("face", "count"), source.items(), "The counts", "counts of each face")
     if any(str(name).isalpha() and is_named(str(name), (*COUNT_NAMES, *ROLL_NAMES)) for name in source):
         return _headed(source, zip_longest(*source.values()), "The columns")
-    pairs = ((name, _roll(roll)) for name, rolls in source.items() for roll in rolls)
+    pairs = ((name, _text(roll) or "NaN") for name, rolls in source.items() for roll in rolls)
     return _headed(("die", "result"), pairs, "The rolls", "lists of rolls, by die")
 
 
 def _open_list(source: Iterable[Any]) -> Table:
     if getattr(source, "ndim", 0) > 2:
         source = source.reshape(-1, source.shape[-1])  # type: ignore[attr-defined]
-    items = iter(source)
+    items = iter(source.tolist() if hasattr(source, "tolist") else source)
     first = list(islice(items, 1))
     items = chain(first, items)
     if first and isinstance(first[0], Mapping):
@@ -99,7 +99,8 @@ def _open_list(source: Iterable[Any]) -> Table:
         return _headed(first[0], ([record.get(name) for name in first[0]] for record in records), "The rolls")
     if first and _is_row(first[0]):
         return open_table(_numbered(row if _is_row(row) else [row] for row in items), "The rolls")
-    return open_table(enumerate([_roll(roll)] for roll in chain(["result"], items)), "The rolls", 1)
+    rolls = (["NaN" if roll is None else str(roll)] for roll in chain(["result"], items))
+    return open_table(enumerate(rolls), "The rolls", 1)
 
 
 def _open_series(series: Any) -> Table:
@@ -143,7 +144,3 @@ def _numbered(rows: Iterable[Iterable[object]], first: int = 1) -> Iterator[RawR
 def _text(value: object) -> str:
     text = str(value)
     return "" if value is None or text in ("nan", "<NA>", "NaT") else text
-
-
-def _roll(value: object) -> str:
-    return _text(value) or "NaN"

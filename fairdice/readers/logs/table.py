@@ -32,6 +32,13 @@ class Table:
     labels: Sequence[str] = ()  # what 1, 2, 3… stand for, by comments such as `# 1 is heads`
     notes: list[str] = field(default_factory=list)  # complete once the rows are read
 
+    def __post_init__(self) -> None:
+        if not self.head or not self.body:
+            line = max(row.line for row in (*self.titles, *self.head, self.header) if row)
+            raise bad_line(
+                self.path, max(line, 1), "there are no rolls below this line. Add one roll a line."
+            )
+
     @property
     def line(self) -> int:
         return (self.header or self.head[0]).line
@@ -89,10 +96,7 @@ def open_table(rows: Iterator[RawRow], path: PathLike, start: int | None = None)
         named = open_table(_with_headings(chain(head, tidy_rows(rows))), path, 0)
         return Table(path, (), None, named.head, named.rest, "a heading for each die", has_names=True)
     start, header = _start(head) if start is None else (start, head[0] if start else None)
-    table = Table(path, [row for row in head[:start] if row is not header], header, head[start:], rest)
-    if not table.head or not table.body:
-        raise bad_line(path, head[-1].line, "there are no rolls below this line. Add one roll a line.")
-    return table
+    return Table(path, [row for row in head[:start] if row is not header], header, head[start:], rest)
 
 
 def _start(head: Sequence[Row]) -> tuple[int, Row | None]:

@@ -78,7 +78,7 @@ def column_name(cell: str) -> str:
 
 
 def is_total(row: Row) -> bool:
-    first, *others = (cell for cell in row.cells if cell)
+    first, *others = [cell for cell in row.cells if cell] or [""]
     return bool(_TOTAL.match(first)) or any(cell.casefold().rstrip(":") == "total" for cell in others)
 
 
