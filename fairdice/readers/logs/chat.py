@@ -15,12 +15,13 @@ from fairdice.readers.text import at_line
 
 # Bots strike out dropped dice, embolden extremes, and name a bonus in brackets.
 _MARKUP = re.compile(r"\*\*|~~|__|`|(?<=\d) ?\[[A-Za-z ]{1,20}\]")
+_RESULT_FIRST = re.compile(rf"(?i)(\broll\w* (?:an? )?)(-?\d+) (?:\(|on (?:an? )?)({FORMULA.pattern})\)?")
 _BRACKETED = r"[(\[]+(?!\+)[^\w()\[\]]*+\d(?:[^\w()\[\]:/]|\d){0,600}+[)\]]+"
 _NUMBER = r"-?\d{1,6}+(?![\w%]|[:./]\d)"
-_LEADS = r" ?(?:[:=→]|[-=]>| and g[oe]ts?(?: an?)?) ?"
+_LEADS = r" ?(?:[:=→⇒➔]|[-=]>| and g[oe]ts?(?: an?)?) ?"
 _ROLL = re.compile(
     rf"(?P<verb>\broll[a-z]{{0,3}} (?:an? )?)?(?P<formula>{FORMULA.pattern})"
-    rf"(?:(?:[\s:=→>-]{{0,4}}(?:[a-z]{{1,8}}: ?)?(?=[(\[])|{_LEADS})(?P<shown>(?:{_BRACKETED}|{_NUMBER})"
+    rf"(?:(?:[\s:=→⇒➔>-]{{0,4}}(?:[a-z]{{1,8}}: ?)?(?=[(\[])|{_LEADS})(?P<shown>(?:{_BRACKETED}|{_NUMBER})"
     rf"(?:\s?[-+]\s?(?:{_BRACKETED}|{_NUMBER})|(?<=\d),? ?{_NUMBER})*+)"
     r"(?=\s{0,2}(?:[=→]|[-=]>|[a-z]{1,8}:)\s{0,2}(?P<total>-?\d+)|)"
     r"|(?P<unread> ?[:=(\[][^\n\d]{0,20}\d))?",
@@ -33,7 +34,7 @@ _HAS_ROLL_CELL = re.compile(r"(?m)(?:^|[,;\t|]) *\d{1,3} *(?:$|[,;\t|])")
 
 def is_chat(head: str) -> bool:
     """Whether the start of a text shows dice, and is no table of rolls that has some in its notes."""
-    head = _MARKUP.sub("", head)
+    head = _plain(head)
     rolls = [
         roll
         for roll in _ROLL.finditer(head)
@@ -48,7 +49,7 @@ def is_chat(head: str) -> bool:
 
 def chat_rows(text: str, path: PathLike, notes: list[str]) -> Iterator[RawRow]:
     """A row of die and result for each die shown. Where only a total shows, its die is the formula."""
-    text, line, at, passed = _MARKUP.sub("", text), 1, 0, []
+    text, line, at, passed = _plain(text), 1, 0, []
     for roll in _ROLL.finditer(text):
         line, at = line + text.count("\n", at, roll.start()), roll.start()
         with at_line(path, line):
@@ -58,6 +59,10 @@ def chat_rows(text: str, path: PathLike, notes: list[str]) -> Iterator[RawRow]:
             passed.append(f"{quoted(roll['formula'])} on line {line}")
     if passed:
         notes.append(f"Formulas that show no plain dice were left out: {len(passed):,}, such as {passed[0]}.")
+
+
+def _plain(text: str) -> str:
+    return _RESULT_FIRST.sub(r"\1\3: \2", _MARKUP.sub("", text))
 
 
 def _dice(formula: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 
 from fairdice.readers.logs.asked import Asked, Unclear
 from fairdice.readers.logs.columns import (
@@ -32,6 +32,10 @@ class Collector:
         self._layout, self._table = layout, layout.table
         self._dice: dict[tuple[str, int], Seen] = {}  # by name and column
         self._names = [""] * len(layout.names)  # merged cells leave them empty after their first row
+        self._has_no_words = (
+            bool(layout.columns) and layout.table.width > 1 and not layout.table.columns(1)[0].is_text
+        )
+        self._is_chosen = asked.column is not None
         self.passed = list(self._table.titles)
         # Rolls of one die with several bonuses are judged together. One formula is judged as it stands.
         formulas = layout.formula.distinct if layout.formula else 0
@@ -80,16 +84,18 @@ class Collector:
         """Lines, and their cells end to end. Rows that were kept as lists would take thrice the time."""
         rows, width, header = self._table.rows(), self._table.width, self._table.header
         signs = (*_SIGNS_OF_CLUTTER, ",".join(header.cells).lower()) if header else _SIGNS_OF_CLUTTER
-        while True:
+        for first in rows:
             lines: list[int] = []
             cells: list[str] = []
-            for line, row in islice(rows, _BATCH_CELLS // width + 1):
-                lines.append(line)
-                cells += row if len(row) == width else self._fitted(line, row)
-            if not lines:
-                return
+            for line, row in chain([first], islice(rows, _BATCH_CELLS // width)):
+                if len(row) == width or (row := self._fitted(line, row)):
+                    lines.append(line)
+                    cells += row
             text = ",".join(cells).lower()
-            if not self._table.rest or any(sign in text for sign in signs):
+            has_gaps = width > 1 and any(
+                "" in cells[column.at :: width] for column in self._layout.columns[:1]
+            )
+            if not self._table.rest or has_gaps or any(sign in text for sign in signs):
                 each = tidy_rows(
                     (line, cells[at * width : (at + 1) * width]) for at, line in enumerate(lines)
                 )
@@ -102,11 +108,13 @@ class Collector:
                 yield lines, cells
 
     def _fitted(self, line: int, cells: list[str]) -> list[str]:
-        """As many cells as the table is wide."""
+        """As many cells as the table is wide, or none."""
         width = self._table.width
+        if not any(cells):
+            return []
         if any(cells[width:]) and (row := tidy(line, cells)):
             if not self._is_data(row):
-                return [""] * width
+                return []
             for extra in filter(is_number, row.cells[width:]):
                 problem = f"{quoted(extra)} is one number more than the other lines have. Correct the line."
                 raise bad_line(self._table.path, line, problem)
@@ -153,7 +161,7 @@ class Collector:
             raise bad_line(
                 self._table.path, line, f"{quoted(words[-1])} is no formula. Correct or remove it."
             )
-        key = " ".join(words).casefold(), column.at if column else 0
+        key = " ".join(words).casefold(), column.at if column and not layout.is_pooled else 0
         if key not in self._dice:
             if len(self._dice) == MAX_DICE:
                 cause = f"{self._table.path}, line {line}: this passes the limit of {MAX_DICE} dice."
@@ -163,7 +171,8 @@ class Collector:
 
     def _new_die(self, words: list[str], column: Column | None) -> Seen:
         layout, own = self._layout, column.name if column else ""
-        name = " ".join([*words, own or column.title] if column and len(layout.columns) > 1 else words)
+        is_one_of_several = len(layout.columns) > 1 and not layout.is_pooled
+        name = " ".join([*words, own or column.title] if column and is_one_of_several else words)
         if column and any(name == die.name for die in self._dice.values()):
             name = f"{name} (column {column.at + 1})"
         roll = stated_roll(" ".join(words)) or stated_roll(own)
@@ -174,11 +183,14 @@ class Collector:
             is_headed |= face.is_text and is_named(own, COUNT_NAMES)
         else:
             is_headed = is_named(own, (*ROLL_NAMES, "die", "dice", "coin"))
-        header = column.title if column and own and not is_headed else ""
+        header = column.title if column and own and not (is_headed or self._is_chosen) else ""
         return Seen(self._table.path, face is not None, name, roll, header, is_headed)
 
     def _is_data(self, row: Row) -> bool:
         if self._table.is_data(row):
+            if self._has_no_words and len(row.cells) == 1 and row.cells[0][0].isalpha():
+                problem = f"{quoted(row.cells[0])} seems to start another table. Give each its own file."
+                raise bad_line(self._table.path, row.line, problem)
             return True
         self.passed.append(row)
         if len(self.passed) > MAX_ROWS:

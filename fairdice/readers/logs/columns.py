@@ -36,8 +36,8 @@ def whole(cell: str) -> int | None:
 
 
 def without_prefix(cell: str) -> str:
-    """The 3 of "Face 3", "#3" or "3:"."""
-    return found[2] if (found := _NUMBERED.fullmatch(cell)) else cell.removesuffix(":")
+    """The 3 of "Face 3", "#3", "3:" or "3s"."""
+    return found[2] if (found := _NUMBERED.fullmatch(cell)) else re.sub(r"(?<=\d)(:|'?s)$", "", cell)
 
 
 @dataclass(frozen=True, eq=False)

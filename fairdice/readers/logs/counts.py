@@ -4,10 +4,12 @@
 the die could not have rolled such numbers.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
+from typing import NamedTuple
 
 from fairdice.readers.logs.asked import USUAL_SIZES, Asked, Unclear
 from fairdice.readers.logs.columns import (
@@ -21,7 +23,7 @@ from fairdice.readers.logs.columns import (
 )
 from fairdice.readers.logs.dice import unevenness
 from fairdice.readers.logs.labels import canonical
-from fairdice.readers.logs.names import MAX_DICE
+from fairdice.readers.logs.names import MAX_DICE, may_name
 from fairdice.readers.logs.table import Table
 from fairdice.readers.tabular.cells import Row, is_number, is_total
 from fairdice.readers.text import bad_line
@@ -29,37 +31,55 @@ from fairdice.readers.text import bad_line
 _SHARE_NAMES = ("percent", "percentage", "pct", "share", "proportion", "probability", "expected")
 
 
+class Counts(NamedTuple):
+    faces: Column
+    columns: list[Column]  # one for each die
+    names: Sequence[Column]  # of each row's die, where the faces are listed again for each
+
+
 def find_counts(
     table: Table, columns: Sequence[Column], names: Sequence[Column], asked: Asked
-) -> tuple[Column, list[Column]] | None:
-    """The column of faces, and a column of counts for each die; None if the table holds rolls."""
+) -> Counts | None:
+    """None if the table holds rolls."""
     named = [c for c in columns if is_named(c.name, COUNT_NAMES) and not c.is_text]
     # In a long log, "count" may only number the rows.
     named = [c for c in named if len(c.cells) <= 20 or not (c.is_numbering and c.values[0] <= 1 < c.distinct)]
-    others = [column for column in columns if column.filled and column not in named and not column.is_moment]
-    groups = _rows_by_die(len(table.body), names)
-    # Among many columns, one may chance to hold each number once.
-    keys = [c for c in others if _lists_faces(c, groups) and (c is others[0] or c.name or len(others) < 4)]
-    if named and not others:
+    filled = [column for column in columns if column.filled and column not in named]
+    guesses = [[c] for c in filled[:2] if not (names or c.is_whole) and (named or may_name(c, 2))]
+    for grouping in (names, *guesses):
+        groups = _rows_by_die(len(table.body), grouping)
+        others = [column for column in filled if column not in grouping and not column.is_moment]
+        # Among many columns, one may chance to hold each number once.
+        if keys := [
+            c for c in others if _lists_faces(c, groups) and (c is others[0] or c.name or len(others) < 4)
+        ]:
+            break
+    else:
+        keys = others = [column for column in filled if not column.is_moment] * bool(named)
+        grouping, groups = names, _rows_by_die(len(table.body), names)
+    if named and not keys:
         raise bad_line(table.path, table.line, "there are counts but no faces. Add a column `face`.")
-    if not (keys or named) or (table.rest and not named):
+    if not keys or (table.rest and not named):
         return None
-    key = min(keys or others, key=lambda c: (not is_named(c.name, FACE_NAMES), not _is_run(c, groups[0])))
-    beside = [column for column in others if column is not key and not column.is_text]
-    counts = named or _without_working(key, [c for c in beside if c.is_whole and not _is_share(c)])
+    key = min(keys, key=lambda c: (not is_named(c.name, FACE_NAMES), not _is_run(c, groups[0])))
+    beside = [column for column in others if column is not key]
+    counts = named or _without_working(key, list(filter(_may_count, beside)))
     is_run, shares = _is_run(key, groups[0]), list(filter(_is_share, beside))
-    if not counts and beside and (key.is_text or is_run) and (shares or is_named(key.name, ROLL_NAMES)):
-        problem = f"{beside[0].sample} holds shares, which do not say how many rolls were made."
-        raise bad_line(table.path, table.line, f"{problem} Give counts, under `face,count`.")
+    if not counts and (shares or is_named(key.name, ROLL_NAMES)) and (key.is_text or is_run):
+        for column in (column for column in beside if not column.is_text):
+            problem = f"{column.sample} holds shares, which do not say how many rolls were made."
+            raise bad_line(table.path, table.line, f"{problem} Give counts, under `face,count`.")
     for again in (c for c in beside if c.name and c.name == key.name and c.cells != key.cells):
         problem = f"the table seems to go on in column {again.at + 1}. Put its parts one below the other."
         raise bad_line(table.path, table.line, problem)
-    if named or (counts and shares and is_run):
-        return key, counts
-    is_likely = counts and (is_run or key.is_text or (key is others[0] and len(counts) < 3))
-    return (
-        (key, counts) if is_likely and _are_counts(table, key, counts, max(map(len, groups)), asked) else None
+    # Where each row has a name of its own, it is a list of things.
+    is_likely = (is_run or key.is_text or (key is others[0] and len(counts) < 3)) and (
+        is_named(key.name, FACE_NAMES)
+        or not any(c.is_text and c.name and c.distinct == len(c.cells) for c in beside)
     )
+    if named or (counts and is_likely and (bool(shares) or _are_counts(table, key, counts, groups, asked))):
+        return Counts(key, counts, grouping)
+    return None
 
 
 def _rows_by_die(rows: int, names: Sequence[Column]) -> list[list[int]]:
@@ -92,6 +112,11 @@ def _is_share(column: Column) -> bool:
     return "%" in column.name + column.filled[0] or is_named(column.name, _SHARE_NAMES)
 
 
+def _may_count(column: Column) -> bool:
+    is_natural = column.is_whole and min(column.values) >= 0
+    return is_natural and len(column.values) >= sum(map(is_number, column.filled)) and not _is_share(column)
+
+
 def _without_working(key: Column, columns: Sequence[Column]) -> list[Column]:
     """All but the faces again, and the columns that a statistics class works out from counts."""
     kept: list[Column] = []
@@ -109,15 +134,20 @@ def _without_working(key: Column, columns: Sequence[Column]) -> list[Column]:
     return kept
 
 
-def _are_counts(table: Table, key: Column, counts: Sequence[Column], rows: int, asked: Asked) -> bool:
+def _are_counts(
+    table: Table, key: Column, counts: Sequence[Column], groups: list[list[int]], asked: Asked
+) -> bool:
+    rows = max(map(len, groups))
     values = [value for column in counts for value in column.values]
     low, top = min(values), max(values) if rows <= 20 else min(max(c.values) for c in counts)
     if is_named(key.prefix or key.name, FACE_NAMES) and not (key.is_text and len(counts) > rows + 1):
         return True
-    if any(is_named(c.name, ROLL_NAMES) and c.name.casefold() != "rolls" for c in counts) or low < 0:
+    if any(is_named(c.name, ROLL_NAMES) and c.name.casefold() != "rolls" for c in counts):
         return False
     if key.is_text and (not key.prefix or len(counts) > 2):  # words may also label lines of rolls
         return len(counts) <= (3 if key.name else 1) and rows <= max(12, asked.faces or 0)
+    if rows > 4 and _is_run(key, groups[0]) and min(_numbers(key, groups[0])) == 2:
+        return True  # of totals: rolls are numbered from 0 or 1
     if asked.faces and asked.top:
         if rows > asked.faces or top > asked.top or 4 * rows < 3 * asked.faces:
             return rows <= asked.faces and top > asked.top
@@ -144,9 +174,9 @@ def turned_upright(table: Table) -> Table | None:
     if table.rest or len(table.head) > MAX_DICE:
         return None
     has_words = table.header is not None and len(table.body) == 1 and len(table.header.cells) > 1
-    faces, *counts = [table.header, *table.body] if table.header and has_words else table.body
-    if table.header and not has_words and sum(map(is_number, table.header.cells)) > 1:
-        faces, counts = table.header, table.body
+    is_header = table.header and (has_words or sum(bool(re.match(r"\d", c)) for c in table.header.cells) > 3)
+    faces = table.header if table.header and is_header else table.head[0]
+    counts = [row for row in table.body if row is not faces]
     if not counts or any(len(row.cells) > len(faces.cells) for row in counts):
         return None
     labelled = not is_number(counts[0].cells[0])
@@ -159,5 +189,8 @@ def turned_upright(table: Table) -> Table | None:
     names = [row.cells[0] if labelled else f"line {row.line}" for row in counts]
     # The corner heads the faces, where it does not head the dice.
     header = Row(faces.line, (faces.cells[0] if labelled else "", *names))
-    rows = [Row(counts[0].line, tuple(row.cell(at) for row in (faces, *counts))) for at in places]
+    rows = [
+        Row(counts[0].line, (without_prefix(faces.cells[at]), *(row.cell(at) for row in counts)))
+        for at in places
+    ]
     return replace(table, header=header, head=rows, form="a row of faces, with counts below them")

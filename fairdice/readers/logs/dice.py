@@ -9,6 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+from numpy.polynomial import Polynomial
 from scipy.special import chdtrc
 
 from fairdice.readers.logs.asked import NO_LOG, USUAL_SIZES, Unclear
@@ -18,6 +20,7 @@ from fairdice.readers.tabular.cells import number, quoted
 from fairdice.shapes.labels import rising
 
 _WHOLE = re.compile(r"-?\d{1,15}", re.ASCII)
+_NO_NAME = re.compile(r'[{}\[\]=:"]|^\W+ \d|\d \d|( \S+){3}')
 _D66 = [f"{tens}{ones}" for tens in "123456" for ones in "123456"]
 _UNLUCKY = 0.01  # a run of rolls that is less likely than this is not put down to luck
 _UNLIKE_A_DIE = 0.25  # typical bias of its middling faces. Wolf's worn dice of 1882 have under 0.1.
@@ -61,15 +64,22 @@ def unevenness(counts: Sequence[int]) -> tuple[float, float]:
     return (max(statistic - len(counts) + 1, 0) / total) ** 0.5, float(chdtrc(len(counts) - 1, statistic))
 
 
-def _middling(counts: Sequence[int]) -> list[int]:
-    """A load favours one face, at the cost of the one opposite. The others stay about even."""
-    rest = sorted(counts)
-    return rest[1:-1] if len(rest) > 4 else min(rest[1:], rest[:-1], key=lambda kept: unevenness(kept)[0])
-
-
 def _is_unlike_a_die(counts: Sequence[int], bias: float = _UNLIKE_A_DIE, level: float = _UNLUCKY) -> bool:
-    typical, chance = unevenness(_middling(counts))
-    return typical > bias and chance < level
+    """A load favours one face, at the cost of the one opposite. The others stay about even.
+
+    Totals, marks and other things that are counted rise or fall with the number, which a curve shows sooner.
+    """
+    if len(counts) < 3:
+        return False
+    ranked, each = np.argsort(counts, kind="stable"), np.array(counts)
+    kept = (
+        ranked[1:-1] if len(counts) > 4 else min(ranked[1:], ranked[:-1], key=lambda kept: each[kept].std())
+    )
+    tests = [unevenness(each[kept].tolist())]
+    if len(kept) > 4 and (mean := each[kept].mean()):
+        statistic = len(kept) * Polynomial.fit(kept, each[kept], 2)(kept).var() / mean
+        tests.append(((statistic / len(kept) / mean) ** 0.5, chdtrc(2, statistic)))
+    return any(typical > bias and chance < level for typical, chance in tests)
 
 
 def _up_to(faces: int) -> list[str]:
@@ -115,7 +125,7 @@ def _as_marked(seen: Seen, faces: int | None) -> Found:
     """A die whose faces are the words, or the few numbers, that the log shows."""
     labels = sorted(sorted(seen.results), key=rising)
     kinds = {bool(_WHOLE.fullmatch(label)) for label in labels}
-    is_prose = any(len(label.split()) > 3 or (number(label) or 0) % 1 for label in labels)
+    is_prose = any(_NO_NAME.search(label) or (number(label) or 0) % 1 for label in labels)
     is_jumble = not seen.listed and (len(kinds) > 1 or 3 * len(labels) > max(sum(seen.counts), 9))
     advice = "If these are a die's faces, list them all with --labels."
     if is_prose or (is_jumble and len(labels) > (faces or 0)):
@@ -175,18 +185,22 @@ def _judged(seen: Seen, numbers: Mapping[int, int]) -> Found:
 def _doubt(seen: Seen, counts: Sequence[int], usual: int) -> Doubt | None:
     size = len(counts)
     # Many tables of counts are nearly even, such as sales by month. Few columns of small numbers are.
-    is_odd = _is_unlike_a_die(counts, 0 if seen.listed else 0.2, 0.1)
+    is_odd = _is_unlike_a_die(counts, 0 if seen.listed or size < 8 else 0.2, 0.1 if size < 8 else 0.03)
     if size not in USUAL_SIZES and not (seen.listed and seen.is_headed and usual != size + 1):
         if seen.header and (is_odd or unevenness(counts)[0] > _UNLIKE_A_DIE):
             raise _no_die(seen, "No usual die has these faces.", f"If one does, give --faces {size}.")
         other = f"a d{usual} that never showed more than {size}" if size < usual <= 20 else "a larger die"
         advice = f"Give --faces {size}" + (f" or --faces {usual}." if size < usual <= 20 else ", if it is.")
-        forbids = ("fair", "biased") if seen.header or is_odd or size > 20 else ("fair",)
+        forbids: tuple[str, ...] = ("fair", "biased") if seen.header or is_odd or size > 20 else ("fair",)
         return Doubt(f"Is this a d{size}, or {other}?", f"it is a d{size}", advice, forbids)
-    if seen.header and (is_odd or size == 2):
-        question = f"The log does not say that {seen.header} is of a die."
-        return Doubt(question, f"it is of a d{size}", f"To confirm that, give --faces {size}.", ("biased",))
-    return None
+    if not seen.header:
+        return None
+    # Four faces are too few to show a die's evenness, and a load leaves no end of the range thin by itself.
+    middle = np.median(counts)
+    is_weak = size <= 4 or bool(middle - min(counts[0], counts[-1]) > max(counts) - middle)
+    forbids = ("fair", "biased") if is_odd else ("biased",) * is_weak
+    question = f"That {seen.header} is of a d{size} was assumed, as the log does not say."
+    return Doubt(question, "it is", f"To confirm it, give --faces {size}.", forbids)
 
 
 def _refuse_strays(seen: Seen, numbers: Mapping[int, int]) -> None:
@@ -198,7 +212,7 @@ def _refuse_strays(seen: Seen, numbers: Mapping[int, int]) -> None:
         is_cliff = 3 * numbers[next_high] * len(numbers) > rolls or high > 2 * next_high
         if next_high > 0 and above <= 5 and is_cliff and rolls * (top - next_high) / top > 7 + 3 * above:
             problem = f"stands apart from the rest, which reach {next_high}. Correct it."
-            raise seen.refusal(str(high), problem, "If it is right, give the number of faces with --faces.")
+            raise seen.refusal(str(high), problem, "If it is right, give --faces, or for totals --expect.")
 
 
 def _no_die(seen: Seen, why: str, advice: str) -> Unclear:

@@ -9,6 +9,7 @@ import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 from fairdice.errors import InputError, unknown_name
 from fairdice.readers.logs.asked import NO_LOG, Asked, Unclear
@@ -23,6 +24,7 @@ _TOTAL_NAMES = ("total", "sum")
 _NO_DICE = {"mod", "modifier", "bonus", "dc", *_TOTAL_NAMES}  # a bonus of 1 to 4 looks just like a d4
 _MIN_ROWS = 15  # in fewer, a column may follow a rule by luck
 _MIN_ROLLS_EACH = 5  # of a die that is known only by a word beside its rolls
+_MAX_GUESSED_DICE = 8
 _RULES: tuple[Callable[[int, int], int], ...] = (operator.add, max, min, operator.eq, lambda a, b: abs(a - b))
 
 
@@ -34,6 +36,7 @@ class Layout:
     face: Column | None = None  # lists the faces, if `columns` hold counts
     formula: Column | None = None  # the one of `names` that says what was rolled
     skip: int = 0  # labels before the rolls, where every cell is one
+    is_pooled: bool = False  # the columns hold dice in rising or falling order, so none is one die's
     unused: Sequence[Column] = ()
     wanted: str | None = None  # the one die that was asked for, by name
 
@@ -43,6 +46,8 @@ class Layout:
             return f"rolls, many to a line{names or ', all of one die'}"
         places = ", ".join(column.title.removeprefix("column ") for column in self.columns[:6])
         places = f"column{'s' * (len(self.columns) > 1)} {places}{', ...' * (len(self.columns) > 6)}"
+        if self.is_pooled:
+            return f"sorted rolls in {places}, all taken as one die's{names}"
         if self.face:
             return f"counts in {places}, of the faces in {self.face.title}{names}"
         return f"rolls in {places}{names}" if self.table.width > 1 else "rolls, one after another"
@@ -70,10 +75,9 @@ def _layout(table: Table, asked: Asked, only_counts: bool = False) -> Layout | N
     die = by or headed_die([column for column in columns if column is not formula], chosen)
     names = [column for column in (die, formula) if column]
     columns = [column for column in columns if column not in names]
-    grouping = names or [column for column in columns if len(columns) > 2 and may_name(column, 2)][:1]
-    if counts := find_counts(table, [c for c in columns if c not in grouping], grouping, asked):
-        face, tallies = counts
-        layout = Layout(table, [chosen] if chosen and chosen is not face else tallies, grouping, face)
+    if counts := find_counts(table, columns, names, asked):
+        tallies = [chosen] if chosen and chosen is not counts.faces else counts.columns
+        layout = Layout(table, tallies, counts.names, counts.faces)
     elif only_counts:
         return None
     elif (
@@ -82,7 +86,8 @@ def _layout(table: Table, asked: Asked, only_counts: bool = False) -> Layout | N
         layout = listed
     else:
         rolls = [chosen] if chosen else _roll_columns(table, columns, formula, max(asked.top or 0, 100))
-        layout = Layout(table, rolls, names or ([] if chosen else _likely_names(table, columns, rolls)))
+        guessed = [] if names or chosen else _likely_names(table, columns, rolls)
+        layout = Layout(table, rolls, names or guessed, is_pooled=_are_sorted_hands(table, rolls))
     used = {column.at for column in (*layout.columns, *layout.names, layout.face) if column}
     unused = [c for c in every if c.filled and c.at not in used and (layout.columns or c.at < layout.skip)]
     return replace(layout, formula=formula, unused=unused, wanted=None if chosen else asked.column)
@@ -192,6 +197,23 @@ def _is_worked_out(column: Column, others: Sequence[Column]) -> bool:
     return varied > 2 and (mine == tuple(map(sum, zip(*theirs, strict=True))) or mine in results)
 
 
+def _are_sorted_hands(table: Table, rolls: Sequence[Column]) -> bool:
+    """Dice that are rolled together are independent: their rows look as they do with the columns shifted."""
+    rows = [
+        row for row in zip(*(map(whole, column.cells) for column in rolls), strict=True) if None not in row
+    ]
+    shifted = [
+        [rows[at - place][place] for place in range(len(rolls))] for at in range(len(rolls), len(rows))
+    ]
+
+    def always(holds: Callable[[Any], bool]) -> bool:
+        return all(map(holds, rows)) and sum(not holds(row) for row in shifted) > 7
+
+    if always(lambda row: len(set(row)) == len(row)):
+        raise _which_column(table, f"{NO_LOG}, as no row has a number twice. It has", rolls)
+    return always(lambda row: list(row) == sorted(row)) or always(lambda row: list(row)[::-1] == sorted(row))
+
+
 def _totals(table: Table, numbers: Sequence[Column], formula: Column) -> list[Column]:
     """The one column that each row's formula could give. Among several, the header must name it."""
 
@@ -218,14 +240,15 @@ def _totals(table: Table, numbers: Sequence[Column], formula: Column) -> list[Co
 
 def _likely_names(table: Table, columns: Sequence[Column], rolls: Sequence[Column]) -> list[Column]:
     """A column of a few words names the dice, unless it tells of the occasion or of the roll."""
-    found = [
-        c for c in columns if c not in rolls and c.is_full and c.distinct > 1 and may_name(c, _MIN_ROLLS_EACH)
-    ]
+    found = [c for c in columns if c not in rolls and c.is_full and may_name(c, _MIN_ROLLS_EACH)]
     found = [column for column in found if len(rolls) == 1 and not describes(column, rolls[0])]
-    if len(found) > 1:
+    # One word may yet change, further down a long log.
+    found = [column for column in found if column.distinct > 1 or (table.rest and len(found) == 1)]
+    if len(found) > 1 or (found and found[0].distinct > _MAX_GUESSED_DICE):
+        seen = " or ".join(column.sample for column in found[:2])
         raise Unclear(
-            f"{table.path}, line {table.line}: {found[0].sample} or {found[1].sample} may name the die.",
-            f"Choose, as with --by {found[0].at + 1}. If it is all one die, give --column {rolls[0].at + 1}.",
+            f"{table.path}, line {table.line}: {seen} may name the die, or may not.",
+            f"If it does, give --by {found[0].at + 1}. If it is all one die, give --column {rolls[0].at + 1}.",
         )
     return found
 

@@ -13,7 +13,8 @@ _LABELLED = re.compile(
     r"([^,;\t|\"]{1,60}?) ?(?::(?!\d\d(?::| ?[ap]m|[,; \t]+\S))|[-=]>|[=→]| [-–—] |(?<=\d)[-–—)])\s*"
     r"((?:[-+−]?\w{1,12}|[-+−])(?:[ ,;\t]+(?:[-+−]?\w{1,12}|[-+−]))*)[ ,;\t.]*"
 )
-_DATE_OR_TIME = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d|\d\d?:\d\d\S*[\s,;]+\S")
+_DATE_OR_TIME = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d|^\d\d?:\d\d\S*[\s,;]+\S")
+_ASIDE = re.compile(r"(?<=\d) ?(\([\d., ]+%\)|\(\D+\)|times?)$")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,. ]\d{3})+")
 _RUN = re.compile(r"[ht]{2,}|[-+0]{3,}|\d{12,}|[⚀-⚅]{2,}", re.IGNORECASE)
 _PRINTED_LIST = re.compile(r"\[\[?\s*-?\d+[\s,][-\d\s,\[\]]+|(\d\d?([-/、]\d\d?){4,}\s*)++")
@@ -50,14 +51,17 @@ def _cutter(lines: Sequence[str]) -> Callable[[str], list[str]] | None:
 
 
 def _label_and_values(line: str) -> re.Match[str] | None:
-    found = _LABELLED.fullmatch(line.strip())
-    return found if found and (": " in line or not _DATE_OR_TIME.match(found[0])) else None
+    found = _LABELLED.fullmatch(_ASIDE.sub("", line.strip()))
+    return (
+        found if found and (re.search(r": |[^\W\d]=", line) or not _DATE_OR_TIME.search(found[0])) else None
+    )
 
 
 def _labelled(line: str) -> list[str]:
     if not (found := _label_and_values(line)):
-        label, colon, rest = line.partition(":")
-        return [label, rest] if colon else _BETWEEN.split(line.strip())
+        label, colon, rest = line.partition(": ")
+        is_title = len(re.findall(r"(?<!\S)\d+(?![^\s,;])", line)) < 2
+        return [label, rest] if colon else [line] if is_title else _BETWEEN.split(line.strip())
     label, values = found.groups()
     if _THOUSANDS.fullmatch(values):
         return [label, values]

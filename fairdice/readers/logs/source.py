@@ -17,6 +17,7 @@ from fairdice.readers.logs.chat import chat_rows, is_chat
 from fairdice.readers.logs.columns import COUNT_NAMES, ROLL_NAMES, is_named
 from fairdice.readers.logs.lines import HEAD_CHARACTERS, log_rows
 from fairdice.readers.logs.table import Table, open_table
+from fairdice.readers.tabular.cells import quoted
 from fairdice.readers.tabular.rows import RawRow, text_or_sheet, tidy_rows, without_comments
 from fairdice.readers.text import MAX_BYTES, NotTextError, read_bytes
 
@@ -24,6 +25,8 @@ Rolls = PathLike | IO[str] | IO[bytes] | Iterable[object] | Mapping[Any, object]
 
 _MAX_LITERAL = 1_000_000  # characters of printed Python or JSON
 _DASHED = re.compile(r"(?m)^\d+ ?([-–—=→]|[-=]>) ?\d+ *$")
+# Closing words with no number in them, below a line that ends in one.
+_FOOTER = re.compile(r"\d\W*\n(([^\W\d]{2,}:? [^\d\n]*(int64)?\s*){1,3})\Z")
 _KEY = re.compile(r"(?m)^# (\d+) is (.+)$")
 
 
@@ -56,23 +59,26 @@ def _open_file(data: bytes, path: PathLike) -> Table:
     if literal := _literal(content):
         return replace(open_log(literal), path=path)
     head = content[:HEAD_CHARACTERS]
+    notes: list[str] = []
     if is_chat(without_comments(head)):
-        notes: list[str] = []
         rows = chain([(0, ["die", "result"])], chat_rows(without_comments(content), path, notes))
         form = "chat lines, taking dice of one size to be one die, whoever rolled"
         return replace(open_table(rows, path, 1), form=form, has_names=True, notes=notes)
+    if footer := _FOOTER.search(content, max(len(content) - 300, 0)):
+        notes.append(f"Not read as data: {quoted(footer[1].strip())}, at the end.")
+        content = content[: footer.start(1)]
     key = dict(_KEY.findall(head))
     labels = tuple(map(unquote, key.values())) if list(key) == [str(at + 1) for at in range(len(key))] else ()
-    return replace(
-        open_table(log_rows(content, path), path), has_dashes=bool(_DASHED.search(head)), labels=labels
-    )
+    table = open_table(log_rows(content, path), path)
+    return replace(table, has_dashes=bool(_DASHED.search(head)), labels=labels, notes=notes)
 
 
 def _literal(text: str) -> Any:
-    """A printed mapping, or a printed list of them."""
-    if len(text) < _MAX_LITERAL and re.match(r"\s*\[?\s*\{", text):
+    """A printed mapping, or several: in a list, or one a line."""
+    if len(text) < _MAX_LITERAL and (found := re.fullmatch(r"(?s)(?:Counter)?([(\[]?\s*\{.*)", text.strip())):
+        python = re.sub(r"\b(true|false|null)\b", "None", re.sub(r"\}\s*\{", "},{", found[1]))
         with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            return ast.literal_eval(text.strip())
+            return ast.literal_eval(python)
     return None
 
 

@@ -54,11 +54,10 @@ class _Audited(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each face's bias with its interval, on `ax` or on new axes, and return them."""
-        from matplotlib import pyplot
-
+        from fairdice.report.figures import axes
         from fairdice.tasks.audit.plot import draw
 
-        return draw(ax or pyplot.subplots()[1], self.by_name)
+        return draw(axes(ax), self.by_name)
 
     def to_frame(self) -> "DataFrame":
         from pandas import DataFrame

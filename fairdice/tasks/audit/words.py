@@ -22,7 +22,7 @@ def headline(found: Findings) -> str:
     rolls, off = f"{found.rolls:,} roll{'s' * (found.rolls != 1)}", _off(found)
     what = found.target.what
     uneven = off or f"the {_noun(found)}s are uneven, though none stands out"
-    if doubt and found.grade == "undecided" and (judged != "undecided" or "fair" in doubt.forbids):
+    if doubt and _is_held_back(found):
         shown = {"fair": f"show it even to within {limit}", "biased": f"show that {uneven}"}
         shows = shown.get(judged, "are too few to tell")
         said = f"Undecided. {doubt.question} If {doubt.premise}, its {rolls} {shows}. {doubt.advice}"
@@ -30,7 +30,7 @@ def headline(found: Findings) -> str:
         opening = "Fair for its shape" if found.target.simulation else "Fair"
         said = f"{opening}: in {rolls} of {what}, every {_noun(found)} is within {limit} of its share."
     elif judged == "biased":
-        said = f"Biased: in {rolls} of {what}, {uneven}. {doubt.question if doubt else ''}"
+        said = f"Biased: in {rolls} of {what}, {uneven}."
     else:
         is_suspect = found.among_all(found.p_value) <= _SUSPECT
         shows = (
@@ -44,7 +44,8 @@ def headline(found: Findings) -> str:
             f"Undecided: in {rolls} of {what}, {shows}. "
             f"To show a true die fair within {limit} takes about {found.judgement.more_rolls:,} more rolls."
         )
-    return f"{said.rstrip()} {found.target.caution}".rstrip()
+    assumed = doubt.question if doubt and found.grade != "undecided" else ""
+    return " ".join(filter(None, (said, assumed, found.target.caution)))
 
 
 def evidence(found: Findings, full: bool) -> list[Block]:
@@ -60,8 +61,10 @@ def several_headline(dice: Mapping[str, Findings]) -> str:
     for grade in ("biased", "undecided", "fair"):
         if names := [name for name, found in dice.items() if found.grade == grade]:
             parts.append(f"{grade.title()}: {'every die' if len(names) == len(dice) else _names(names)}.")
-    if assumed := [name for name, found in dice.items() if found.doubt and "fair" in found.doubt.forbids]:
-        parts.append(f"The log leaves the faces of {_names(assumed)} open: give --faces, --labels or --die.")
+    if assumed := [name for name, found in dice.items() if _is_held_back(found)]:
+        parts.append(
+            f"The log does not settle the die of {_names(assumed)}: give --faces, --labels or --die."
+        )
     return " ".join(parts)
 
 
@@ -80,6 +83,12 @@ def several_evidence(
 
 def p_text(value: float) -> str:
     return "p < 0.0001" if value < 1e-4 else f"p = {value:.3f}" if value >= 0.01 else f"p = {value:.2g}"
+
+
+def _is_held_back(found: Findings) -> bool:
+    """Whether a doubt about the die keeps it from a verdict, now or however long it is rolled."""
+    forbidden = found.doubt.forbids if found.doubt else ()
+    return found.grade == "undecided" and ("fair" in forbidden or found.judgement.verdict in forbidden)
 
 
 def _noun(found: Findings) -> str:
