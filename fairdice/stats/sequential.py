@@ -18,7 +18,7 @@ from fairdice.stats.judgement import LEVEL, Judgement, graded, more_rolls
 Floats = NDArray[np.float64]
 
 # The biases that the mixture expects, from a loaded die to a good one. Any choice is valid.
-_TYPICAL_BIASES = np.array([1, 0.3, 0.1, 0.03])[:, None]
+_TYPICAL_BIASES = np.array([1, 0.3, 0.1, 0.03])
 _HALVINGS = 36
 
 
@@ -39,9 +39,7 @@ def judge_sequentially(
     biases = (np.column_stack([shares, low, high]) / wanted[:, None] - 1).tolist()
     bias = Bias({label: Estimate(*each) for label, each in zip(labels, biases, strict=True)})
     by_face = mixture - _log_likelihood(seen, total, wanted)
-    # Half of the mixture is of dice with one face off, and half of dice with every face off.
-    evidence = _log_mean(np.array([_log_mean(by_face), _log_ratio_of_all(seen, wanted)]))
-    fit = float(np.exp(-np.maximum(evidence, 0)))
+    fit = float(sequential_p_value(seen, wanted))
     off = tuple(labels[face] for face in np.flatnonzero(by_face >= needed + np.log(dice)))
     grade = graded(bias, max_bias, fit, dice)
     more = (
@@ -52,30 +50,40 @@ def judge_sequentially(
     return Judgement(grade, fit, bias, off, more)
 
 
-def _log_likelihood(seen: Floats, total: float, chance: Floats) -> Floats:
+def sequential_p_value(seen: Floats, wanted: Floats) -> Floats:
+    """Of counts along the last axis. Half the mixture is of dice with one face off, and half with all off."""
+    total = seen.sum(axis=-1, keepdims=True)
+    by_face = _log_mixture(seen, total, wanted) - _log_likelihood(seen, total, wanted)
+    evidence = _log_mean(np.stack([_log_mean(by_face), _log_ratio_of_all(seen, wanted)], axis=-1))
+    return np.exp(-np.maximum(evidence, 0))
+
+
+def _log_likelihood(seen: Floats, total: float | Floats, chance: Floats) -> Floats:
     """Of each face coming up or not, in the order rolled."""
     return special.xlogy(seen, chance) + special.xlog1py(total - seen, -chance)
 
 
-def _log_mixture(seen: Floats, total: float, wanted: Floats) -> Floats:
+def _log_mixture(seen: Floats, total: float | Floats, wanted: Floats) -> Floats:
     """The same, averaged over beta distributions about the wanted chance."""
     hits = 1 / _TYPICAL_BIASES**2
-    misses = hits * (1 - wanted) / wanted
-    return _log_mean(special.betaln(hits + seen, misses + total - seen) - special.betaln(hits, misses))
+    misses = hits * (1 / wanted - 1)[:, None]
+    after = special.betaln(hits + seen[..., None], misses + (total - seen)[..., None])
+    return _log_mean(after - special.betaln(hits, misses))
 
 
 def _log_ratio_of_all(seen: Floats, wanted: Floats) -> Floats:
     """Dirichlet distributions about the wanted chances, against those chances."""
-    prior = len(seen) * wanted / _TYPICAL_BIASES**2
+    prior = len(wanted) * wanted / _TYPICAL_BIASES[:, None] ** 2
 
     def log_beta(weights: Floats) -> Floats:
-        return special.gammaln(weights).sum(axis=1) - special.gammaln(weights.sum(axis=1))
+        return special.gammaln(weights).sum(axis=-1) - special.gammaln(weights.sum(axis=-1))
 
-    return _log_mean(log_beta(prior + seen) - log_beta(prior)) - special.xlogy(seen, wanted).sum()
+    mixture = _log_mean(log_beta(prior + seen[..., None, :]) - log_beta(prior))
+    return mixture - special.xlogy(seen, wanted).sum(axis=-1)
 
 
 def _log_mean(logs: Floats) -> Floats:
-    return np.logaddexp.reduce(logs, axis=0) - np.log(len(logs))
+    return np.logaddexp.reduce(logs, axis=-1) - np.log(logs.shape[-1])
 
 
 def _boundary(holds: Callable[[Floats], NDArray[np.bool_]], inside: Floats, outside: Floats) -> Floats:

@@ -360,6 +360,11 @@ READ = {
     "a few rolls headed roll": ("trial,roll\n1,9\n2,12\n3,7\n4,10\n5,11\n6,8\n", [[9, 12, 7, 10, 11, 8]]),
     "heights that are no sizes": (table("roll,height", D6, CHANCE.choices([10, 20], k=120)), [D6]),
     "a few sentences": ("".join(f"You rolled a {roll}\n" for roll in (6, 2, 2, 5, 1)), [[6, 2, 2, 5, 1]]),
+    "sorted hands": (table("a,b", both(min, D6, RED), both(max, D6, RED)), [D6 + RED]),
+    "a row for each die": ("Die," + ",".join(map(str, range(1, 121))) + f"\nred,{str(D6)[1:-1]}\n", [D6]),
+    "a last word": (table("result", D6) + "\nEnd of log\n", [D6]),
+    "records, one a line": ("".join(json.dumps({"ok": True, "result": roll}) + "\n" for roll in D6), [D6]),
+    "a summary beside": (table("Roll,Face,Count", D6, *zip(*TALLY, *[("", "")] * 114, strict=True)), [D6]),
     "a margin": (table(",n,result", [""] * 120, range(120), D6), [D6]),
     "a formula with its dice": (
         table("formula,a,b,total", ["2d6"] * 120, D6, RED, both(int.__add__, D6, RED)),
@@ -378,8 +383,17 @@ REFUSED = {
     "'durée' .*name it with `column`": table(
         "n,points,durée", range(1, 121), D6, CHANCE.sample(range(700, 2000), 120)
     ),
-    "'b' holds .* from 2 to 6.* `faces` 6": table("a,b", D6, [max(roll, 2) for roll in RED]),
+    "'b' holds .* from 2 to 6.* `faces`": table("a,b", D6, [max(roll, 2) for roll in RED]),
     "more uneven than even a loaded": table("result", D20 + D6 + RED),
+    "no row has a number twice": table(
+        "a,b,c", *zip(*(CHANCE.sample(range(1, 5), 3) for _ in D6), strict=True)
+    ),
+    "line 123: 'Blue' may start another": table("Red\nn,result", range(120), D20)
+    + table("Blue", range(120), D6),
+    "line 2: 'Ann rolls NAT 20!' may be a roll": "".join(
+        f"Ann: 1d20 ({roll})\n" if roll < 20 else "Ann rolls NAT 20!\n" for roll in [3, 20, *D20]
+    ),
+    "limit of 200 columns": table(",".join(f"die {n}" for n in range(201)), *[D6[:5]] * 201),
     "seems to go on": "Face,Count,Face,Count\n1,20,4,22\n2,17,5,19\n3,25,6,17\n",
     "line 122: 'adv' is no formula": table(
         "formula,total", ["1d20+1"] * 120 + ["adv"], [r + 1 for r in D20] + [9]

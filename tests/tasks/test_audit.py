@@ -53,11 +53,11 @@ def test_dependence_is_reported_apart():
 
 
 def test_a_box_is_biased_but_rolls_as_its_shape_should():
-    tossed = fd.toss(BOX, tosses=3000, seed=99).to_frame()
+    tossed = fd.toss(BOX, tosses=3000, seed=99, table="hard").to_frame()
     counts = dict(zip(tossed["label"], tossed["count"], strict=True))
     assert fd.audit(counts).verdict == "biased"
-    assert fd.audit(counts, die=BOX, tosses=50_000).p_value > 0.01
-    assert fd.audit(counts, die="cuboid:x=15,y=20,z=23", tosses=50_000).verdict == "biased"
+    assert fd.audit(counts, die=BOX, tosses=20_000).p_value > 0.01
+    assert fd.audit(counts, die="cuboid:x=15,y=20,z=23", tosses=20_000).verdict == "biased"
 
 
 @pytest.mark.parametrize(

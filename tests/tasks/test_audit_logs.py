@@ -116,6 +116,17 @@ def test_what_is_no_log_is_refused(cli, content, message):
     assert message in cli("audit", "log.csv").err
 
 
+@pytest.mark.parametrize(
+    "counts", [[930, 1010, 1150, 1080, 870, 990], [5, 21, 26, 25, 24, 22], [300, 420, 310, 290]], ids=range(3)
+)
+def test_a_table_that_only_resembles_a_dies_gets_no_verdict_unless_it_is_said_to_be_one(counts):
+    rows = list(enumerate(counts, 1))
+    assumed = fd.audit(table("shop,sold", rows))
+    assert assumed.verdict == "undecided" and f"--faces {len(counts)}" in assumed.headline
+    assert fd.audit(table("shop,sold", rows), faces=len(counts)).verdict == "biased"
+    assert fd.audit(table("face,sold", rows)).verdict == "biased"
+
+
 def test_counts_may_list_two_thousand_faces():
     result = fd.audit(table("face,count", ((face, 30) for face in range(1, 2001))))
     assert (result.rolls, len(result.counts)) == (60_000, 2000)

@@ -34,4 +34,4 @@ class Unclear(InputError):
 
     def __init__(self, cause: str, advice: str = "") -> None:
         super().__init__(f"{cause} {advice}".rstrip())
-        self.cause = cause
+        self.cause, self.advice = cause, advice

@@ -7,8 +7,6 @@ from itertools import accumulate, chain, islice
 from fairdice.readers.logs.asked import Asked, Unclear
 from fairdice.readers.logs.columns import (
     COUNT_NAMES,
-    FACE_NAMES,
-    ROLL_NAMES,
     Column,
     is_named,
     whole,
@@ -22,6 +20,7 @@ from fairdice.readers.tabular.cells import Row, is_number, quoted, thousands_mar
 from fairdice.readers.tabular.rows import MAX_LINES, MAX_ROWS, all_rows, tidy, tidy_rows
 from fairdice.readers.text import at_line, bad_line
 
+_OF_A_DIE = ("face", "side", "pips", "roll", "rolled", "result", "outcome", "die", "dice", "coin")
 _BATCH_CELLS = 5_000
 # A batch without these holds no total and no rule, and needs no look at each row.
 _SIGNS_OF_CLUTTER = ("tot", "sum", "mean", "aver", "gesamt", "σ", "∑", "---", "===")
@@ -125,7 +124,8 @@ class Collector:
         names = [cells[column.at :: width] for column in self._layout.names]
         for place, (above, own) in enumerate(zip(self._names, names, strict=True)):
             if not all(map(str.strip, set(own))):
-                names[place] = list(accumulate([above, *own], lambda last, name: name.strip() or last))[1:]
+                own = [above, *map(str.strip, own)]
+                names[place] = list(accumulate(own, _or_above))[1:]
             self._names[place] = names[place][-1]
         for at, key in enumerate(zip(*names, strict=True)):
             groups[key].append(at)
@@ -176,20 +176,18 @@ class Collector:
         if column and any(name == die.name for die in self._dice.values()):
             name = f"{name} (column {column.at + 1})"
         roll = stated_roll(" ".join(words)) or stated_roll(own)
-        if face := layout.face:
-            is_headed = is_named(
-                face.prefix or face.name, ROLL_NAMES if is_named(own, COUNT_NAMES) else FACE_NAMES
-            )
-            is_headed |= face.is_text and is_named(own, COUNT_NAMES)
-        else:
-            is_headed = is_named(own, (*ROLL_NAMES, "die", "dice", "coin"))
+        face = layout.face
+        is_headed = is_named((face.prefix or face.name) if face else own, _OF_A_DIE)
+        is_headed |= face is not None and face.is_text and is_named(own, COUNT_NAMES)
         header = column.title if column and own and not (is_headed or self._is_chosen) else ""
         return Seen(self._table.path, face is not None, name, roll, header, is_headed)
 
     def _is_data(self, row: Row) -> bool:
         if self._table.is_data(row):
             if self._has_no_words and len(row.cells) == 1 and row.cells[0][0].isalpha():
-                problem = f"{quoted(row.cells[0])} seems to start another table. Give each its own file."
+                problem = (
+                    f"{quoted(row.cells[0])} may start another table. Give each its own file, or remove it."
+                )
                 raise bad_line(self._table.path, row.line, problem)
             return True
         self.passed.append(row)
@@ -202,3 +200,7 @@ class Collector:
             raise bad_line(
                 self._table.path, line, f"the log passes the limit of {MAX_LINES:,} rolls. Give counts."
             )
+
+
+def _or_above(above: str, name: str) -> str:
+    return name or above

@@ -42,6 +42,9 @@ def find_counts(
 ) -> Counts | None:
     """None if the table holds rolls."""
     named = [c for c in columns if is_named(c.name, COUNT_NAMES) and not c.is_text]
+    named *= any(
+        2 * len(c.filled) > len(c.cells) or not c.filled for c in named
+    )  # or it sums up a longer log
     # In a long log, "count" may only number the rows.
     named = [c for c in named if len(c.cells) <= 20 or not (c.is_numbering and c.values[0] <= 1 < c.distinct)]
     filled = [column for column in columns if column.filled and column not in named]

@@ -171,6 +171,8 @@ def _judged(seen: Seen, numbers: Mapping[int, int]) -> Found:
         why = f"They would be only {rolls:,} rolls of a die with {top:,} faces."
     elif not (seen.listed and seen.is_headed) and _is_unlike_a_die(counts):
         why = "They are more uneven than even a loaded die's."
+    elif seen.header and size not in USUAL_SIZES and unevenness(counts)[0] > _UNLIKE_A_DIE:
+        why = "They are uneven, and no usual die has these faces."
     else:
         seen.notes.append(f"The die was taken to be a d{size}.")
         return _up_to(size), _doubt(seen, counts, usual)
@@ -178,17 +180,15 @@ def _judged(seen: Seen, numbers: Mapping[int, int]) -> Found:
         not seen.listed and rolls <= 20
     )
     totals = f"If they are totals, give their formula, as in --expect {likely_formula(numbers)}."
-    faces = f"--faces {usual}" if low > 0 and usual <= MAX_LABELS else "them with --labels"
+    faces = "their number with --faces" if low > 0 and size <= MAX_LABELS else "them with --labels"
     raise _no_die(seen, why + hint, f"{totals} If they are one die's faces, give {faces}.")
 
 
 def _doubt(seen: Seen, counts: Sequence[int], usual: int) -> Doubt | None:
     size = len(counts)
     # Many tables of counts are nearly even, such as sales by month. Few columns of small numbers are.
-    is_odd = _is_unlike_a_die(counts, 0 if seen.listed or size < 8 else 0.2, 0.1 if size < 8 else 0.03)
+    is_odd = _is_unlike_a_die(counts, *((0, 0.1) if seen.listed or size < 8 else (0.2, 0.03)))
     if size not in USUAL_SIZES and not (seen.listed and seen.is_headed and usual != size + 1):
-        if seen.header and (is_odd or unevenness(counts)[0] > _UNLIKE_A_DIE):
-            raise _no_die(seen, "No usual die has these faces.", f"If one does, give --faces {size}.")
         other = f"a d{usual} that never showed more than {size}" if size < usual <= 20 else "a larger die"
         advice = f"Give --faces {size}" + (f" or --faces {usual}." if size < usual <= 20 else ", if it is.")
         forbids: tuple[str, ...] = ("fair", "biased") if seen.header or is_odd or size > 20 else ("fair",)

@@ -17,8 +17,9 @@ from fairdice.readers.logs.columns import ROLL_NAMES, Column, is_named, whole
 from fairdice.readers.logs.counts import find_counts, turned_upright
 from fairdice.readers.logs.formulas import faces_of, formula_odds, stated_roll
 from fairdice.readers.logs.names import describes, formula_column, headed_die, may_name
-from fairdice.readers.logs.table import Table
+from fairdice.readers.logs.table import MAX_COLUMNS, Table
 from fairdice.readers.tabular.cells import column_name, is_number
+from fairdice.readers.text import bad_line
 
 _TOTAL_NAMES = ("total", "sum")
 _NO_DICE = {"mod", "modifier", "bonus", "dc", *_TOTAL_NAMES}  # a bonus of 1 to 4 looks just like a d4
@@ -80,14 +81,14 @@ def _layout(table: Table, asked: Asked, only_counts: bool = False) -> Layout | N
         layout = Layout(table, tallies, counts.names, counts.faces)
     elif only_counts:
         return None
-    elif (
-        listed := None if chosen or table.header or asked.dice == table.width > 1 else _as_list(table, names)
-    ):
+    elif not chosen and _may_be_list(table, asked) and (listed := _as_list(table, names)):
         layout = listed
     else:
         rolls = [chosen] if chosen else _roll_columns(table, columns, formula, max(asked.top or 0, 100))
         guessed = [] if names or chosen else _likely_names(table, columns, rolls)
         layout = Layout(table, rolls, names or guessed, is_pooled=_are_sorted_hands(table, rolls))
+    if layout.columns and table.width > MAX_COLUMNS:
+        raise bad_line(table.path, table.line, f"this passes the limit of {MAX_COLUMNS} columns. Give fewer.")
     used = {column.at for column in (*layout.columns, *layout.names, layout.face) if column}
     unused = [c for c in every if c.filled and c.at not in used and (layout.columns or c.at < layout.skip)]
     return replace(layout, formula=formula, unused=unused, wanted=None if chosen else asked.column)
@@ -101,8 +102,17 @@ def _column(name: str, columns: Sequence[Column], is_needed: bool = False) -> Co
     return found
 
 
+def _may_be_list(table: Table, asked: Asked) -> bool:
+    """It has no header, or one that only numbers the rolls after each row's label."""
+    if not table.header:
+        return not asked.dice == table.width > 1
+    _, *names = table.header.cells
+    is_numbered = all(name.isdecimal() or is_named(name, ("roll",)) for name in names)
+    return len(names) > 2 and is_numbered and table.columns(1)[0].is_text
+
+
 def _as_list(table: Table, names: Sequence[Column]) -> Layout | None:
-    """Lines with no header that hold rolls of one kind, each perhaps after a label."""
+    """Lines that hold rolls of one kind, each perhaps after a label."""
     widths = [len(row.cells) for row in table.body]
     first, *rest = table.columns(max(widths))
     if not rest:
@@ -248,7 +258,7 @@ def _likely_names(table: Table, columns: Sequence[Column], rolls: Sequence[Colum
         seen = " or ".join(column.sample for column in found[:2])
         raise Unclear(
             f"{table.path}, line {table.line}: {seen} may name the die, or may not.",
-            f"If it does, give --by {found[0].at + 1}. If it is all one die, give --column {rolls[0].at + 1}.",
+            f"If it does, give --by {found[0].at + 1}; if all is one die, --column {rolls[0].at + 1}.",
         )
     return found
 
@@ -257,5 +267,5 @@ def _which_column(table: Table, problem: str, columns: Sequence[Column]) -> Uncl
     seen = " and ".join(column.sample for column in columns[:3])
     return Unclear(
         f"{table.path}, line {table.line}: {problem} {seen}.",
-        "If one column holds the rolls, name it with --column.",
+        "If one column holds the rolls, name it with --column. Counts need a row for each face.",
     )

@@ -10,7 +10,8 @@ HEAD_CHARACTERS = 30_000  # the form of a text is judged on these
 
 # A colon between two digits with no space may be a time, and a dash a date or a minus sign.
 _LABELLED = re.compile(
-    r"([^,;\t|\"]{1,60}?) ?(?::(?!\d\d(?::| ?[ap]m|[,; \t]+\S))|[-=]>|[=→]| [-–—] |(?<=\d)[-–—)])\s*"
+    r"([^,;\t|\"]{1,60}?) ?(?::(?!\d\d(?::| ?[ap]m|[,; \t]+\S))|[-=]>|[=→]| [-–—] |"
+    r"(?<=\d)(?:\)|[-–—](?= |\d+$)))\s*"
     r"((?:[-+−]?\w{1,12}|[-+−])(?:[ ,;\t]+(?:[-+−]?\w{1,12}|[-+−]))*)[ ,;\t.]*"
 )
 _DATE_OR_TIME = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d|^\d\d?:\d\d\S*[\s,;]+\S")

@@ -62,10 +62,8 @@ class Log:
             found, doubt = which_die(die, size or named, labels is not None)
             return replace(_matched(die, found, "For other faces, give --faces or --labels."), doubt=doubt)
         except Unclear as error:
-            if len(self.dice) == 1:
-                raise
-            advice = str(error).removeprefix(error.cause).strip()
-            raise Unclear(error.cause, f"{advice} To judge one die alone, name it with --column.") from error
+            alone = "To judge one die alone, name it with --column." * (len(self.dice) > 1)
+            raise Unclear(error.cause, " ".join(filter(None, (error.advice, self.advice, alone)))) from error
 
 
 def read_log(source: Rolls, asked: Asked) -> Log:
@@ -93,11 +91,8 @@ def read_log(source: Rolls, asked: Asked) -> Log:
     if layout.unused:
         notes.append(f"Not used: {', '.join(column.title for column in layout.unused[:8])}.")
     few = [c for c in layout.unused if c.is_full and c.is_text and 1 < c.distinct <= len(c.cells) / 5]
-    advice = (
-        f"To judge the rolls apart by {few[0].title}, give --by {few[0].at + 1}."
-        if few and not asked.by
-        else ""
-    )
+    apart = " or ".join(f"--by {column.at + 1} ({column.title})" for column in few[:3])
+    advice = f"To judge the rolls apart, give {apart}." if few and not asked.by else ""
     return Log(
         dice, read_as, (*table.notes, *passed_over([*above, *collector.passed]), *notes), advice, table.labels
     )
@@ -120,7 +115,7 @@ def read_roll_log(
     except Unclear as error:
         if sums:
             advice = "`fairdice audit LOG --out die.json` has flags to settle it, and saves the counts."
-        elif "column" in str(error).removeprefix(error.cause):
+        elif "--column" in error.advice:
             advice = "Name the column of rolls, or the die, with --column."
         else:
             advice = ""

@@ -37,12 +37,15 @@ class Findings:
 
     @property
     def grade(self) -> Grade:
-        forbidden = self.doubt.forbids if self.doubt else ()
-        is_refuted = self.judgement.verdict == "biased" and "biased" not in forbidden
-        doubts = [self.doubt.question] if self.doubt and "fair" in forbidden else []
-        return verdict(
-            replace(self.judgement.bias.worst, low=0), self.max_bias, doubts=doubts, refuted=is_refuted
-        ).grade
+        is_refuted = self.judgement.verdict == "biased" and "biased" not in self.forbidden
+        doubts = [self.doubt.question] if self.doubt and "fair" in self.forbidden else []
+        worst = replace(self.judgement.bias.worst, low=0)  # only the test of fit may call it biased
+        return verdict(worst, self.max_bias, doubts=doubts, refuted=is_refuted).grade
+
+    @property
+    def forbidden(self) -> tuple[str, ...]:
+        """The grades that a doubt holds back. Unevenness with no face to blame may be no die's at all."""
+        return (*self.doubt.forbids, *["biased"] * (not self.judgement.off)) if self.doubt else ()
 
     def among_all(self, p_value: float) -> float:
         return min(1.0, self.dice * p_value)

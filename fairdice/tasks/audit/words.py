@@ -87,8 +87,7 @@ def p_text(value: float) -> str:
 
 def _is_held_back(found: Findings) -> bool:
     """Whether a doubt about the die keeps it from a verdict, now or however long it is rolled."""
-    forbidden = found.doubt.forbids if found.doubt else ()
-    return found.grade == "undecided" and ("fair" in forbidden or found.judgement.verdict in forbidden)
+    return found.grade == "undecided" and not {"fair", found.judgement.verdict}.isdisjoint(found.forbidden)
 
 
 def _noun(found: Findings) -> str:
