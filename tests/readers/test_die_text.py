@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import fairdice as fd
 from fairdice.shapes.catalogue import TYPED_SHAPES, describe, parameter_names
+from fairdice.shapes.size import size_of
 
 PRISM = "prism:sides=5,radius=12.7,length=15.8"
 
@@ -23,11 +24,15 @@ PRISM = "prism:sides=5,radius=12.7,length=15.8"
         ("D20", "d20:size=20"),
         ("1d6", "d6:size=16"),
         ("d 20: size=22mm", "d20:size=22"),
-        ("d14:size=20", "trapezohedron:faces=14,size=20"),
     ],
 )
 def test_text_as_people_type_it(typed, meant):
     assert describe(fd.read_die(typed)) == meant
+
+
+@pytest.mark.parametrize("name", ["d2", "d7", "d14", "d26"])
+def test_any_count_of_faces_takes_a_size(name):
+    assert size_of(fd.read_die(f"{name}:size=20")) == pytest.approx(20)
 
 
 def test_a_name_with_no_standard_shape_says_what_it_stands_for():

@@ -27,10 +27,11 @@ from fairdice.shapes.catalogue import (
 )
 from fairdice.shapes.die import Die, HasDie
 from fairdice.shapes.fair_solids import fairest_shape
-from fairdice.shapes.limits import MAX_PLANED_FACES
+from fairdice.shapes.limits import MAX_PLANED_FACES, checked_length
 from fairdice.shapes.made_of import made_of
 from fairdice.shapes.material import SOLID, Densities, Material
 from fairdice.shapes.mesh.die import checked_choices
+from fairdice.shapes.size import scaled, size_of
 from fairdice.units import MM_PER_UNIT
 
 MAX_TEXT_LENGTH = 1000
@@ -186,18 +187,18 @@ def _typed_die(text: str) -> Die:
     return _unlisted(shape, match[2])
 
 
-def _settings(shape: str, text: str) -> dict[str, float]:
+def _settings(shape: str, text: str, *also: str) -> dict[str, float]:
     parameters: dict[str, float] = {}
     for setting in filter(None, _NEXT_SETTING.split(text.strip(" ,;"))):
-        name, value = _setting(shape, setting)
+        name, value = _setting(shape, setting, *also)
         if name in parameters:
             raise InputError(f"{name} is given twice in {text[:80]!r}. Give it once.")
         parameters[name] = value
     return parameters
 
 
-def _setting(shape: str, text: str) -> tuple[str, float]:
-    known = parameter_names(shape)
+def _setting(shape: str, text: str, *also: str) -> tuple[str, float]:
+    known = tuple(dict.fromkeys([*parameter_names(shape), *also]))
     match = _SETTING.fullmatch(text)
     if not match:
         raise InputError(f"{text[:80]!r} is not name=value. A {shape} takes {', '.join(known)}.")
@@ -218,8 +219,11 @@ def _unlisted(name: str, settings: str) -> Die:
         raise unknown_name("shape", name, TYPED_SHAPES)
     faces = checked_count(f"The number of faces of {name[:20]}", int(name[1:]), 2, MAX_PLANED_FACES)
     die = usual_die(faces)
-    given = _settings(die.shape if family_of(die).typed else fairest_shape(faces), settings)
+    given = _settings(die.shape if family_of(die).typed else fairest_shape(faces), settings, "size")
+    if given.keys() >= {"size", "radius"}:
+        raise InputError(f"Both size and radius say how large the {name} is. Give one.")
     die = usual_die(faces, given.pop("radius")) if "radius" in given else die
+    die = scaled(die, checked_length("size", given.pop("size")) / size_of(die)) if "size" in given else die
     die = build(die.shape, {**die.parameters, **given}) if given else die
     note = (
         f"The {name} has no one standard shape, so this is {describe(die)}, as in `fairdice design {faces}`."
