@@ -20,7 +20,7 @@ def measure(name: str, even: bool, tosses: int, seed: int) -> tuple:
     shape, pips = DICE[name]
     blank = fd.read_die(shape)
     uneven, engraved = (engrave(blank, Lettering(even=e, pips=pips)) for e in (False, even))
-    tossed = fd.toss(engraved.die, tosses, seed=seed)
+    tossed = fd.toss(engraved.die, tosses, table="hard", seed=seed)
     # Lean is the bias of a face at the side that cuts of one depth leave heavy. It is fitted to all faces
     # at once, so it has less noise than any one of them, and is not pushed up by noise as the worst is.
     heavy = uneven.die.mass.centre - blank.mass.centre

@@ -32,7 +32,7 @@ def rows(star: Path) -> list[list[tuple[str, str, dict]]]:
         [
             ("sphere", "sphere:faces=7", {}),
             ("Voronoi die", "voronoi:faces=9", {}),
-            ("barrel", "barrel:faces=5", {}),
+            ("barrel", "d7", {}),
             ("prism", "prism:sides=7,radius=10,length=18", {}),
         ],
     ]

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
-from fairdice.report.raster import nearest_triangles
 from PIL import Image
 
 import fairdice as fd
+from fairdice.report.overhead import nearest_triangles
 
 COLOURS = {
     "body": (38, 110, 168),
@@ -23,10 +23,7 @@ LAMP = np.array([-0.45, 0.55, 0.7])
 def parts_in(path):
     """Each part's triangles (n, 3, 3) and colour."""
     for name, mesh in trimesh.load_scene(path).geometry.items():
-        triangles = mesh.triangles
-        if name.startswith("numerals"):  # they lie a few microns under the surface
-            triangles = triangles + 0.01 * mesh.face_normals[:, None]
-        yield triangles, COLOURS.get(name.split("_")[0], COLOURS["body"])
+        yield mesh.triangles, COLOURS.get(name.split("_")[0], COLOURS["body"])
 
 
 def picture(parts, above, turn, pixels):
@@ -54,7 +51,10 @@ if __name__ == "__main__":
     here = Path(__file__).parent
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "dice.3mf")
-        fd.plate("dcc", path, bed="160x110", slicer="cura")
-        picture([*parts_in(path), bed(160, 110)], 72, -4, 760).save(here / "plate.png", optimize=True)
-        fd.export("d20", path, fins=True, bumpers=True, slicer="cura")
-        picture(list(parts_in(path)), 4, 12, 380).save(here / "fins.png", optimize=True)
+        fd.plate(["polyhedral", "d7"], path, bed="250x40", slicer="cura")
+        picture([*parts_in(path), bed(250, 40)], 22, 0, 1000).save(here / "plate.png", optimize=True)
+        pair = []
+        for shift, bumpers in ((0, False), (32, True)):
+            fd.export("d20", path, bumpers=bumpers, slicer="cura")
+            pair += [(triangles + np.array([shift, 0, 0]), colour) for triangles, colour in parts_in(path)]
+        picture(pair, 4, 0, 700).save(here / "fins.png", optimize=True)
