@@ -6,12 +6,15 @@ from typing import Any
 
 from numba import njit
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 
 class _ForgivingCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # numba would first import all that it can compile, which a cached function does not need.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:  # numba unpickles an old index, with its old names, before it checks its age
             with suppress(OSError):
                 self.flush()

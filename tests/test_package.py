@@ -43,7 +43,7 @@ def test_output_survives_a_terminal_without_unicode():
 
 
 def test_help_imports_nothing_heavy():
-    program = "from fairdice.cli.app import build_app; import sys; build_app(); print(*sys.modules)"
+    program = "from fairdice.cli.app import build_app; import sys; build_app(()); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout

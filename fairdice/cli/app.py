@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+from collections.abc import Container
 from dataclasses import MISSING
 from importlib import import_module
 from typing import Any
@@ -32,10 +33,13 @@ def requests() -> list[type[Request]]:
     return [*dict.fromkeys(each for each in kinds if "command" in vars(each))]
 
 
-def build_app() -> click.Group:
+def build_app(typed: Container[str]) -> click.Group:
+    """Only the commands that are named among the `typed` words get their flags, which saves time."""
     app, sets = click.Group(help=_HELP), click.Group("sets", help=_SETS_HELP)
     for request in requests():
-        (sets if request.command.startswith("sets ") else app).add_command(_command(request))
+        *group, name = request.command.split()
+        command = _command(request) if name in typed else click.Command(name, help=request.__doc__)
+        (sets if group else app).add_command(command)
     app.add_command(sets)
     return click.version_option(__version__, message="fairdice %(version)s")(app)
 
@@ -99,11 +103,12 @@ def _value(option: Option, typed: Any) -> Any:
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal or pipe has ± or a user's é
+    arguments = sys.argv[1:] if arguments is None else arguments
     outside = ON_COMMAND_LINE.set(True)
     try:
         with noting_replaced() as replaced:
             # On Windows, click would otherwise expand `$` and `*` in labels and expressions.
-            build_app().main(arguments, "fairdice", standalone_mode=False, windows_expand_args=False)
+            build_app(arguments).main(arguments, "fairdice", standalone_mode=False, windows_expand_args=False)
         sys.exit(0)
     except click.ClickException as error:
         error.show()
