@@ -35,7 +35,7 @@ class Shapes:
         with folded("How these were judged"):
             hint(
                 "A range is how far off the worst result could be on 19 in 20 everyday tables, once fitted. "
-                "It comes from a quick simulation of the blank shape. Only a fit judges your own die."
+                "It comes from a quick simulation of the exact blank. Only a fit judges your die as printed."
             )
             self._details = box("stack")
 
