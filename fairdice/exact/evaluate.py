@@ -32,6 +32,8 @@ from fairdice.exact.keep import Kinds, keep, largest_set
 from fairdice.exact.named import Tables, column, gathered, in_table, named_in, rebuilt, swapped, with_target
 from fairdice.exact.pool import CutOff, Explosions, Faces, check_faces, one_die
 
+_LONG = 20  # steps
+
 
 class Evaluation(NamedTuple):
     # One, or two for a comparison or a second roll. Sides that share a roll give one: their difference.
@@ -104,6 +106,8 @@ class _Walk:
         return self.known[node]
 
     def chain(self, chain: Chain) -> Distribution:
+        if len(chain.steps) > _LONG:  # it is refused at once, rather than after the steps that fit
+            check_size(0, sum(self.node(each).bits for each in self.budget.paced(children(chain))))
         result = self.node(chain.first)
         for step in chain.steps:
             operand = self.node(step.operand)

@@ -47,7 +47,7 @@ class Joint:
         ] or [0]
         self.stretches.sort(reverse=self.is_falling)
         faces = {face for kind in kinds for face in kind.values} | {f for a, b in chain for f, _ in a + b}
-        budget.spend(50_000 + 1_500 * len(faces) * (1 + len(edges)) * (2 + sum(map(len, self.sums))))
+        budget.spend(50_000 + 4_000 * len(faces) * (1 + len(edges)) * (2 + sum(map(len, self.sums))))
         self.scores = {(face, at): self._scores(face, at) for face in faces for at in [0, *edges]}
         # No power may be negative, so every die scores this much more until the end.
         self.lows = [min(0, *column) for column in zip(*self.scores.values(), strict=True)] or [0] * len(

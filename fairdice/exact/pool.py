@@ -37,7 +37,6 @@ class Explosions:
 
     def chain(self) -> list[Roll]:
         """The rolls that one die may make, from the last to the first."""
-        check_size(0, self.first.bits + self.depth * self.extra.bits)
         self.budget.spend(2_000 * (len(self.first) + len(self.extra)))
         rolls: tuple[Roll, Roll] = ([], []), ([], [])
         for roll, die, penalty in zip(rolls, (self.extra, self.first), (self.penalty, 0), strict=True):
@@ -80,7 +79,6 @@ class Explosions:
         The sorted faces fall into runs that explode or do not. Given how many dice show each run,
         the runs are independent pools, and each fills known positions of the sorted whole.
         """
-        check_size(0, count * (self.depth + 1) * self.first.bits)
         runs = [list(run) for _, run in groupby(self.first.items(), lambda face: self.test.holds(face[0]))]
 
         @cache
@@ -150,6 +148,8 @@ def one_die(
     extra, test = die if rule.rerolled else plain, rule.condition or Condition("=", int(max(faces)))
     first, again = (sum(n for face, n in d.items() if test.hits(face)) / d.total for d in (die, extra))
     depth = _depth(again, explosions if rule.limit is None else rule.limit)
+    exploded = len(dice.kept) if rule.after_keeping else dice.count
+    check_size(0, dice.count * die.bits + max(exploded, 1) * depth * extra.bits)
     chance = dice.count * max(first * again**depth, sys.float_info.min)
     cut_off = CutOff(depth, chance) if dice.count and rule.limit is None else None
     exploding = Explosions(die, extra, test, depth, rule.penalty, budget)
