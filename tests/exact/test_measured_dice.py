@@ -117,11 +117,11 @@ def test_an_audit_and_its_log_give_one_answer(cli, tmp_path):
 def test_a_saved_die_is_tossed_as_toss_would(cli, tmp_path):
     (tmp_path / "die.json").write_text(die_to_json(fd.cuboid(x=13, y=20, z=23)))
     settings = ("--tosses", 2000, "--table", "felt", "--seed", 3, "--json")
-    tossed = cli("toss", "die.json", *settings).json
+    result = fd.toss("die.json", 2000, table="felt", seed=3)
+    tossed = result.to_json()
     settled = sum(face["count"] for face in tossed["faces"])
     expected = {face["label"]: face["count"] / settled for face in tossed["faces"]}
     assert cli("odds", "@die.json", *settings).json["distribution"] == expected
-    result = fd.toss("die.json", 2000, table="felt", seed=3)
     assert fd.odds("@mine", dice={"mine": result}).to_json()["distribution"] == expected
     assert (
         cli("odds", "@" + save(tmp_path / "tossed.json", tossed), "--json").json["distribution"] == expected

@@ -1,6 +1,7 @@
 """Generated expressions with groups, tests and explosions, against brute force."""
 
 import itertools
+import math
 import random
 from collections import Counter
 from fractions import Fraction
@@ -20,23 +21,21 @@ SELECTIONS = {
 
 
 def joint(odds, combine):
-    """The odds of `combine` of independent results."""
+    """The ways of `combine` of independent results."""
     result = Counter()
     for picks in itertools.product(*(each.items() for each in odds)):
-        chance = Fraction(1)
-        for _, p in picks:
-            chance *= p
-        result[combine([value for value, _ in picks])] += chance
+        values, ways = zip(*picks, strict=True)
+        result[combine(values)] += math.prod(ways)
     return result
 
 
 def chains(faces, explodes, left):
-    """The odds of each list of rolls that one die makes."""
+    """The ways of each list of rolls that one die makes."""
     result = Counter()
     for face in faces:
-        after = chains(faces, explodes, left - 1) if left and explodes(face) else {(): 1}
-        for rest, p in after.items():
-            result[(face, *rest)] += Fraction(p, len(faces))
+        after = chains(faces, explodes, left - 1) if left and explodes(face) else {(): len(faces) ** left}
+        for rest, ways in after.items():
+            result[(face, *rest)] += ways
     return result
 
 
@@ -69,11 +68,7 @@ def pool(chance):
 def expression(chance, depth):
     if not depth:
         sides = chance.randint(2, 4)
-        return (
-            pool(chance)
-            if chance.random() < 0.4
-            else (f"d{sides}", dict.fromkeys(range(1, sides + 1), Fraction(1, sides)))
-        )
+        return pool(chance) if chance.random() < 0.4 else (f"d{sides}", dict.fromkeys(range(1, sides + 1), 1))
     texts, odds = zip(*(expression(chance, chance.randrange(depth)) for _ in range(3)), strict=True)
     a, b, c = texts
     rule, n = chance.choice(list(SELECTIONS)), chance.randint(1, 3)
@@ -93,7 +88,8 @@ def expression(chance, depth):
 def test_generated_expressions_match_brute_force():
     chance = random.Random(0)
     for text, odds in [pool(chance) for _ in range(50)] + [expression(chance, 2) for _ in range(25)]:
-        assert fd.odds(text, explosions=DEPTH).distribution == odds, text
+        expected = {value: Fraction(ways, odds.total()) for value, ways in odds.items()}
+        assert fd.odds(text, explosions=DEPTH).distribution == expected, text
 
 
 def test_figures_from_games():

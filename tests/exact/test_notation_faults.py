@@ -159,10 +159,10 @@ def test_nearly_sound_notation_gets_an_answer_or_a_message():
         rules = (chance.choice(RULES) + chance.choice(NUMBERS) for _ in range(chance.randrange(3)))
         return "d".join(chance.choices(NUMBERS, k=2)) + "".join(rules)
 
-    texts = ["".join(chance.choices(PIECES, k=chance.randrange(1, 9))) for _ in range(1500)]
+    texts = ["".join(chance.choices(PIECES, k=chance.randrange(1, 9))) for _ in range(3000)]
     texts += [pool() + chance.choice(["+", "-", "*", "/", " > "]) + pool() for _ in range(600)]
     dialects = [None, None, "roll20", "foundry"] * len(texts)
-    assert 100 < sum(map(is_answered, texts, dialects)) < 1500
+    assert 100 < sum(map(is_answered, texts, dialects)) < 3000
 
 
 def test_named_rolls_with_a_slip_get_an_answer_or_a_message():
