@@ -132,6 +132,9 @@ class Generator:
             return f"(1 + ({a} > {b}))d2", lambda fall: sum(dice(fall))
         if form < 0.4:
             return f"( {a} - {b} + {c} )", lambda fall: first(fall) - second(fall) + third(fall)
+        if form < 0.55 and sign in TESTS:
+            (a, first), (b, second) = self.use(0), self.use(0)
+            return f"(({a} + 1 {sign} {b}) * {c})", lambda f: TESTS[sign](first(f) + 1, second(f)) * third(f)
         if form < 0.5:
             return f"( {a} and {b} and {c} )", lambda fall: bool(first(fall) and second(fall) and third(fall))
         return f"( {a} {sign} {b} )", lambda fall: OPERATORS[sign](first(fall), second(fall))
