@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -86,7 +87,9 @@ def test_calibrating_on_a_known_table_recovers_its_fair_length(cli):
     assert result["loo_rms"] < 0.02
     table, _ = read_table("desk.toml")
     assert (table.restitution, table.friction) == (result["restitution"], result["friction"])
-    fitted, true = fd.sweep(D7, {"length": [14.5, 16.5], "table": [table, KNOWN]}, 50_000).crossings
+    fitted, true = fd.sweep(
+        D7, {"length": [14.5, 16.5], "table": [replace(table, name="custom"), KNOWN]}, 50_000
+    ).crossings
     assert fitted["length"] == pytest.approx(true["length"], rel=0.01)
 
 

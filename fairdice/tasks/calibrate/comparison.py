@@ -82,45 +82,27 @@ class Comparison(Result):
 
     def _draw(self, axes: "Axes", as_misses: bool) -> None:
         rows = self._rows()
-        measured = 100 * np.array([row["measured"] for row in rows])
+        x = 100 * np.array([row["measured"] for row in rows])
 
-        def heights(key: str) -> Floats:
-            return 100 * np.array([row[key] for row in rows]) - measured * as_misses
+        def y(key: str) -> Floats:
+            return 100 * np.array([row[key] for row in rows]) - x * as_misses
 
-        axes.axline(
-            (measured[0], heights("measured")[0]), slope=int(not as_misses), color="grey", linewidth=0.8
-        )
-        axes.vlines(
-            measured, heights("low"), heights("high"), color="lightgrey", linewidth=4, label="measured, 95%"
-        )
+        axes.axline((x[0], y("measured")[0]), slope=int(not as_misses), color="grey", linewidth=0.8)
+        axes.vlines(x, y("low"), y("high"), color="lightgrey", linewidth=4, label="measured, 95%")
         if self._ranges:
-            axes.vlines(
-                measured, heights("range_low"), heights("range_high"), color="C0", label="everyday range"
-            )
+            axes.vlines(x, y("range_low"), y("range_high"), color="C0", label="everyday range")
         for place, (name, marker) in enumerate(zip(self.predictions, "os^vD<>", strict=False)):
             fill = "none" if place else "full"
-            axes.plot(
-                measured,
-                heights(name),
-                marker,
-                color=f"C{place}",
-                fillstyle=fill,
-                label=name.replace("_", " "),
-            )
+            axes.plot(x, y(name), f"{marker}C{place}", fillstyle=fill, label=name.replace("_", " "))
         what = "share of the ends (%)" if all(seen.by_ends for seen in self.dice) else "share (%)"
         axes.set(xlabel=f"measured {what}", ylabel="miss (points)" if as_misses else f"modelled {what}")
 
     def _inside(self, at: int) -> list[bool]:
         """Whether each outcome's real share may lie in its range. The intervals hold together."""
-        seen = self.dice[at]
-        real = [
-            wilson(count, seen.tosses, z_score(comparisons=len(seen.compared(seen.shares))))
-            for count in seen.counts
-        ]
-        return [
-            bool(low <= own.high and own.low <= high)
-            for own, (low, high) in zip(real, self._ranges[at], strict=True)
-        ]
+        seen, (lows, highs) = self.dice[at], self._ranges[at].T.tolist()
+        z = z_score(comparisons=len(seen.compared(seen.shares)))
+        real = (wilson(count, seen.tosses, z) for count in seen.counts)
+        return [low <= own.high and own.low <= high for own, low, high in zip(real, lows, highs, strict=True)]
 
     def _rows(self) -> list[dict[str, Any]]:
         rows, throws = [], self._study.throws
@@ -152,14 +134,8 @@ class Comparison(Result):
             if throw:
                 record["throw"] = {"name": throw.name, **values_of(throw), "style": throw.style}
             records.append(record)
-        errors = {"read_as": self._study.read_as, "rms": self.rms, "noise_rms": self.noise_rms}
-        return {
-            "headline": self.headline,
-            **errors,
-            "dice": records,
-            "notes": list(self.notes),
-            **self._plan.to_json(),
-        }
+        said = {"headline": self.headline, "read_as": self._study.read_as, "notes": list(self.notes)}
+        return {**said, "rms": self.rms, "noise_rms": self.noise_rms, "dice": records, **self._plan.to_json()}
 
     def _said(self) -> list[Block]:
         return [self._study.read_as, *self.notes, Facts(self._plan.facts())]
@@ -174,10 +150,8 @@ class Comparison(Result):
                 cells += [("everyday range", f"{row['range_low']:.1%} to {row['range_high']:.1%}")]
                 cells += [("within", "yes" if row["within"] else "no")]
             for name in () if self._ranges else predictions:
-                cells += [
-                    (name.replace("_", " "), f"{row[name]:.1%}"),
-                    ("miss", f"{100 * (row[name] - row['measured']):+z.1f}"),
-                ]
+                miss = 100 * (row[name] - row["measured"])
+                cells += [(name.replace("_", " "), f"{row[name]:.1%}"), ("miss", f"{miss:+z.1f}")]
             shown.append(cells)
         return Grid([name for name, _ in shown[0]], [[text for _, text in cells] for cells in shown])
 
@@ -222,9 +196,8 @@ def simulate(
     runner: Runner, dice: Sequence[Observed], plans: Sequence[Plan], tosses: int
 ) -> tuple[list[Measurement], list[Floats], list[str]]:
     """Each die's tosses by its plan, their shares of its outcomes, and notes on how sure those are."""
-    found = measure(
-        runner, [(seen.die, plan, tosses) for seen, plan in zip(dice, plans, strict=True)], "Predicting"
-    )
+    orders = [(seen.die, plan, tosses) for seen, plan in zip(dice, plans, strict=True)]
+    found = measure(runner, orders, "Predicting")
     tallies = [each.tally for each in found]
     for seen, tally in zip(dice, tallies, strict=True):
         if not seen.pooled(tally.counts).any():

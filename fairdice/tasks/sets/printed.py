@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from fairdice.printing.lettering import Lettering
 from fairdice.printing.plating.piece import Setup
 from fairdice.readers.dice.text import read_die
 from fairdice.report.document import Block, IntervalRow, Intervals
+from fairdice.report.grades import grade_rule, printed_line
 from fairdice.runs.conditions import Everyday
 from fairdice.runs.measure import Plan
 from fairdice.runs.printed import AsPrinted, as_printed
@@ -27,7 +28,7 @@ from fairdice.shapes.hull import Floats
 from fairdice.shapes.limits import MAX_PLANED_FACES
 from fairdice.shapes.size import size_of
 from fairdice.stats.intervals import Estimate
-from fairdice.stats.verdict import Grade, verdict
+from fairdice.stats.verdict import USUAL_MAX_BIAS, Grade, Verdict, shop_bias, verdict
 from fairdice.tasks.export.finish import resized
 from fairdice.tasks.options.lettering import apply
 from fairdice.tasks.options.shared import Filling
@@ -57,31 +58,41 @@ class GoingFirst:
         return Estimate(value, value * max(1 - error, 0), value * (1 + error))
 
     @property
+    def verdict(self) -> Verdict:
+        """On the players' chances or, in a set that is not made for going first, on its worst die."""
+        if not self._is_even:
+            return verdict(
+                self.worst_die.bias_95,
+                USUAL_MAX_BIAS,
+                playable=shop_bias(len(self.worst_die.prints.pose.die.target)),
+            )
+        bias = Estimate(*(len(self.names) * each for each in astuple(self.stray_95)))
+        return verdict(bias, MAX_ORDER_BIAS, playable=shop_bias(len(self.names)))
+
+    @property
     def grade(self) -> Grade:
-        return verdict(self.stray_95, MAX_ORDER_BIAS / len(self.names)).grade
+        return self.verdict.grade
 
     @property
     def headline(self) -> str:
-        within, fair = f"within {100 * self.stray_95.value:.2f} point of", 1 / len(self.names)
-        chance = f"{100 * fair:.3g}%" if np.allclose(self.ideal, fair) else "their chance on ideal dice"
-        where = f"{self.grade.title()} as printed: on {self.worst_die.where}"
-        return f"{where}, each player goes first {within} {chance}."
+        if not self._is_even:
+            return printed_line(self.verdict, self.worst_die)
+        within = f"within {100 * self.stray_95.value:.2f} point of {100 * self.ideal[0]:.3g}%"
+        return f"{self.grade.title()} as printed: on {self.worst_die.where}, each player goes first {within}."
 
     def blocks(self, full: bool = False) -> list[Block]:
-        stray, die, chances = self.stray_95, self.worst_die, dict(zip(self.names, self._chances, strict=True))
-        ranges = ", ".join(f"{name} {each.low:.2%} to {each.high:.2%}" for name, each in chances.items())
-        rows = [
-            IntervalRow(name, chances[name], ideal)
-            for name, ideal in zip(self.names, self.ideal, strict=True)
-        ]
-        caption = "Each one's own chance to go first, on 19 in 20 prints"
-        order = (
-            f" No order of play is over {_percentile(self.orderings):.1%} off," if self.orderings.size else ""
+        rows = list(map(IntervalRow, self.names, self._chances, self.ideal.tolist()))
+        ranges = ", ".join(f"{row.label} {row.estimate.low:.2%} to {row.estimate.high:.2%}" for row in rows)
+        caption = "Each one's own chance of the highest roll, on 19 in 20 prints"
+        stray = (
+            f"The figure may be from {100 * self.stray_95.low:.2f} to {100 * self.stray_95.high:.2f} point."
         )
+        stray += f" One die alone is up to {self.worst_die.bias_95.value:.1%} off"
+        stray += f", and an order of play {_percentile(self.orderings):.1%}." if self.orderings.size else "."
         return [
             Intervals(rows, f"{caption}.") if full else f"{caption}: {ranges}.",
-            f"The figure may be from {100 * stray.low:.2f} to {100 * stray.high:.2f} point.{order} "
-            f"{'though one' if order else 'One'} die alone is up to {die.bias_95.value:.1%} off.",
+            stray * self._is_even,
+            grade_rule(self.verdict) * full,
             "The printer's errors are assumed. Print every die on the same one, so that they cancel.",
         ]
 
@@ -97,6 +108,10 @@ class GoingFirst:
             "first_stray_95_interval": [stray.low, stray.high],
             "ordering_bias_95": _percentile(self.orderings) if self.orderings.size else None,
         }
+
+    @property
+    def _is_even(self) -> bool:
+        return np.allclose(self.ideal, 1 / len(self.names))
 
     @property
     def _chances(self) -> list[Estimate]:
@@ -116,11 +131,9 @@ class Kit:
     @property
     def blanks(self) -> list[tuple[str, Die]]:
         """Each die's player, and the die with its labels."""
-        dice = ((player.name, die) for player in self.set.players for die in player.dice)
-        return [
-            (name, relabelled(shape, die.labels))
-            for (name, die), shape in zip(dice, self.shapes, strict=True)
-        ]
+        players = [player.name for player in self.set.players for _ in player.dice]
+        labels = (die.labels for die in self.set.physical_dice)
+        return list(zip(players, map(relabelled, self.shapes, labels), strict=True))
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -136,9 +149,8 @@ class Kit:
         return GoingFirst(self.set.names, ideal, strays[:, :players] / players, orderings, worst)
 
     def best_placed(self) -> "Kit":
-        return replace(
-            self, set=placed(self.set, steadiest_placing(self._slopes, self._errors(self.shapes, 0), 0))
-        )
+        placing = steadiest_placing(self._slopes, self._errors(self.shapes, 0), seed=0)
+        return replace(self, set=placed(self.set, placing))
 
     @cached_property
     def _slopes(self) -> list[Floats]:
@@ -178,14 +190,12 @@ def kit_for(dice: LabelledSet, request: Any, setup: Setup) -> Kit:
             f"The set needs a solid of {most:,} faces, but the limit is {MAX_PLANED_FACES}. "
             "`fairdice sets build --makeable` gives smaller dice that are added."
         )
-    kits, prints = list[tuple[float, Kit]](), dict[Die, AsPrinted]()
+    plan, kits, prints = Plan(Everyday()), list[tuple[float, Kit]](), dict[Die, AsPrinted]()
     with Runner(request.workers, request.scheduler, request.progress) as runner:
         for shapes in _choices(dice, request):
             lettering = _lettering(dice, shapes[0], request)
             for shape in (shape for shape in shapes if shape not in prints):
-                prints[shape] = as_printed(
-                    runner, Plan(Everyday()), shape, setup.printer, setup.pose_of(shape)
-                )
+                prints[shape] = as_printed(runner, plan, shape, setup.printer, setup.pose_of(shape))
             kit = Kit(dice, shapes, [prints[shape] for shape in shapes], lettering)
             if not is_free:
                 return kit

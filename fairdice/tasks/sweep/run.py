@@ -62,9 +62,7 @@ def sweep(request: SweepRequest) -> Sweep:
         raise InputError("A point has one table. Name several with --vary, as in table=hard,felt.")
     tosses = checked_tosses(request.tosses, DEFAULT_TOSSES[simulation.engine])
     # Curves run along a length, or else along the setting with most values.
-    along = max(
-        axes, key=lambda name: (is_length(name) and len(axes[name]) > 1, name not in NAMED, len(axes[name]))
-    )
+    along = max(axes, key=lambda n: (len(axes[n]) > 1, is_length(n), n not in NAMED, len(axes[n])))
     files = _outputs(request)
     if "plot" in files:
         check_plottable(axes, along)
@@ -75,20 +73,15 @@ def sweep(request: SweepRequest) -> Sweep:
 
     with _Resuming(simulation, files.get("store"), request.fresh) as runner:
         found = measure(runner, orders, "Sweeping")
-    values = [{n: _name(v) if n in NAMED else v for n, v in point.items()} for point in points(axes)]
-    results = tuple(
-        Point(own, each, runner.version_for(each.die)) for own, each in zip(values, found, strict=True)
-    )
+    values = points({name: _names(own) if name in NAMED else own for name, own in axes.items()})
+    results = tuple(map(Point, values, found, (runner.version_for(each.die) for each in found)))
     notes = [*_die_notes(die, axes), *([real.read_as, *real.notes] if real else [])]
     if any(point.is_outdated for point in results):
         notes.append("These counts were stored by an older version of the physics. --fresh tosses them anew.")
     elif runner.passed_over and runner.tosses:
-        notes.append(
-            "The store also holds counts from another version of the physics. They were kept, but not used."
-        )
-    result = Sweep(
-        results, tuple(curves(results, along, real.dice if real else ())), runner.tosses, tuple(notes), files
-    )
+        notes.append("The store's counts from another version of the physics were kept, but not used.")
+    lines = curves(results, along, real.dice if real else ())
+    result = Sweep(results, tuple(lines), runner.tosses, tuple(notes), files)
     if "csv" in files:
         rows = result.rows()
         write_atomically(files["csv"], csv_text(list(rows[0]), (list(row.values()) for row in rows)))
@@ -154,9 +147,7 @@ def _orders(request: SweepRequest, die: Die, axes: Axes, simulation: Simulation,
         settings = tuple((name, value) for name, value in point.items() if name in (*SETTINGS, *NAMED))
         orders.append((shaped(tuple(_parameters(point).items())), planned(settings), tosses))
         if (rows := rows + len(orders[-1][0].faces)) > MAX_ROWS:
-            raise InputError(
-                f"The sweep passes the limit of {MAX_ROWS:,} rows (points × faces). Use fewer values."
-            )
+            raise InputError(f"Its points and faces pass the limit of {MAX_ROWS:,} rows. Use fewer values.")
     return orders
 
 
@@ -166,9 +157,7 @@ def _plan(plan: Plan, given: dict[str, Any], varied: dict[str, Any]) -> Plan:
     plan = replace(plan, conditions=read_conditions(given["table"], given))
     if plan.conditions.sampled:
         return replace(plan, conditions=read_conditions(given["table"], given | varied))
-    table, throw = (
-        {n: varied[n] for n in names if n in varied} for names in (TABLE_SETTINGS, THROW_SETTINGS)
-    )
+    table, throw = ({n: varied[n] for n in varied.keys() & own} for own in (TABLE_SETTINGS, THROW_SETTINGS))
     return plan.on(replace(plan.table, **table), replace(plan.throw, **throw))
 
 
@@ -187,9 +176,10 @@ def _reshaped(die: Die, changes: dict[str, float]) -> Die:
     return shaped
 
 
-def _name(conditions: Any) -> str:
-    """Of a table or a throw, or of its file."""
-    return conditions if isinstance(conditions, str) else conditions.name
+def _names(given: Sequence[Any]) -> tuple[str, ...]:
+    """Of tables or throws, or of their files. Those that share one are numbered."""
+    names = [each if isinstance(each, str) else each.name for each in given]
+    return tuple(name + f" {at}" * (names.count(name) > 1) for at, name in enumerate(names, 1))
 
 
 def _real_tosses(request: SweepRequest, dice: list[Die], along: str) -> Measured | None:
