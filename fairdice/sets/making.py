@@ -7,6 +7,7 @@ from fairdice.errors import InputError
 from fairdice.sets.labelled import LabelledDie
 from fairdice.shapes.builders.isohedra import LISTED_FACES
 from fairdice.shapes.die import Die
+from fairdice.shapes.fair_solids import fairest_shape
 from fairdice.shapes.labels import rising
 
 
@@ -20,6 +21,8 @@ def with_shape(die: LabelledDie) -> LabelledDie:
     if die.shape is not None:
         return die
     count = len(die.labels)
+    if not isohedron_for(count) and fairest_shape(count) == "barrel":
+        return LabelledDie(die.labels, f"d{count}")
     faces = isohedron_for(count) or count * (1 + count % 2)
     # Of the two families, the one that shows a level face on top.
     shape = (

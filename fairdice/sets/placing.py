@@ -112,11 +112,8 @@ def _searched(chances: Chances, errors: _AtPlacing, slopes: _AtPlacing, seed: in
     random, best = np.random.default_rng(seed), [np.arange(len(own)) for own in chances]
     for round_ in range(_ROUNDS):
         # Like dice start alike, which already cancels much of what they have in common.
-        start = (
-            best
-            if round_ % 3
-            else [np.random.default_rng([seed, round_]).permutation(len(own)) for own in best]
-        )
+        afresh = [np.random.default_rng([seed, round_]).permutation(len(own)) for own in best]
+        start = best if round_ % 3 else afresh
         placing = _improved(_on_labels(chances, start), errors(start), slopes(start), start, random)
         best = placing if _worst(errors(placing)) < _worst(errors(best)) - 1e-12 else best
     return best
@@ -135,14 +132,10 @@ def _improved(
     best, least, free_at = held.copy(), _worst(errors), np.zeros(len(held))
     for step in range(min(_MAX_STEPS, _WORK // (len(one) + 1)) if len(one) else 0):
         pulls, moved = slopes @ (chances[held] @ errors).T, apart[held[one], held[other]]
-        costs = (
-            2 * (pulls[one, other] + pulls[other, one] - pulls[one, one] - pulls[other, other])
-            + moved * unlike
-        )
+        pull = pulls[one, other] + pulls[other, one] - pulls[one, one] - pulls[other, other]
         # A swap between equally likely faces costs nothing, and would hold the search where it is.
-        swap = np.where(
-            (np.maximum(free_at[one], free_at[other]) > step) | (moved == 0), np.inf, costs
-        ).argmin()
+        barred = (np.maximum(free_at[one], free_at[other]) > step) | (moved == 0)
+        swap = np.where(barred, np.inf, 2 * pull + moved * unlike).argmin()
         a, b = one[swap], other[swap]
         errors = errors + np.outer(chances[held[b]] - chances[held[a]], slopes[a] - slopes[b])
         held[[a, b]], free_at[[a, b]] = held[[b, a]], step + random.integers(2, 4 + len(held) // 4)

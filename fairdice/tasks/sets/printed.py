@@ -35,9 +35,9 @@ from fairdice.tasks.options.shared import Filling
 from fairdice.tasks.options.style import Styling
 
 _AIM = 0.01  # of a player's fair chance: a quarter of a point among four
-_LARGER_MM = (22, 26)  # from face to face: a larger die feels the same errors less
+_LARGER_MM = (28, 31)  # of the ball round a die: a larger one feels the same errors less
 _CONES = (12, 20, 24)  # faces that a bipyramid has too, all at one slope on the bed
-_WORTH_IT = 0.93  # short of the aim, each less usual choice must cut the stray to this share
+_WORTH_IT = 0.9  # short of the aim, each less usual choice must cut the stray to this share
 _MAX_ORDERED = 5  # players; with more, only going first is weighed
 
 
@@ -216,12 +216,18 @@ def _choices(dice: LabelledSet, request: Any) -> Iterator[list[Die]]:
         return resized(shape, size)
 
     usual = {text: made(text, request.size) for text in dict.fromkeys(texts)}
-    shapes = dict(usual)
-    yield [shapes[text] for text in texts]
-    for size in _LARGER_MM if request.size is None else ():
-        if small := [text for text, shape in shapes.items() if size_of(shape) < size]:
-            shapes |= {text: made(text, size) for text in small}
-            yield [shapes[text] for text in texts]
+    yield [usual[text] for text in texts]
+    if any(len(die.faces) > max(_CONES) for die in usual.values()):  # those are large, and limit the set
+        return
+    for ball in _LARGER_MM if request.size is None else ():
+        sizes = {
+            text: ball * size_of(die) // (2 * np.linalg.norm(die.hull.corners, axis=1).max())
+            for text, die in usual.items()
+        }
+        if larger := {
+            text: made(text, size) for text, size in sizes.items() if size > 1.1 * size_of(usual[text])
+        }:
+            yield [(usual | larger)[text] for text in texts]
     if round_ := {text: shape for text, shape in usual.items() if len(shape.faces) in _CONES}:
         usual |= {text: made(f"bipyramid:faces={len(s.faces)}", size_of(s)) for text, s in round_.items()}
         yield [usual[text] for text in texts]

@@ -135,7 +135,7 @@ class ExportRequest(Styling, Printing, Running):
     format: Annotated[str, Flag("stl (default), or 3mf for two colours.")] = "stl"
     size: Annotated[
         float | None,
-        Flag("Of every die, in mm from face to face. Default: the usual, or up to 26 if fairer."),
+        Flag("Of every die, in mm from face to face. Default: the usual, or larger if that is fairer."),
     ] = None
 
 
