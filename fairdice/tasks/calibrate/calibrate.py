@@ -172,7 +172,8 @@ def _cautions(study: Measured, misfit: float, space: Space, fit: Fit, settings: 
     notes = []
     if loose := [setting.name.replace("_", " ") for setting in settings if not setting.pinned]:
         notes.append(
-            f"The data cannot pin down {' or '.join(loose)}: other values explain the counts as well. "
+            f"The data cannot pin down {', '.join(loose[:-1])}{' or ' * (len(loose) > 1)}{loose[-1]}: "
+            "other values explain the counts as well. "
             "Use the table for dice like these, and do not read it as a measurement of the surface."
         )
     if not fit.freed and not all(study.throws):
