@@ -22,6 +22,7 @@ BOUNCE_THRESHOLD = 0.1  # slower impacts are inelastic
 EDGE_FADE = 0.3  # the most rolling friction on an edge, over the spin
 CONTACT_TIME = 0.04  # impacts this close together overlap: 1.3 ms for a reach of 10 mm (assumed)
 _LEAST_WALL = 3.0
+NOISE_DECIMALS = 12  # beyond these, a zero holds noise that differs between versions of numpy
 MANY_CORNERS = 48
 TIME_LIMIT = 2000.0  # a toss still moving then is unsettled: about a minute for a reach of 10 mm
 
@@ -58,6 +59,11 @@ class Body:
     def time_s(self) -> float:
         """Seconds in one engine unit of time."""
         return math.sqrt(self.reach_mm / GRAVITY_MM_S2)
+
+    @property
+    def gyroscopic(self) -> Floats:
+        """Euler's equations: the spin's x rate is the first of these times its y and its z."""
+        return ((np.roll(self.inertia, -1) - np.roll(self.inertia, -2)) / self.inertia).round(NOISE_DECIMALS)
 
     def wall(self, table: Table) -> float:
         """The tray's radius, or 0."""

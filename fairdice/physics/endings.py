@@ -62,6 +62,7 @@ class Side(NamedTuple):
     slide_weight: float = (
         0.0  # 0 if the table is too slippery to trip a coin that slides along its axis, or 1
     )
+    slowing: float = 0.0  # as it rolls
 
 
 class Stops(NamedTuple):
@@ -235,4 +236,5 @@ def _side(body: Body, table: Table) -> Side:
     slippery = drag < half_length and table.restitution <= _LIVELIEST_SLIDE
     max_swerve = _SWERVE_SHARE * (half_length - slippery * drag / 2) * radius / (moment + radius**2)
     limits = half_length / pivot, pivot + rounding - lopsided, max_wobble, max_swerve, not slippery
-    return Side(triple(axis), moment, float(radius), triple(offset), *map(float, limits))
+    slowing = float(table.rolling_friction * radius / (moment + radius**2))
+    return Side(triple(axis), moment, float(radius), triple(offset), *map(float, limits), slowing)

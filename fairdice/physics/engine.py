@@ -1,7 +1,7 @@
 """What every engine offers: prepare a die once, then toss batches."""
 
 from importlib.util import find_spec
-from typing import Protocol
+from typing import Any, Protocol
 
 from fairdice.errors import InputError, unknown_name
 from fairdice.physics.body import shape_kind as shape_kind
@@ -19,6 +19,9 @@ PHYSICS_VERSIONS = {"polyhedron": 4, "many-cornered": 4, "round": 4}
 class Tosser(Protocol):
     def toss(self, seed: int, first: int, count: int) -> Tally:
         """Tosses number `first` to `first + count - 1`. Each depends on the seed and its number alone."""
+
+    def records(self, seed: int, first: int, count: int) -> dict[str, Any]:
+        """The same tosses, a row each."""
 
 
 def physics_version(die: Die) -> int:

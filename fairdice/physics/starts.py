@@ -21,6 +21,7 @@ COLUMNS = 17
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FLIP_WOBBLE = 0.02  # each spin component's deviation in a flip, over the flip's rate
 _CLEARANCE = 1.05  # the lowest start, in reaches
+_NEARLY_A_TOP = 1e-3  # the product of the gyroscopic factors, by which the rate of spin wanders
 _MIDDLE = 0.5  # of a tray's radius: a toss starts anywhere within this
 
 
@@ -36,6 +37,7 @@ class Starts:
     speed: float
     spin: float
     flips: bool
+    fall: float  # the time of free fall that changes nothing but the height, and may be skipped
     scatter: float  # the radius within which it starts
     coin_axes: Floats  # rows: two diameters and the axis, in the body frame; empty unless the die has ends
 
@@ -43,17 +45,18 @@ class Starts:
     def of(cls, body: Body, throw: Throw, wall: float) -> "Starts":
         axis = next((body.die.faces[face].normal for face in body.die.ends), None)
         coin_axes = np.empty((0, 3)) if axis is None else np.vstack([plane_axes(axis), axis])
-        return cls(
-            max(throw.height / body.reach_mm, _CLEARANCE),
-            throw.speed * 1000 * body.time_s / body.reach_mm,
-            throw.spin * body.time_s,
-            throw.style == "flip",
-            _MIDDLE * wall,
-            body.directions(coin_axes),
-        )
+        height, flips = max(throw.height / body.reach_mm, _CLEARANCE), throw.style == "flip"
+        speed, scatter = throw.speed * 1000 * body.time_s / body.reach_mm, _MIDDLE * wall
+        # With two equal moments a tumble keeps its law: any orientation, and a Gaussian spin.
+        is_top = abs(body.gyroscopic.prod()) < _NEARLY_A_TOP and not flips
+        fall = is_top * math.sqrt(2 * (height - _CLEARANCE))
+        if wall and speed:
+            fall = min(fall, (wall - scatter - 1) / speed)
+        return cls(height, speed, throw.spin * body.time_s, flips, fall, scatter, body.directions(coin_axes))
 
-    def draw(self, seed: int, first: int, count: int) -> Floats:
-        throw = self.height, self.speed, self.spin, self.scatter
+    def draw(self, seed: int, first: int, count: int, fallen: bool = False) -> Floats:
+        """A row a toss: as it leaves the hand or, if `fallen`, as it might be after `fall`."""
+        throw = self.height, self.speed, self.spin, self.scatter, fallen * self.fall
         return _draw(np.uint64(seed), np.uint64(first), count, throw, self.flips, self.coin_axes)
 
 
@@ -112,7 +115,7 @@ def _orient_on_diameter(stream: np.uint64, coin_axes: Floats, frame: Floats) -> 
 def _draw(
     seed: np.uint64, first: np.uint64, count: int, throw: tuple[float, ...], flips: bool, coin_axes: Floats
 ) -> Floats:
-    height, speed, spin, scatter = throw
+    height, speed, spin, scatter, fall = throw
     tosses = np.zeros((count, COLUMNS), np.float32)
     frame, normal = np.empty((2, 3)), np.empty(3)  # up and ahead; three Gaussian numbers
     key = _mix(seed + _GOLDEN)
@@ -130,8 +133,8 @@ def _draw(
         for k in range(3):
             i, j = (k + 1) % 3, (k + 2) % 3
             ahead, left = frame[1, k], frame[0, i] * frame[1, j] - frame[0, j] * frame[1, i]
-            tosses[toss, UP + k], tosses[toss, VELOCITY + k] = frame[0, k], speed * ahead
+            tosses[toss, UP + k], tosses[toss, VELOCITY + k] = frame[0, k], speed * ahead - fall * frame[0, k]
             tosses[toss, SPIN + k] = spin * (left + _FLIP_WOBBLE * normal[k] if flips else normal[k])
-            tosses[toss, PLACE + k] = scatter * (x * ahead + y * left)
-        tosses[toss, HEIGHT] = height
+            tosses[toss, PLACE + k] = scatter * (x * ahead + y * left) + fall * speed * ahead
+        tosses[toss, HEIGHT], tosses[toss, TIME] = height - fall**2 / 2, fall
     return tosses  # type: ignore[return-value]

@@ -1,16 +1,31 @@
 """What the engines share: draw the starts, follow each toss to its ending, and count."""
 
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import Any, Self
 
-from fairdice.physics.body import Body
+import numpy as np
+
+from fairdice.physics.body import TIME_LIMIT, Body
 from fairdice.physics.conditions import Table, Throw
-from fairdice.physics.endings import Endings, Side
-from fairdice.physics.starts import Starts
+from fairdice.physics.endings import AT_REST, ROLLING, UNSETTLED, Endings, Side
+from fairdice.physics.starts import (
+    BOUNCES,
+    ENDING,
+    HEIGHT,
+    PLACE,
+    SPIN,
+    STILL_SINCE,
+    TIME,
+    UP,
+    VELOCITY,
+    Starts,
+    vectors,
+)
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 from fairdice.stats.tally import Tally
 
+NOT_SETTLED = -2  # a record's face
 _SLICE = 16_384  # tosses in memory at once
 
 
@@ -28,9 +43,39 @@ class Engine(ABC):
     def toss(self, seed: int, first: int, count: int) -> Tally:
         total = Tally((0,) * len(self.body.die.faces))
         for done in range(0, max(count, 1), _SLICE):  # no tosses still compile the code
-            tosses = self.starts.draw(seed, first + done, min(_SLICE, count - done))
+            tosses = self.starts.draw(seed, first + done, min(_SLICE, count - done), fallen=True)
             total += self.endings.tally(tosses, self.run(tosses))
         return total
+
+    def records(self, seed: int, first: int, count: int) -> dict[str, Any]:
+        """Columns with a row for each of the tosses that `toss` would count.
+
+        `seconds` and `distance_mm` take in the slide or roll that is left once the face is certain, but not a
+        last wobble or spin. The distance is level, from the hand or from a tray's centre. The start is in the
+        die's frame, at `start_s`: a fall that changes nothing in the odds is skipped.
+        """
+        body, start = self.body, self.starts.draw(seed, first, count, fallen=True)
+        self._run_with_places(end := start.copy())
+        up, velocity = vectors(end, UP), vectors(end, VELOCITY)
+        level = velocity - up * np.einsum("ij,ij->i", up, velocity)[:, None]
+        slowing = np.where(end[:, ENDING] == ROLLING, self.stops.side.slowing, self.stops.friction)
+        stopped = end[:, ENDING] < ROLLING
+        left = ~stopped * np.linalg.norm(level, axis=1) / slowing.clip(1 / TIME_LIMIT)
+        moved = vectors(end, PLACE) + level * left[:, None] / 2
+        return {
+            "face": np.where(end[:, ENDING] == UNSETTLED, NOT_SETTLED, self.endings.faces(end)),
+            "seconds": (np.where(end[:, ENDING] == AT_REST, end[:, STILL_SINCE], end[:, TIME]) + left)
+            * body.time_s,
+            "bounces": end[:, BOUNCES].astype(int),
+            "distance_mm": np.linalg.norm(moved, axis=1) * body.reach_mm,
+            "start_s": start[:, TIME] * body.time_s,
+            "height_mm": start[:, HEIGHT] * body.reach_mm,
+            "down": body.die_directions(-vectors(start, UP)),
+            "spin": body.die_directions(vectors(start, SPIN)) / body.time_s,  # rad/s
+        }
+
+    def _run_with_places(self, tosses: Floats) -> None:
+        self.run(tosses)
 
     def without_early_stops(self) -> Self:
         """From now on a toss ends only at rest."""

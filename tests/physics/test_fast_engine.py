@@ -327,6 +327,23 @@ def test_a_toss_counts_its_bounces():
     assert trace[np.argmax(trace[:, BOUNCES] == 2), TIME] == pytest.approx(2 * fall, rel=1e-3)
 
 
+@pytest.mark.parametrize("die", [D7, fd.coin(10, 11)], ids=["prism", "coin"])
+def test_records_are_of_the_counted_tosses_and_of_their_whole_run(die):
+    early, late = FastTosser(die, HARD, ROLL), FastTosser(die, HARD, ROLL).without_early_stops()
+    records, followed = early.records(1, 5, 300), late.records(1, 5, 300)
+    assert tuple(np.bincount(records["face"])) == early.toss(1, 5, 300).counts
+    for column in ("distance_mm",) if die.sectors else ("seconds", "distance_mm"):  # a coin wobbles on
+        assert np.median(records[column] / followed[column]) == pytest.approx(1, abs=0.15)
+
+
+def test_skipping_the_fall_changes_no_share():
+    tosser = FastTosser(fd.prism(3, 10, 25), Table(0.1, 0.6, 0.02), Throw(200, 0.1, 20))
+    assert tosser.starts.fall and not FastTosser(fd.cuboid(8, 14, 25), HARD, ROLL).starts.fall
+    skipped = ends_share(tosser, 100_000)
+    tosser.starts = replace(tosser.starts, fall=0.0)
+    assert skipped == pytest.approx(ends_share(tosser, 100_000), abs=0.004)
+
+
 def test_thin_coins_fall_over():
     """With tipping and turning resisted as rolling is, one in twenty of these stood, and more ran on."""
     tally = FastTosser(fd.coin(10.6, 1.95, round=0.3), Table(0.45, 0.3, 0.005), ROLL).toss(0, 0, 3000)

@@ -2,10 +2,11 @@
 
 from fairdice.physics.fast.lanes import Lanes, fma, maximum, minimum, sqrt, stage, where
 from fairdice.physics.fast.model import Dynamics
-from fairdice.physics.fast.vectors import Vector, add, add_scaled, by_axis, cross, dot, length, scaled
+from fairdice.physics.fast.vectors import TINY, Vector, add, add_scaled, by_axis, cross, dot, length, scaled
 
 LONGEST_STEP = 2.0
 NEVER = 1e3
+_LEAST_GAP = 1e-6  # with this, one formula also serves a point that is just leaving
 
 # A plane's normal and the die's height over it, each as the three coefficients of a parabola in the
 # fraction of the step that has passed.
@@ -94,11 +95,6 @@ def gap_of(path: Path, point: Vector) -> Vector:
 
 @stage
 def closes_at(parabola: Vector) -> Lanes:
-    """The time of impact as a fraction of the step, or NEVER. A gap that is closed already counts as 0."""
-    gap, slope, bend = maximum(parabola[0], 0), parabola[1], parabola[2]
-    gap, bend = gap + gap, -2 * bend
-    discriminant = fma(slope, slope, bend * gap)
-    root = sqrt(discriminant)  # NaN if it never closes, which fails the test below
-    falling = slope < 0
-    below = where(falling, root - slope, bend)
-    return where(below > 0, where(falling, gap, slope + root) / below, NEVER)
+    """The time of impact as a fraction of the step; huge if there is none."""
+    gap, slope = maximum(parabola[0], _LEAST_GAP), 0.5 * parabola[1]
+    return gap / maximum(sqrt(fma(slope, slope, -parabola[2] * gap)) - slope, TINY)  # a NaN gives TINY

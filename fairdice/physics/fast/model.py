@@ -48,7 +48,7 @@ class Round(NamedTuple):
 class Dynamics(NamedTuple):
     inertia: Triple
     inverse_inertia: Triple
-    gyroscopic: Triple  # Euler's equations: the x rate is gyroscopic[0]·spin[1]·spin[2]
+    gyroscopic: Triple
     restitution: float
     friction: float
     rolling_friction: float

@@ -17,33 +17,31 @@ class _Step(NamedTuple):
     hop_per_climb: float
     max_turn: float  # rad
     leap_turn: float = 0.0  # rad
-    leap_roll: float = math.inf  # rad that the die may roll in one leap
+    rolling_weight: float = 0.0
 
 
+# On a slippery table, and on one that grips. A polytope's long steps err only where it grips; a ball's only
+# where it slips and grips again on every flat's rim, which moves a face's share by up to 5%.
 _STEPS = {
-    "polyhedron": _Step(0.04, 0.4, 0.3),
-    "many-cornered": _Step(0.04, 0.19, 0.3),
-    "coin": _Step(0.03, 0.4, 0.24, 0.3),
-    "ball": _Step(0.04, 0.4, 0.3, 0.55, 0.35),
+    "polyhedron": (_Step(0.075, 0.4, 0.55), _Step(0.07, 0.2, 0.36)),
+    "many-cornered": (_Step(0.075, 0.25, 0.3), _Step(0.07, 0.19, 0.3)),
+    "coin": (_Step(0.03, 0.4, 0.24, 0.3), _Step(0.03, 0.4, 0.24, 0.3)),
+    "ball": (_Step(0.02, 0.4, 0.15, 0.275, 9.9), _Step(0.04, 0.4, 0.3, 0.55, 2.5)),
 }
+_SLIPPERY, _GRIPPING = 0.125, 0.25  # friction
 _MIN_HOP = 0.01
 _FREE_TURN, _MAX_FREE_TURN = 0.6, 1.0  # rad
 _FLIGHT_ERROR = 3e-4
-# With less friction than this, a ball slips and grips again on every flat's rim. Long steps blur that, which
-# moves a face's share by up to 5%. So they shrink with the friction, down to this share of their length.
-_GRIPPING, _LEAST_GRIP = 0.25, 0.5
-NOISE_DECIMALS = 12  # beyond these, a zero holds noise that differs between versions of numpy
 
 
 def dynamics_of(body: Body, table: Table, least_climb: float, step_scale: float) -> Dynamics:
-    kind, inertia = shape_kind(body.die), body.inertia
+    kind, inertia, gyroscopic = shape_kind(body.die), body.inertia, body.gyroscopic
     if kind == "round":
         kind = "coin" if body.die.sectors else "ball"
-    step = _STEPS[kind]
-    grip = min(max(table.friction / _GRIPPING, _LEAST_GRIP), 1.0) if kind == "ball" else 1.0
+    limits = zip(*_STEPS[kind], strict=True)
+    step = _Step(*(float(np.interp(table.friction, (_SLIPPERY, _GRIPPING), each)) for each in limits))
     # A hop must hold far less energy than it takes to tip the die off a face.
-    hop = min(step.hop * grip, max(step.hop_per_climb * math.sqrt(least_climb), _MIN_HOP))
-    gyroscopic = ((np.roll(inertia, -1) - np.roll(inertia, -2)) / inertia).round(NOISE_DECIMALS)
+    hop = min(step.hop, max(step.hop_per_climb * math.sqrt(least_climb), _MIN_HOP))
     free_turn, passes = _flight_step(float(np.abs(gyroscopic).max()))
     return Dynamics(
         inertia=triple(inertia),
@@ -54,10 +52,10 @@ def dynamics_of(body: Body, table: Table, least_climb: float, step_scale: float)
         rolling_friction=table.rolling_friction,
         wall=body.wall(table),
         hop=hop * step_scale,
-        max_turn=step.max_turn * grip * step_scale,
+        max_turn=step.max_turn * step_scale,
         free_turn=free_turn * step_scale,
-        leap_turn=step.leap_turn * grip * step_scale,
-        rolling_weight=(step.leap_turn / (step.leap_roll * grip)) ** 2,
+        leap_turn=step.leap_turn * step_scale,
+        rolling_weight=step.rolling_weight,
         midpoint_passes=passes,
     )
 

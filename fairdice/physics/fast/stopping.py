@@ -31,7 +31,6 @@ from fairdice.physics.fast.lanes import (
 )
 from fairdice.physics.fast.model import LEAP, STILL_UP, WALL_TIME
 from fairdice.physics.fast.vectors import (
-    TINY,
     Vector,
     across,
     add_scaled,
@@ -125,8 +124,7 @@ def _coast(stops: Stops, state: Floats, steady: Mask, rolls: Mask, lean: Lanes) 
     way = way_to(stops.wall - 1 - lean, place, heading)
     # A slide and a turn share the friction, and end together.
     slowing = stops.friction * speed / sqrt(fma(speed, speed, turn * turn))
-    rolling = stops.rolling_friction * side.radius / max(side.moment + side.radius**2, TINY)
-    left = 1 - 2 * where(rolls, rolling, slowing) * way / (speed * speed)
+    left = 1 - 2 * where(rolls, side.slowing, slowing) * way / (speed * speed)
     known = ~rolls | (length(add_scaled(level, -side.radius, cross(spin, up))) < _NO_SLIP)
     moves = steady & known & (left > 0)
     way, kept = where(moves, way, 0), where(moves, sqrt(left), 1)

@@ -1,20 +1,23 @@
 """The fast engine behind the engine interface."""
 
+from copy import copy
+
 import numpy as np
 
-from fairdice.physics.body import MANY_CORNERS, triple
+from fairdice.physics.body import MANY_CORNERS, NOISE_DECIMALS, triple
 from fairdice.physics.conditions import Table, Throw
 from fairdice.physics.fast.kernel import toss_all
 from fairdice.physics.fast.landing import SCRATCH_ROWS
 from fairdice.physics.fast.lanes import WIDTH
 from fairdice.physics.fast.lookup import NO_LOOKUP, build_lookup
 from fairdice.physics.fast.model import FLAT_COLUMNS, STATE_ROWS, Polytope, Round
-from fairdice.physics.fast.step import NOISE_DECIMALS, dynamics_of
+from fairdice.physics.fast.step import dynamics_of
 from fairdice.physics.tosser import Engine
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats
 
 _STEPS_A_ROUND = 8  # between two checks for finished tosses
+_OUT_OF_REACH = 1e9
 NO_TRACE = np.empty((0, STATE_ROWS))
 
 
@@ -39,6 +42,11 @@ class FastTosser(Engine):
             1 if len(trace) else _STEPS_A_ROUND,
         )
         return toss_all(self.surface, self.dynamics, self.stops, tosses, state, scratch, steps_a_round, trace)
+
+    def _run_with_places(self, tosses: Floats) -> None:
+        walled = copy(self)
+        walled.dynamics = self.dynamics._replace(wall=self.dynamics.wall or _OUT_OF_REACH)
+        walled.run(tosses)
 
     def _table(self, rows: Floats | list[list[float]], columns: int) -> Floats:
         return np.array(rows, self._number, order="C").reshape(-1, columns)
