@@ -142,9 +142,10 @@ def test_two_dice_side_by_side_need_a_column(read):
         ("face,count\nabout 1,5\n2,3\n3,2\n", None, "line 2: the roll 'about 1'"),
         ("face,count\n1,\n2,\n3,\n", None, "line 2: the count is empty"),
         ("count\n15\n12\n13\n", None, "line 1: there are counts but no faces"),
+        ("red,blue\nabout 4,3\n" + lines("{roll},2"), None, "line 2: the roll 'about 4'"),
         ("roll\n", None, "line 1: there are no rolls"),
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_refusals_name_the_line(read, text, labels, message):
     with pytest.raises(InputError, match=message):

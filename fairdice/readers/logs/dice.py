@@ -47,6 +47,9 @@ def which_die(seen: Seen, faces: int | None, is_given: bool) -> Found:
     if 3 * sum(weights[str(value)] for value in numbers) < 2 * sum(weights.values()):
         return _as_marked(seen, faces)
     if faces is None:
+        for word in (result for result in counts if not _WHOLE.fullmatch(result)):
+            advice = "If it is a face, list them all with --labels."
+            raise seen.refusal(word, "is no whole number, as the rest are. Correct it.", advice)
         return _judged(seen, numbers)
     if len(counts) == faces and min(counts.values()) > 2 and not all(0 <= n <= faces for n in numbers):
         return _as_marked(seen, faces)

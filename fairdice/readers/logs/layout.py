@@ -90,7 +90,7 @@ def _layout(table: Table, asked: Asked, only_counts: bool = False) -> Layout | N
     if layout.columns and table.width > MAX_COLUMNS:
         raise bad_line(table.path, table.line, f"this passes the limit of {MAX_COLUMNS} columns. Give fewer.")
     used = {column.at for column in (*layout.columns, *layout.names, layout.face) if column}
-    unused = [c for c in every if c.filled and c.at not in used and (layout.columns or c.at < layout.skip)]
+    unused = [c for c in every if c.at not in used and (layout.columns or c.at < layout.skip)]
     return replace(layout, formula=formula, unused=unused, wanted=None if chosen else asked.column)
 
 

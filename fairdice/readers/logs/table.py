@@ -120,7 +120,11 @@ def _start(head: Sequence[Row]) -> tuple[int, Row | None]:
         usual = Counter(filter(None, shapes)).most_common(1)[0][0]
         start = next(at for at, row in enumerate(head) if _is_data(row, usual, head[at + 1 : at + 20]))
     above = head[start - 1] if start else None
-    if above and above.cells[0] and any(row.cells[0] == above.cells[0] for row in head[start:]):
+    is_headed = (
+        start > 1 and not shapes[start - 2] and len(head[start - 2].cells) == len(head[start].cells) > 1
+    )
+    is_repeated = above and above.cells[0] and any(row.cells[0] == above.cells[0] for row in head[start:])
+    if is_repeated or (is_headed and shapes[start - 1] and len(shapes[start - 1]) < len(shapes[start])):
         start, above = start - 1, head[start - 2] if start > 1 else None  # data, with a slip in it
     widths = {len(row.cells) for row in head[start:]}
     return start, above if above and min(widths) <= len(above.cells) <= max(widths) + 1 else None
