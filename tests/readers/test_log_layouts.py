@@ -195,6 +195,8 @@ def test_one_die_from_python_or_pasted_text(source):
     ("text", "counts"),
     [
         ("H T T\nT H T\n", {"h": 2, "t": 4}),
+        ("H T T\n", {"h": 1, "t": 2}),
+        ("+ - 0\n", {"-1": 1, "0": 1, "1": 1}),
         ("HTTHT\nTTH\n", {"h": 3, "t": 5}),
         ("H\nheads\nT\nTails\nH\nT\nH\nT\n", {"heads": 4, "tails": 4}),
         ("heads,tails\n45,55\n", {"heads": 45, "tails": 55}),
@@ -209,7 +211,7 @@ def test_one_die_from_python_or_pasted_text(source):
         ("face,count\n-,31\nblank,30\n+,33\n", {"-1": 31, "0": 30, "1": 33}),
         ("face: count\n+: 3\n-: 1\nblank: 2\n", {"-1": 1, "0": 2, "1": 3}),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_coins_fate_dice_and_words(text, counts):
     assert counts_of(text) == [counts]

@@ -179,7 +179,11 @@ class Collector:
         face = layout.face
         is_headed = is_named((face.prefix or face.name) if face else own, _OF_A_DIE)
         is_headed |= face is not None and face.is_text and is_named(own, COUNT_NAMES)
-        header = column.title if column and own and not (is_headed or self._is_chosen) else ""
+        header = (
+            (face if face and face.name else column).title
+            if column and own and not (is_headed or self._is_chosen)
+            else ""
+        )
         return Seen(self._table.path, face is not None, name, roll, header, is_headed)
 
     def _is_data(self, row: Row) -> bool:

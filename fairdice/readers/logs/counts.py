@@ -54,7 +54,10 @@ def find_counts(
         others = [column for column in filled if column not in grouping and not column.is_moment]
         # Among many columns, one may chance to hold each number once.
         if keys := [
-            c for c in others if _lists_faces(c, groups) and (c is others[0] or c.name or len(others) < 4)
+            c
+            for c in others
+            if _lists_faces(c, groups)
+            and (c is others[0] or (len(c.cells) > 3 and (c.name or len(others) < 4)))
         ]:
             break
     else:

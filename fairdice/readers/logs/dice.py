@@ -202,7 +202,7 @@ def _doubt(seen: Seen, counts: Sequence[int], usual: int) -> Doubt | None:
     middle = np.median(counts)
     is_weak = size <= 4 or bool(middle - min(counts[0], counts[-1]) > max(counts) - middle)
     forbids = ("fair", "biased") if is_odd else ("biased",) * is_weak
-    question = f"That {seen.header} is of a d{size} was assumed, as the log does not say."
+    question = f"The log names no die, so {seen.header} was assumed to be of a d{size}."
     return Doubt(question, "it is", f"To confirm it, give --faces {size}.", forbids)
 
 

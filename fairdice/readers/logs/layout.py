@@ -16,6 +16,7 @@ from fairdice.readers.logs.asked import NO_LOG, Asked, Unclear
 from fairdice.readers.logs.columns import ROLL_NAMES, Column, is_named, whole
 from fairdice.readers.logs.counts import find_counts, turned_upright
 from fairdice.readers.logs.formulas import faces_of, formula_odds, stated_roll
+from fairdice.readers.logs.labels import COIN
 from fairdice.readers.logs.names import describes, formula_column, headed_die, may_name
 from fairdice.readers.logs.table import MAX_COLUMNS, Table
 from fairdice.readers.tabular.cells import column_name, is_number
@@ -118,10 +119,8 @@ def _as_list(table: Table, names: Sequence[Column]) -> Layout | None:
     if not rest:
         return None
     is_label = bool(names) or (first.is_numbering and first.values[0] <= 1 and len(widths) > 3)
-    shared = {cell.casefold() for column in rest for cell in column.filled} & set(
-        map(str.casefold, first.filled)
-    )
-    is_label |= not first.is_whole and not shared
+    results = {*COIN, *"+-", *(cell.casefold() for column in rest for cell in column.filled)}
+    is_label |= not first.is_whole and results.isdisjoint(map(str.casefold, first.filled))
     is_label |= all(cell[-1] in ":." for cell in first.filled)
     rolls = rest if is_label else [first, *rest]
     is_ragged = 5 * widths.count(table.width) < 4 * len(widths) or len(widths) == 1
