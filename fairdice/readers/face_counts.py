@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from fairdice.errors import InputError, checked_count
+from fairdice.errors import InputError, checked_count, checked_number
 from fairdice.files import PathLike
 from fairdice.readers.text import read_json
+from fairdice.stats.intervals import wilson
 
 _NEWEST_VERSION = 1
 _MAX_BYTES = 50_000_000
 _MAX_COUNT = 10**13
+_WIDENED = "The intervals are widened for what its widths cannot show, taking its faces to err apart."
 _AVERAGED = "They are pooled over many tables and throws, on any one of which the odds may differ."
 
 
@@ -46,7 +48,21 @@ def face_counts(saved: object, path: str) -> FaceCounts | None:
     counts: Counter[str] = Counter()
     for label, count in pairs:
         counts[str(label)] += checked_count(f"In {path}, the count of {label!r:.40}", count, 0, _MAX_COUNT)
+    if saved.get("format") == "fairdice-measure" and "counts" not in saved and faces:
+        return FaceCounts(dict(counts), source, _worth(faces, counts.total(), path), [_WIDENED])
     return FaceCounts(dict(counts), source, notes=[_AVERAGED] * bool(saved.get("everyday")))
+
+
+def _worth(faces: list[dict[str, Any]], total: int, path: str) -> float:
+    """So little that no face's interval comes out narrower than the one that `measure` gave it."""
+    worth = 1.0
+    for face in faces:
+        low, high = (
+            checked_number(f"In {path}, a face's {end}", face.get(end), 0, 1) for end in ("low", "high")
+        )
+        own = wilson(checked_count(f"In {path}, a face's count", face.get("count"), 0, total), total)
+        worth = min(worth, ((own.high - own.low) / max(high - low, 1e-9)) ** 2)
+    return worth
 
 
 def _simulation(saved: dict[str, Any]) -> str:

@@ -76,6 +76,13 @@ def test_a_grid_of_a_measured_die_has_intervals(cli, tmp_path):
     assert "limit" in cli("odds", f"(n)@{name} = t", "--vary", "n=1:50", "--vary", "t=1:50").err
 
 
+def test_a_die_known_by_its_widths_keeps_its_wide_intervals(tmp_path):
+    faces = [{"label": str(n), "count": 10**5, "low": 0.2, "high": 0.3} for n in range(4)]
+    save(tmp_path / "d4.json", {"format": "fairdice-measure", "faces": faces})
+    found = fd.odds("@mine = 3", dice={"mine": tmp_path / "d4.json"}).probability
+    assert (found.low, found.value, found.high) == pytest.approx((0.2, 0.25, 0.3), abs=0.01)
+
+
 def test_a_log_has_the_faces_that_it_shows(cli, tmp_path):
     (tmp_path / "log.csv").write_text("2\n4\n9\n9\n" * 25)
     answer = cli("odds", "1@log.csv", "--json").json
