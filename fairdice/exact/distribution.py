@@ -16,6 +16,7 @@ from fairdice.errors import InputError
 
 MAX_VALUE = 10**15  # in size, for any number typed or reached
 MAX_VALUES = 1_000_000  # different results
+_MAX_PAIRS = 2_000_000  # bounds the memory of a step whose number of results is not known beforehand
 MAX_DICE = 10_000  # in a pool
 MAX_DIGITS = 4_000  # of a denominator; Python will not print or read an integer of over 4,300
 MAX_TABLE_DIGITS = 50_000_000  # results × digits
@@ -73,9 +74,6 @@ def check_size(values: float, bits: float, largest: int = 0) -> None:
 def product_work(bits: float, other_bits: float) -> float:
     """The work of one pass of a Python loop that multiplies two integers and adds."""
     return 250 + (bits + other_bits) / 15 + bits * other_bits / 1000
-
-
-_MAX_PAIRS = 2_000_000  # bounds the memory of a step whose number of results is not known beforehand
 
 
 @dataclass(unsafe_hash=True)  # it is never changed, and freezing it would slow every step

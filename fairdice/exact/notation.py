@@ -244,7 +244,12 @@ class _Parser:
         return Chain(first, tuple(Step(pool.place, "+", pool) for pool in others))
 
     def pool(self, node: Node, function: str, start: int) -> Pool:
-        if pool := as_pool(node, slice(start, self.scanner.at)):
+        pool = as_pool(node, slice(start, self.scanner.at))
+        # A name for successes still has its dice. Any other way of scoring them would be lost.
+        if pool and (
+            pool.score == SUM
+            or (pool.name and pool.score.success and pool.score == self.names[pool.name].score)
+        ):
             return pool
         problem = "takes a pool, such as 5d6, 2d6+d8, {d6+1, d8} or the name of one, and not a total."
         raise self.scanner.fault(f"{function} {problem}", start)

@@ -47,11 +47,8 @@ class Rules:
         while (ruled := self.rule(pool, self.scanner.next_at)) is not None:
             pool = ruled
         if self.scanner.peek(r"(?!and\b|or\b)[a-ce-wyz!](?<!!(?==))"):
-            listed = (
-                self.listed
-                if isinstance(pool, Dice) and not pool.name
-                else "for keeping, dropping and counting"
-            )
+            is_fresh = isinstance(pool, Dice) and not pool.name
+            listed = self.listed if is_fresh else "for keeping, dropping and counting"
             raise self.scanner.expected(f"an operator or one of the rules {listed}")
         return pool
 
@@ -146,9 +143,8 @@ class Rules:
         if compound and scanner.take("e"):
             tested = "e"
         condition = self.condition("3d6e>=5") if tested else None
-        return self.exploding(
-            dice, Explode(condition, compound, bool(dice.selections) and not compound), start
-        )
+        after_keeping = bool(dice.selections) and not compound
+        return self.exploding(dice, Explode(condition, compound, after_keeping), start)
 
     def _refuse_ambiguous_test(self, dice: Dice, start: int) -> None:
         """`d6!>4` explodes on a 5 in some programs, and asks about the total in others."""
@@ -191,9 +187,8 @@ class Roll20(Rules):
         if scanner.take("s[ad]?"):  # only sorts the dice
             return pool
         if isinstance(pool, Dice) and (rule := scanner.take("ro|r")):
-            return self.reroll(
-                pool, len(rule) == 2, self.optional_condition("2d6r<2") or Condition("=", 1), start
-            )
+            test = self.optional_condition("2d6r<2") or Condition("=", 1)
+            return self.reroll(pool, len(rule) == 2, test, start)
         if isinstance(pool, Dice) and (rule := scanner.take("!!|!p|!").lower()):
             self._refuse_if(rule == "!p" and pool.selections, "keeping or dropping penetrating dice", start)
             # Dice explode as they are rolled, wherever the rule is written.

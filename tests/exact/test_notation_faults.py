@@ -31,6 +31,8 @@ from fairdice.exact.words import in_words
         ("4d6kh3!kl1", "kl1", "not both"),
         ("max(2d20+1)", "max(2d20+1)", "not a total"),
         ("t: 2d6+3; count(t>=7)", "count(t", "not a total"),
+        ("count(5d10cs>=7 >= 2)", "count(5d10cs>=7", "not a total"),
+        ("p: 3d6; max(p cs>4)", "max(p cs>4)", "not a total"),
         ("pool: 5d10; count(pol>=7)", "pol", "Did you mean 'pool'"),
         ("(n)d6", "n", "`vary`"),
         ("p = 5d10; p", "p", '"p: 3d6; ..."'),

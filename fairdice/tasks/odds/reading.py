@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from fairdice.errors import InputError
 from fairdice.exact.expression import COMPARISONS, Chain, Dice, Expression, Pool
-from fairdice.exact.notation import MAX_LENGTH, parse
+from fairdice.exact.notation import parse
 from fairdice.exact.rules import DIALECTS, Misspelt
 from fairdice.exact.words import in_words
 
@@ -32,12 +32,7 @@ def read(text: str, dialect: str | None, values: Mapping[str, int] | None = None
     try:
         return parse(text, dialect, values)
     except InputError as error:
-        if (
-            dialect is not None
-            or isinstance(error, Misspelt)
-            or not isinstance(text, str)
-            or len(text) > MAX_LENGTH
-        ):
+        if dialect is not None or isinstance(error, Misspelt):
             raise
         problem, _, marked = str(error).partition("\n")
         hints = "".join(
@@ -49,7 +44,7 @@ def read(text: str, dialect: str | None, values: Mapping[str, int] | None = None
 
 def other_readings(expression: Expression) -> list[str]:
     """A note for each program that would make something else of our notation."""
-    ours, readings = in_words(expression), _readings(expression.text, expression.values)
+    ours, readings = in_words(expression), _readings(expression.text)
     # Counting whether one die reaches a number comes to the same as asking for the chance.
     if _is_one_die(expression) and re.search(r"(?<!!)=-?\d+$", expression.text):
         readings.pop("roll20", None)
@@ -109,10 +104,8 @@ def side_texts(expression: Expression, sides: int) -> list[str]:
     text, root = expression.text, expression.root
     if expression.comparison not in COMPARISONS or not isinstance(root, Chain):
         return [roll.text for roll in expression.rolls]
-    left, right = (
-        text[expression.body : root.steps[0].place.start].strip(),
-        text[root.steps[0].place.stop :].strip(),
-    )
+    sign = root.steps[0].place
+    left, right = text[expression.body : sign.start].strip(), text[sign.stop :].strip()
     return [left, right] if sides == 2 else [f"{left} - ({right})"]
 
 
@@ -120,7 +113,7 @@ def shortened(words: str) -> str:
     return words if len(words) <= _MAX_WORDS else f"{words[:_MAX_WORDS]}..."
 
 
-def _readings(text: str, values: Mapping[str, int] | None) -> dict[str, str]:
+def _readings(text: str, values: Mapping[str, int] | None = None) -> dict[str, str]:
     readings = {}
     for name in DIALECTS:
         try:
