@@ -58,7 +58,7 @@ def with_letters(lettering: Lettering, labels: Sequence[str]) -> tuple[Lettering
     letters, warnings = dict(lettering.letters), []
     for label in labels:
         if label in lettering.symbols and label not in letters:
-            from fairdice.printing.svg.figure import read_figure
+            from fairdice.printing.svg import read_figure
 
             figure = read_figure(lettering.symbols[label])
             letters[label] = symbol_letters(figure.shape)

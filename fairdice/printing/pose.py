@@ -92,16 +92,11 @@ class Pose:
         flats = [placed(flat.outline, self.placing) for flat in self.die.flats]
         return fin_tops(placed(self.blank.vertices, self.placing), self.edges, flats, self.notch_floors)
 
-    @property
-    def contacts(self) -> Floats:
-        """Points (n, 3) in the die's own frame where a fin leaves a stub: the ends and bends of each."""
-        return (np.vstack([np.empty((0, 3)), *self.tops]) - self.placing[:, 3]) @ self.turn
-
 
 def pose_of(die: Die, printer: Printer, pose: str | None = None, fins: bool = False) -> Pose:
     """The pose that prints fairest, or the best that is "flat", "upright", or on `fins`.
 
-    Its direction follows from the blank's shape alone. A die that stands on a flat gets no fins.
+    Its direction follows from the blank's shape alone. A die that stands on a flat needs no fins.
     """
     plain = _plain_pose(die, printer, pose, fins)
     if printer.name == "resin" or die.material.is_sparse or not _is_sharp_isohedron(die):  # resin is sanded
@@ -131,7 +126,7 @@ def _plain_pose(die: Die, printer: Printer, pose: str | None, fins: bool) -> Pos
         return Pose(die, _on_a_point(die), True)
     below = max(die.flats, key=lambda flat: flat.normal @ down)
     if below.normal @ down > _LEVEL and (below.face != NO_FACE or _area(below) > _MIN_FOOT_MM2):
-        return Pose(die, below.normal, False)
+        return Pose(die, below.normal, fins)
     if fins or pose == "upright" or _gains_from_fins(die, printer):
         return Pose(die, down, True)
     return Pose(die, _on_a_face(die), False)

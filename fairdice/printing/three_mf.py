@@ -126,7 +126,7 @@ def _model(application: str, colours: Sequence[str], objects: list[str], built: 
             f'<model unit="millimeter" {_NAMESPACES}>',
             f'<metadata name="Application">{application}</metadata>',
             '<metadata name="Description">Written by fairdice.</metadata>',
-            f"<resources>{_MATERIALS.format(*colours)}",
+            f"<resources>{_MATERIALS.format(colours[0], colours[-1])}",
             *objects,
             "</resources><build>",
             # No transforms: PrusaSlicer 2.5 would move only an object's first part by one.

@@ -8,7 +8,7 @@ from trimesh import Trimesh, load_mesh
 
 from fairdice.printing.fonts import MAX_FONT_BYTES
 from fairdice.printing.plating.piece import Setup, prepared
-from fairdice.printing.svg.document import MAX_SVG_BYTES
+from fairdice.printing.svg import MAX_SVG_BYTES
 from fairdice.readers.dice.mesh import MAX_MESH_BYTES, MESH_SUFFIXES
 from fairdice.readers.dice.three_mf import read_three_mf
 from fairdice.readers.text import MAX_BYTES as MAX_BYTES

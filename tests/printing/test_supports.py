@@ -106,6 +106,7 @@ def test_a_die_with_no_sharp_edge_says_that_it_has_no_bumpers(tmp_path):
         ("d6", "fdm", None, False, [0, 1]),
         ("d6", "fdm", "upright", True, [3**-0.5]),
         ("d8", "fdm", None, False, [1 / 3, 1]),
+        ("d7", "fdm", None, False, [0]),
         ("d10", "fdm", None, True, [0.669]),
         ("trapezohedron:faces=10,size=30", "fdm", None, True, [0.669]),
         ("d12", "fdm", None, True, [0.188, 0.795]),
@@ -118,7 +119,7 @@ def test_a_die_with_no_sharp_edge_says_that_it_has_no_bumpers(tmp_path):
 def test_the_pose_gives_the_faces_the_fewest_slopes(die, printer, asked, fins, slopes):
     die = fd.read_die(die)
     pose = pose_of(die, printer_named(printer), asked)
-    assert pose.fins == fins == bool(len(pose.contacts))
+    assert pose.fins == fins == bool(pose.tops)
     assert np.unique(np.abs(die.normals @ pose.down).round(3)) == pytest.approx(slopes, abs=1e-3)
     assert pose.turn @ pose.down == pytest.approx([0, 0, -1])
 

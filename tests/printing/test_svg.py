@@ -14,7 +14,7 @@ from fairdice.errors import InputError
 from fairdice.printing.engrave import engrave
 from fairdice.printing.glyphs import glyphs_for
 from fairdice.printing.lettering import Lettering
-from fairdice.printing.svg.figure import read_figure
+from fairdice.printing.svg import read_figure
 from fairdice.readers.dice.text import read_die
 
 CLEAR_FRAME = '<rect width="24" height="24" opacity="0"/><path d="M4 20L12 4l8 16z"/>'

@@ -20,7 +20,7 @@ import fairdice as fd
 from fairdice.printing import fonts
 from fairdice.printing.lettering import Adjustment, Lettering
 from fairdice.printing.record import with_record
-from fairdice.printing.svg.figure import read_figure
+from fairdice.printing.svg import read_figure
 from fairdice.readers.conditions import parse_throw
 from fairdice.readers.dice.saved import die_to_json
 from fairdice.readers.face_counts import read_face_counts

@@ -151,9 +151,15 @@ def test_a_3mf_takes_its_colours(slicer, colours, tmp_path):
     written = fd.export("d4", tmp_path / "d4.3mf", blank=True, slicer=slicer, colours=colours)
     model = ElementTree.fromstring(zipfile.ZipFile(written.path).read("3D/3dmodel.model"))
     assert [base.get("displaycolor") for base in model.iterfind(".//{*}base")] == ["#000080", "#FFDD00"]
-    for bad in ("navy", 'navy,"/>', "navy,12345", 7):
-        with pytest.raises(fd.InputError, match="must be two colours"):
+    for bad in ("red,white,blue", 'navy,"/>', "navy,12345", 7):
+        with pytest.raises(fd.InputError, match="one colour or two"):
             fd.export("d4", tmp_path / "d4.3mf", colours=bad)
+
+
+def test_one_colour_gives_one_part(tmp_path):
+    with zipfile.ZipFile(fd.export("d4", tmp_path / "d4.3mf", colours="navy").path) as archive:
+        settings = ElementTree.fromstring(archive.read("Metadata/Slic3r_PE_model.config"))
+    assert [each.get("value") for each in settings.iterfind(".//volume/*[@key='extruder']")] == ["1"]
 
 
 def test_size_is_from_face_to_face(cli):

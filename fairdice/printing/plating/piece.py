@@ -33,7 +33,7 @@ class Setup:
     slicer: str = "prusa"
     fins: bool = False
     bumpers: bool = False
-    colours: tuple[str, str] = ("#2F6FBA", "#FFF6DE")  # in which a 3MF shows the body and the numerals
+    colours: tuple[str, ...] = ("#2F6FBA", "#FFF6DE")  # of a 3MF's body and its numerals, or one for both
     pose: str | None = None  # one of `POSES`; by default, the fairest
 
     def to_json(self, dice: Iterable[Die] = ()) -> dict[str, object]:
@@ -53,7 +53,8 @@ class Setup:
 
     def lines_cuts(self, die: Die) -> bool:
         """Whether a 3MF has a second colour under the cuts. In a sparse die, its walls would add mass."""
-        return self.for_die(die).printer.name != "resin" and not die.material.is_sparse
+        is_resin = self.for_die(die).printer.name == "resin"
+        return len(self.colours) > 1 and not (is_resin or die.material.is_sparse)
 
     def for_die(self, die: Die) -> "Setup":
         """With the printer that the die was engraved for, which a style file or a saved die may name."""
@@ -90,8 +91,6 @@ def prepared(solid: Engraved | Die, setup: Setup, *, in_parts: bool, name: str =
     warnings = []
     if not in_parts and len({die.material.density(part) for part in die.parts}) > 1:
         warnings.append("An STL holds one material, so it will not roll as this die does. Write a .3mf file.")
-    if setup.fins and not pose.fins:
-        warnings.append("It stands on its flat tip, so it gets no fins.")
     numerals = [placed(each, pose.placing) for each in _figures(solid)] if pose.fins or setup.bumpers else []
     if pose.notch_floors is not None:
         parts[BODY] -= notches(pose.edges, pose.notch_floors, numerals)

@@ -20,8 +20,7 @@ from fairdice.errors import InputError
 from fairdice.printing.fonts import find_font, load_font
 from fairdice.printing.glyphs import symbol_letters
 from fairdice.printing.lettering import Letter, Lettering, file_name
-from fairdice.printing.svg.document import read_document, refusal
-from fairdice.printing.svg.figure import read_figure
+from fairdice.printing.svg import read_document, read_figure, refusal
 from fairdice.shapes.die import ROLL_AGAIN
 
 _FIRST_TIGHTNESS, _FIRST_GROWTH = 0.95, 0.003

@@ -28,14 +28,15 @@ def setup_for(request: Printing) -> Setup:
     )
 
 
-def _colours(given: object) -> tuple[str, str]:
+def _colours(given: object) -> tuple[str, ...]:
     """As #RRGGBB. The # may be left out, since a shell takes it for the start of a comment."""
     words = map(str, given) if isinstance(given, list | tuple) else re.split("[,;]", str(given))
     names = ["".join(word.lower().split()).removeprefix("#") for word in words]
-    if len(names) != 2 or not all(n in colormap or re.fullmatch("([0-9a-f]{3}){1,2}", n) for n in names):
+    if len(names) not in (1, 2) or not all(
+        n in colormap or re.fullmatch("([0-9a-f]{3}){1,2}", n) for n in names
+    ):
         raise InputError(
-            f"--colours is {str(given)[:80]!r}, but must be two colours, for the body and the numerals. "
+            f"--colours is {str(given)[:80]!r}, but must be one colour or two, for body and numerals. "
             "Give web names or hex digits, such as navy,ffd700."
         )
-    body, numerals = ("#" + bytes(getrgb(n if n in colormap else f"#{n}")).hex().upper() for n in names)
-    return body, numerals
+    return tuple("#" + bytes(getrgb(n if n in colormap else f"#{n}")).hex().upper() for n in names)

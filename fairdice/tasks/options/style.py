@@ -83,5 +83,6 @@ class Printing(Request):
     fins: Annotated[bool, Flag("Stand it on snap-off fins, even where it prints fairer without.")] = False
     bumpers: Annotated[bool, Flag("Guard its edges with beads, to be sanded off.")] = False
     colours: Annotated[
-        str | Sequence[str] | None, Flag("Of a 3MF's body and numerals, by name or in hex: navy,ffd700.")
+        str | Sequence[str] | None,
+        Flag("Of a 3MF's body and numerals, by name or in hex: navy,ffd700. Or one for both."),
     ] = None

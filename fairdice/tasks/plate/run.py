@@ -24,7 +24,6 @@ from fairdice.tasks.plate.request import PlateRequest
 from fairdice.tasks.request import public_call
 from fairdice.tasks.sets.printed import GoingFirst, Kit
 
-_EASY_TO_READ_MM = 4.0  # a usual d20's digits
 _ABOVE_THE_LIMIT = 1.02  # so that rounding leaves no stroke too thin
 
 
@@ -100,9 +99,9 @@ def _least_box(order: Order, setup: Setup) -> Floats:
 
 
 def _matched(orders: list[Order], setup: Setup, bar: ProgressBar) -> list[Order]:
-    """With numerals as high as the most crowded die allows, unless that is too small for the others."""
+    """With numerals as high as the most crowded die allows, unless that is too fine for the others."""
     free = [o for o in orders if o.lettering and o.lettering.height is None and o.source.lettering is None]
-    heights, legible = {}, _EASY_TO_READ_MM
+    heights, legible = {}, 0.0
     for order in orders:
         if order in free and order.lettering and len(free) > 1:
             with _naming(order), suppress(NoRoomError):

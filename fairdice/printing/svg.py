@@ -1,5 +1,10 @@
-"""Opening an SVG file, and refusing what would not be engraved as a browser draws it."""
+"""What an SVG file draws, as a filled outline.
 
+resvg paints it as a browser would, with its strokes, styles, clones, clips and masks. The edge of the paint
+is then traced, to about a thousandth of the figure's size. What resvg would draw otherwise is refused.
+"""
+
+import functools
 import gzip
 import io
 import re
@@ -8,7 +13,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from html.entities import name2codepoint
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError, fromstring
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
+
+import numpy as np
+import resvg_py
+from contourpy import contour_generator
+from manifold3d import CrossSection
+from numpy.typing import NDArray
+from PIL import Image
 
 from fairdice.errors import InputError
 from fairdice.files import note_input
@@ -45,19 +58,12 @@ _SECOND_COLOUR = re.compile(r"(?<![\w-])([\w-]+)(:[^;:]+);\s*\1:\s*color\([^)]*\
 _NO_CSS = re.compile(r"d|id|class|href|(?:aria|data)-.*|\{.*")  # attributes
 _LENGTH = re.compile(r"[cr]?[xy][12]?|r|width|height|stroke-width")
 _ONLY_IF_WORDED = ("text", "flowRoot", "script")  # editors leave empty ones behind
-_NOT_DRAWN = (
-    "defs",
-    "symbol",
-    "clipPath",
-    "mask",
-    "pattern",
-    "marker",
-    "filter",
-    "metadata",
-    "title",
-    "desc",
-    "flowRegion",
-)
+_NOT_DRAWN = re.compile("defs|symbol|clipPath|mask|pattern|marker|filter|metadata|title|desc|flowRegion")
+MAX_SVG_SEGMENTS = 5_000  # of the traced outline
+_PIXELS = 800  # along the page's longer side
+_MAX_PIXELS = 3000  # for a figure that is small on its page
+_INK = 0.15  # paint is engraved if it is at least this far from white, on a scale to 1
+_NOTICEABLE = 0.01  # of the figure's area
 
 
 def read_document(name: str) -> Element:
@@ -82,7 +88,7 @@ def read_document(name: str) -> Element:
     raise refusal(name, "is not an SVG file, or is cut short", "Save it as plain SVG")
 
 
-def tidy(root: Element) -> None:
+def _tidy(root: Element) -> None:
     """Respell what a browser would understand but the renderer would not."""
     for element in root.iter():
         if "{" not in element.tag:  # as in a drawing copied out of a web page
@@ -95,7 +101,7 @@ def tidy(root: Element) -> None:
             element.text = _NO_EFFECT.sub("", element.text or "")
 
 
-def check_drawable(name: str, root: Element) -> None:
+def _check_drawable(name: str, root: Element) -> None:
     """Refuse a drawing that uses what the renderer would leave out, or would draw in its own way."""
     for sheet in root.iter(f"{SVG}style"):
         _check_sheet(name, "".join(sheet.itertext()))
@@ -122,7 +128,7 @@ def check_drawable(name: str, root: Element) -> None:
             raise refusal(name, "uses pathLength", "Convert its strokes to paths")
         links = [value for key, value in attributes.items() if key.endswith("href") and tag != "a"]
         waiting += _targets(name, links + _REFERENCE.findall(values), by_id)
-        waiting += [child for child in element if child.tag.removeprefix(SVG) not in _NOT_DRAWN]
+        waiting += [child for child in element if not _NOT_DRAWN.fullmatch(child.tag.removeprefix(SVG))]
     raise refusal(name, f"draws over {MAX_SVG_ELEMENTS:,} shapes, or holds a clone of itself", "Simplify it")
 
 
@@ -198,3 +204,72 @@ def _check_css(name: str, values: str, declarations: str) -> None:
         raise refusal(name, f"uses the CSS {found[0].rstrip('(')!r}, which is not read", _PLAIN)
     if found := _PROPERTIES.search(declarations):
         raise refusal(name, f"sets {found[1] or found[2]!r} by CSS, which is not read", _PLAIN)
+
+
+class Figure(NamedTuple):
+    shape: CrossSection  # y is up from the page's top left corner, and its longer side is 1
+    warning: str | None = None
+
+
+def read_figure(name: str) -> Figure:
+    """Whatever is painted, in any colour but white. White erases, unless all is white."""
+    root = read_document(name)
+    _tidy(root)
+    _check_drawable(name, root)
+    try:
+        return _traced(name, tostring(root, encoding="unicode"))
+    except RecursionError as error:
+        raise refusal(name, "has groups nested too deeply", "Ungroup them") from error
+
+
+@functools.lru_cache(maxsize=32)
+def _traced(name: str, text: str) -> Figure:
+    pixels = _PIXELS
+    paint, corner = _painted(name, text, pixels)
+    if max(paint.shape[:2]) < _PIXELS / 3:  # small on its page
+        pixels = min(_MAX_PIXELS, _PIXELS**2 // max(paint.shape[:2]))
+        paint, corner = _painted(name, text, pixels)
+    colours, opacity = paint[..., :3], paint[..., 3] / np.float32(255)
+    darkness = opacity * (1 - np.minimum.reduce(colours.transpose(2, 0, 1)) / np.float32(255))
+    if darkness.max() < _INK:
+        darkness = opacity
+    # The usual tone is full ink, so that the outline runs through the middle of each soft edge.
+    inked = darkness[darkness >= _INK]
+    if not len(inked):
+        raise refusal(name, "fills nothing that can be seen", "Draw the symbol in black")
+    plain = _is_one_tone(paint, darkness)
+    level = max(0.9 * _INK, np.median(inked) / 2 if plain else 0)
+    lines = contour_generator(z=np.pad(darkness[::-1], 1), line_type="Separate").lines(level)
+    shape = CrossSection.even_odd([np.asarray(line) for line in lines]).simplify(0.3)
+    if shape.num_vert() > MAX_SVG_SEGMENTS:
+        raise refusal(name, f"has an outline of over {MAX_SVG_SEGMENTS:,} segments", "Simplify its paths")
+    if shape.area() < 4:
+        raise refusal(name, "fills nothing that can be seen", "Draw the symbol larger")
+    warning = (
+        f"The symbol {Path(name).name} has several colours or shades. All but white and the palest are "
+        "engraved alike, so look at the result, or redraw it in black and white."
+    )
+    return Figure(shape.translate(corner).scale((1 / pixels,) * 2), None if plain else warning)
+
+
+def _painted(name: str, text: str, pixels: int) -> tuple[NDArray[np.uint8], tuple[float, float]]:
+    """Red, green, blue and opacity (rows, columns, 4) of the painted part, and its bottom left corner."""
+    try:
+        png = resvg_py.svg_to_bytes(text, width=pixels, height=pixels, dpi=96, skip_system_fonts=True)
+    except ValueError as error:
+        raise refusal(name, f"cannot be drawn ({str(error)[:100]})", "Save it again as plain SVG") from error
+    image = Image.open(io.BytesIO(bytes(png))).convert("RGBA")
+    if (box := image.getbbox()) is None:
+        raise refusal(name, "fills nothing that can be seen", "Draw the symbol in black, on its page")
+    return np.asarray(image.crop(box)), (box[0] - 0.5, -box[3] - 0.5)
+
+
+def _is_one_tone(paint: NDArray[np.uint8], darkness: NDArray[np.float32]) -> bool:
+    """Whether nearly all the paint is of one colour, away from its soft edges."""
+    tones, shades = paint[::2, ::2].astype(np.int16), darkness[::2, ::2]
+    steady = np.maximum(
+        np.abs(np.diff(tones, axis=0))[:, :-1].max(axis=2), np.abs(np.diff(tones, axis=1))[:-1].max(axis=2)
+    )
+    tones = tones[:-1, :-1][(steady < 8) & (shades[:-1, :-1] > _INK / 3)]
+    others = np.abs(tones - np.median(tones, axis=0)).max(axis=1) > 255 * _INK if len(tones) else np.zeros(1)
+    return bool(others.mean() < _NOTICEABLE)

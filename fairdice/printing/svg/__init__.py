@@ -1,1 +1,0 @@
-"""Reading an SVG drawing as one figure to engrave."""
