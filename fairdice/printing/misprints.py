@@ -20,12 +20,12 @@ from fairdice.shapes.polytope import Ints
 from fairdice.shapes.surface import on_sphere
 
 _LEVEL = 0.9999  # the cosine from which a facet is level
-_BLEND_MM = 0.3  # about the most by which a slope stands out
+_BLEND = 0.25  # rad from level, and mm from the bed or the top
 _SEAM_SIDES = 7  # tried; a prime, so that they do not all meet like corners
 _BLOCK = 2_000_000  # numbers in one array
 _MAX_LAYERS = 150
 # PrusaSlicer 2.5 puts an aligned seam in a concave corner that turns by this much, sooner than on any ridge.
-_HIDING = np.radians(50)
+_HIDING = np.radians(80)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Mark:
 
     points: Floats
     sizes: Floats  # (prints,)
-    sideways: bool = True  # level, and all round; or else towards the bed
+    ways: Floats  # (k, 3): the unit directions in which it does
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class Misprints:
     def bends(self) -> dict[str, Bend]:
         return {"scale": self._scale(), "surfaces": self._surfaces(), "faces": self._faces()}
 
-    @property
+    @cached_property
     def marks(self) -> dict[str, list[Mark]]:
         pose, own = self.pose, np.random.default_rng([self.seed, self.copy, 1])
         on_bed = pose.blank.vertices[self._heights < 1e-3 * self._heights.max()]
@@ -69,29 +69,46 @@ class Misprints:
             self._seams() if any(self.errors.seam_mm) else [],
             own.integers(_SEAM_SIDES, size=self.count),
         )
-        blobs = self._drawn("seam_mm")
+        blobs, level = self._drawn("seam_mm"), on_sphere(np.arange(8) * np.pi / 4) @ pose.turn
         return {
-            "flare": [] if pose.fins else [Mark(on_bed, self._drawn("flare_mm"))],
-            "seams": [Mark(points, blobs * (side == index)) for index, points in enumerate(seams)],
+            "seams": [Mark(points, blobs * (side == index), level) for index, points in enumerate(seams)],
             "stubs": [
                 Mark(
                     (top - pose.placing[:, 3]) @ pose.turn,
                     own.uniform(*self.errors.stub_mm, self.count),
-                    False,
+                    pose.down[None],
                 )
                 for top in pose.tops
             ],
+            "flare": [] if pose.fins else [Mark(on_bed, self._drawn("flare_mm"), level)],
         }
+
+    @cached_property
+    def exposed(self) -> list[str]:
+        """The kinds of mark that can stand between the table and a face, or anywhere on a round die."""
+        die, kinds = self.pose.die, []
+        planes = (self.pose.blank.vertices @ die.normals.T).max(axis=0)
+        for name, marks in self.marks.items():
+            if marks and (die.hull.arcs or (self.points([name], 0) @ die.normals.T > planes + 1e-3).any()):
+                kinds.append(name)
+        return kinds
+
+    def points(self, kinds: list[str], index: int, times: float = 1) -> Floats:
+        """(n, 3): the tips of one print's marks, made so many `times` as large."""
+        marks = [mark for name in kinds for mark in self.marks[name]]
+        return np.vstack(
+            [(m.points[:, None] + times * m.sizes[index] * m.ways).reshape(-1, 3) for m in marks]
+        )
 
     def rises(self, marks: list[Mark]) -> Iterator[Floats]:
         """(prints, directions), in blocks of prints: how far the marks that stand out most lift the die."""
-        directions, downward = self.directions, self.directions @ self.pose.down
+        directions = self.directions
         lowest = self.pose.blank.vertices[self._lowest]
         gaps = [((lowest - m.points[farthest(m.points, directions)]) * directions).sum(axis=1) for m in marks]
         for block in np.array_split(np.arange(self.count), 1 + self.count * len(directions) // _BLOCK):
             rises = np.zeros((len(directions), len(block)))
             for mark, gap in zip(marks, gaps, strict=True):
-                slope = np.sqrt((1 - downward**2).clip(0)) if mark.sideways else downward
+                slope = (directions @ mark.ways.T).max(axis=1)
                 near = gap < slope * mark.sizes.max()
                 rises[near] = np.maximum(
                     rises[near], np.outer(slope[near], mark.sizes[block]) - gap[near, None]
@@ -138,9 +155,9 @@ class Misprints:
         blank, layer = self.pose.blank, self.errors.layer_mm
         down, heights = blank.face_normals @ self.pose.down, self._heights[blank.faces].mean(axis=1)
         # A curve that runs into the bed's face, or into a level top, cannot stand out beyond it.
-        bed = (1 - heights / _BLEND_MM).clip(0) * (not self.pose.fins)
-        levels = np.abs(down) > _LEVEL
-        top = (1 - (heights.max() - heights) / _BLEND_MM).clip(0) * levels[heights.argmax()]
+        level = (1 - np.arccos(np.abs(down).clip(0, 1)) / _BLEND).clip(0)
+        bed = level * (heights < _BLEND) * (not self.pose.fins)
+        top = level * (heights > heights.max() - _BLEND) * (abs(down[heights.argmax()]) > _LEVEL)
         # Steps stand out from a slope by half a layer. A level top comes out a whole number of layers high.
         to_whole = layer * np.round(heights.max() / layer) - heights.max() if layer else 0
         steps = np.abs(down) * (layer / 2 * (1 - bed - top).clip(0) + to_whole * top)

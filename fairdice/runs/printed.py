@@ -11,7 +11,7 @@ from fairdice.printing.printers import Printer
 from fairdice.runs.conditions import MAX_SCENARIOS
 from fairdice.runs.measure import Plan, measure
 from fairdice.runs.measurement import Measurement, Survey
-from fairdice.runs.response import DRAWS, Probes, Response, response_of
+from fairdice.runs.response import DRAWS, Probes, Response, response_of, with_scatter
 from fairdice.runs.runner import Runner
 from fairdice.shapes.die import Die, Mass
 from fairdice.shapes.hull import Floats
@@ -22,6 +22,7 @@ from fairdice.stats.intervals import Estimate
 
 PRINTS = 2000
 _TOSSES = 250_000  # for a die whose own odds must be measured
+_MARKED, _ENLARGED = 4, 1.5  # prints that are tossed with their marks, and by how much these are enlarged
 _NEARLY_EVEN = 0.3  # the largest small change: of the centre, over the climb off a face; and of the inertia
 # The most by which the figure missed tosses of real meshes, beyond the misfit: experiments/printed_check.py.
 _MODEL_ERROR = 0.15
@@ -198,6 +199,9 @@ def as_printed(
     odds = _Odds.of(runner, plan, die, measured)
     probes = odds.response.probes
     prints = Misprints(replace(pose, die=die), printer.errors, probes.directions, PRINTS, plan.seed)
+    if prints.exposed:
+        marks = [prints.points(prints.exposed, index, _ENLARGED) for index in range(_MARKED)]
+        odds = replace(odds, response=with_scatter(runner, plan, odds.response, pose.blank.vertices, marks))
     features = {"mass": odds.of_mass(die.mass), **_features(prints, probes)}
     total = sum(features.values(), np.zeros(1))
     sources = {name: odds.alone(own) for name, own in features.items()}
@@ -246,4 +250,10 @@ def _features(prints: Misprints, probes: Probes) -> dict[str, Floats]:
     for name, marks in prints.marks.items():
         if marks:
             features[name] = np.concatenate([probes.features(block) for block in prints.rises(marks)])
+    for name in prints.exposed[:1]:  # all the scatter is put down to one kind, and grows with its size
+        sizes = np.max([mark.sizes for mark in prints.marks[name]], axis=0)
+        draws = np.random.default_rng([prints.seed, prints.copy]).standard_normal(features[name].shape[:2])
+        features[name][..., -1] = (
+            draws * sizes[:, None] / (_ENLARGED * np.sqrt(np.mean(sizes[:_MARKED] ** 2)) + 1e-9)
+        )
     return features

@@ -6,17 +6,19 @@ coefficients, so every face of every copy counts towards them, and the coefficie
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.spatial import ConvexHull
 
+from fairdice.physics.smoothing import smoothed
 from fairdice.runs.conditions import Scenario
 from fairdice.runs.job import Batch, Job
 from fairdice.runs.measure import Plan
 from fairdice.runs.runner import Runner
 from fairdice.shapes.die import NO_FACE, Die, Flat
+from fairdice.shapes.facets import Facets
 from fairdice.shapes.hull import Floats, Hull, farthest
 from fairdice.shapes.polytope import intersect, plane_axes, unit_vectors
 from fairdice.shapes.surface import on_sphere, spiral_points
@@ -32,7 +34,7 @@ _FEW_PLANES = 70  # copies with more are slow to prepare and to toss
 _COPIES, _TOSSES = 24, 160_000
 _SLOW_COPIES, _SLOW_TOSSES = 8, 60_000
 _BEND = 0.15  # of the climb from a face to its edge: it moves the odds by a tenth or two
-_SAME_FLAT = np.cos(0.04)
+_SAME_FLAT, _ON_A_FLAT = np.cos(0.04), np.cos(0.14)  # before a die is bent, and after
 _RIDGES = np.geomspace(1e-6, 1, 25)
 
 
@@ -80,27 +82,33 @@ class Probes:
         return weights / weights.sum(axis=2, keepdims=True) / self.climb
 
     def features(self, rises: Floats, spreads: Floats | None = None) -> Floats:
-        """(n, faces, features), from changes in `heights` (n, directions) and in `Mass.spread` (n, 3, 3)."""
+        """(n, faces, features), from changes in `heights` (n, directions) and in `Mass.spread` (n, 3, 3).
+
+        The last is left at 0. It is for a random effect of marks, in units of `Response.scatter`.
+        """
         normals, weights = self.die.normals, self._weights
         rings = np.moveaxis(rises.reshape(-1, *weights.shape[:3]), 0, 2) @ weights
         rings = np.moveaxis(rings, 2, 0).reshape(len(rises), len(normals), -1)
         spreads = np.zeros((len(rises), 3, 3)) if spreads is None else spreads
         along = ((normals @ spreads) * normals).sum(axis=2) / self.die.mass.spread.trace()
-        return np.dstack([rings, 10 * along])
+        return np.dstack([rings, 10 * along, np.zeros_like(along)])
 
 
 @dataclass(frozen=True, eq=False)
 class Response:
     probes: Probes
+    tried: Sequence[Scenario]
     groups: Floats  # (faces, groups): each face's part in each set of coefficients
     drifts: Floats  # (scenarios, terms)
     coefficients: Floats  # (draws, terms, groups, features): the likeliest, and then draws from the posterior
     misfit: float  # what the features leave unexplained, over what they explain: root mean squares
     counts: Floats  # (faces,), of all the copies together
+    scatter: Floats = field(default_factory=lambda: np.zeros(DRAWS + 1))  # for each draw; see `with_scatter`
 
     def parts(self, features: Floats, draw: int = 0) -> Floats:
         """(n, faces, terms): times a scenario's `drifts`, the change in each face's log odds."""
         own = np.einsum("fg,tgj->fjt", self.groups, self.coefficients[draw])
+        own[:, -1] = self.scatter[draw] * np.eye(1, own.shape[2])
         return (features.swapaxes(0, 1) @ own).swapaxes(0, 1)
 
 
@@ -112,10 +120,7 @@ def response_of(
     copies, tosses = (_COPIES, _TOSSES) if len(normals) < _FEW_PLANES else (_SLOW_COPIES, _SLOW_TOSSES)
     dice = [_bent(probes, normals, random) for _ in range(copies)]
     tried = scenarios[:_TABLES]
-    jobs = [Job(own, each.table, each.throw, "fast", plan.seed) for own in dice for each in tried]
-    batches = [Batch(job.reseeded("bent", index), tosses // len(jobs)) for index, job in enumerate(jobs)]
-    tallies = runner.toss(batches, "Trying misprints")
-    counts = np.reshape([tally.counts for tally in tallies], (copies, len(tried), -1))
+    counts = _toss(runner, plan, dice, tried, tosses)
     heights = np.array([own.hull.reach(probes.directions, own.mass.centre) for own in dice])
     spreads = np.array([own.mass.spread for own in dice])
     features = probes.features(heights - heights.mean(axis=0), spreads - spreads.mean(axis=0))
@@ -123,7 +128,40 @@ def response_of(
     terms = np.einsum("ct,fg,dfj->dcftgj", drifts[:_TABLES], groups, features)
     fitted, misfit = _fit(terms.reshape(*counts.shape, -1), counts, random)
     coefficients = fitted.reshape(-1, *terms.shape[3:])
-    return Response(probes, groups, drifts, coefficients, misfit, counts.sum(axis=(0, 1)))
+    return Response(probes, tried, groups, drifts, coefficients, misfit, counts.sum(axis=(0, 1)))
+
+
+def with_scatter(
+    runner: Runner, plan: Plan, response: Response, solid: Floats, marks: list[Floats]
+) -> Response:
+    """With the deviation by which marks move a face's log odds, beyond what their heights explain.
+
+    A mark that stands above a face makes the die land askew, which matters more than its height. So the
+    hull of the `solid`'s points is tossed with each of these sets of points added, and with none.
+    """
+    probes, die, random = response.probes, response.probes.die, np.random.default_rng(plan.seed)
+    solid, tosses = solid[ConvexHull(solid).vertices], _TOSSES
+    if len(solid) > _ROUND_PLANES:
+        rims = probes.directions.reshape(len(die.faces), -1, len(_AROUND), 3)[:, 0, ::3].reshape(-1, 3)
+        kept = farthest(solid, np.vstack([rims, spiral_points(2 * _ROUND_PLANES)]))
+        solid, tosses = solid[np.unique(kept)], _SLOW_TOSSES // 2
+    dice = [with_hull(die, points) for points in (solid, *(np.vstack([solid, own]) for own in marks))]
+    counts = _toss(runner, plan, dice, response.tried, tosses).sum(axis=1) + 0.5
+    heights = np.array([own.hull.reach(probes.directions, die.mass.centre) for own in dice])
+    misses = np.log(counts) - response.parts(probes.features(heights - heights[0]))[..., 0]
+    misses -= misses.mean(axis=0)
+    misses -= np.average(misses, axis=1, weights=counts, keepdims=True)
+    freedom = max(len(marks) * (len(die.faces) - 1), 1)
+    excess = (counts * misses**2).sum() / np.append(freedom, random.chisquare(freedom, DRAWS)) - 1
+    return replace(response, scatter=np.sqrt(excess.clip(0) / counts.mean() * len(dice) / len(marks)))
+
+
+def _toss(runner: Runner, plan: Plan, dice: list[Die], tried: Sequence[Scenario], tosses: int) -> Floats:
+    """Counts (dice, scenarios, faces)."""
+    jobs = [Job(die, each.table, each.throw, "fast", plan.seed) for die in dice for each in tried]
+    batches = [Batch(job.reseeded(tosses, index), tosses // len(jobs)) for index, job in enumerate(jobs)]
+    tallies = runner.toss(batches, "Trying misprints")
+    return np.reshape([tally.counts for tally in tallies], (len(dice), len(tried), -1))
 
 
 def _planes(die: Die) -> Floats:
@@ -136,8 +174,15 @@ def _planes(die: Die) -> Floats:
         facets = facets[np.unique(facets.round(3) + 0.0, axis=0, return_index=True)[1]]
         if len(facets) < _ROUND_PLANES + len(faces):
             return facets
-    between = spiral_points(_ROUND_PLANES)
-    return np.vstack([faces, between[(between @ faces.T).max(axis=1) < _SAME_FLAT]])
+    # On a ball, none touches a flat's rim, which must be free to slide as the flat moves.
+    cuts = smoothed(die).hull.ball_cuts
+    nears = (cuts[:, :3], cuts[:, 3] / smoothed(die).hull.ball_radius) if len(cuts) else (faces, _SAME_FLAT)
+
+    def between(count: int) -> Floats:
+        points = spiral_points(count)
+        return points[(points @ nears[0].T < nears[1]).all(axis=1)]
+
+    return np.vstack([faces, between(_ROUND_PLANES**2 // max(len(between(_ROUND_PLANES)), 9))])
 
 
 def _bent(probes: Probes, normals: Floats, random: np.random.Generator) -> Die:
@@ -154,17 +199,23 @@ def _bent(probes: Probes, normals: Floats, random: np.random.Generator) -> Die:
     tilts = random.normal(0, 0.7, normals.shape) * is_flat[:, None] * size / radius
     offsets = die.hull.reach(normals, mass.centre) - rounding + size * moves
     core = intersect(unit_vectors(normals + tilts), offsets.clip(size))
-    faces = die.face_under(np.where(is_flat[:, None], nearest, normals))
-    flats = tuple(
-        Flat(core.normals[at], core.outline(at) + rounding * core.normals[at], faces[at])
-        for at in np.flatnonzero(core.holds(np.zeros(3))).tolist()
-    )
     strain = np.eye(3) + random.normal(0, 0.03, (3, 3))
     spread = strain @ mass.spread @ strain.T
     mass = replace(mass, centre=np.zeros(3), inertia=spread.trace() * np.eye(3) - spread)
-    return replace(
-        die, shape="bent", hull=Hull(core.corners, rounding=rounding), mass=mass, flats=flats, sectors=()
+    return with_hull(replace(die, mass=mass), core.corners, rounding)
+
+
+def with_hull(die: Die, points: Floats, rounding: float = 0) -> Die:
+    """For tossing only: the die with the hull of these points, which is nearly its own."""
+    corners, centre = points[ConvexHull(points).vertices], die.mass.centre
+    facets, own = Facets.of(corners, centre), np.array([flat.normal for flat in die.flats])
+    normals, outlines = facets.normals[facets.stable], facets.triangles[facets.stable] + centre
+    nearest = own[farthest(own, normals)]
+    faces = die.face_under(np.where((nearest * normals).sum(axis=1)[:, None] > _ON_A_FLAT, nearest, normals))
+    flats = tuple(
+        Flat(n, o + rounding * n, f) for n, o, f in zip(normals, outlines, faces, strict=True) if f != NO_FACE
     )
+    return replace(die, shape="bent", hull=Hull(corners, rounding=rounding), flats=flats, sectors=())
 
 
 def _groups(die: Die, like: list[list[int]]) -> Floats:

@@ -1,0 +1,85 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import fairdice as fd
+from fairdice.printing.engrave import engrave
+from fairdice.printing.misprints import Misprints
+from fairdice.printing.pose import pose_of
+from fairdice.printing.printers import PRINTERS, Errors
+from fairdice.runs.conditions import Tables
+from fairdice.runs.measure import Plan
+from fairdice.runs.printed import as_printed
+from fairdice.runs.runner import Runner
+from fairdice.shapes.builders.faceted import faceted_die
+from fairdice.shapes.surface import spiral_points
+
+FDM = PRINTERS["fdm"]
+PERFECT = Errors(*[(0, 0)] * 8, 0, 0, 0)
+HARD = Plan(Tables.of(fd.Table(0.45, 0.08, 0.005), fd.Throw(60, 0.6, 60)))
+
+
+def figure(die, errors=FDM.errors, pose=None):
+    printer = replace(FDM, errors=errors)
+    with Runner(1) as runner:
+        return as_printed(runner, HARD, die, printer, pose_of(die, printer, pose))
+
+
+def tossed(die, tosses):
+    return np.array([face.p for face in fd.toss(die, tosses, table="hard", workers=1).faces])
+
+
+def test_a_known_misprint_has_the_odds_of_that_solid_when_tossed():
+    d20 = fd.read_die("d20")
+    found = figure(d20, replace(PERFECT, bed_face_mm=(-0.2, -0.2), height_percent=(1, 1)), "flat")
+    slopes = d20.normals @ found.down
+    normals = d20.normals - np.outer(slopes * (1 - 1 / 1.01), found.down)
+    lengths = np.linalg.norm(normals, axis=1)
+    solid = faceted_die("planed", {}, normals / lengths[:, None], (10 - 0.2 * (slopes > 0.999)) / lengths)
+    true, stated = 20 * tossed(solid, 300_000) - 1, 20 * found.face_probabilities().mean(axis=0) - 1
+    assert true.max() > 0.1 and np.abs(true - stated).max() < 0.035
+    assert found.bias_95.low < true.max() < found.bias_95.high
+
+
+def test_a_moved_centre_counts_without_any_printer_error():
+    d6 = fd.read_die("d6")
+    loaded = replace(d6, mass=replace(d6.mass, centre=np.array([0, 0, 0.3])))
+    found = figure(loaded, PERFECT)
+    assert found.bias_95.value == pytest.approx(np.abs(6 * tossed(loaded, 300_000) - 1).max(), rel=0.2)
+    assert next(iter(found.sources)) == "mass"
+
+
+def test_the_usual_barrel_hides_its_seams_and_cancels_its_slopes():
+    usual = figure(engrave(fd.read_die("d7")).die)
+    plain = figure(fd.read_die("barrel:faces=7,radius=13,length=27.3,tip=4.7"))
+    assert max(usual.sources[name] for name in ("seams", "surfaces", "flare", "mass")) < 0.002
+    assert plain.sources["seams"] > 0.01 and usual.sources["faces"] < plain.sources["faces"]
+    assert usual.bias_median < usual.bias_95.value < min(0.04, usual.bias_95_doubled)
+    # Two copies share a printer, but not their random errors.
+    first, second = (usual.face_probabilities(copy)[:, 0] for copy in (0, 1))
+    assert 0.2 < np.corrcoef(first, second)[0, 1] < 0.8
+
+
+def test_a_die_that_is_biased_anyway_is_limited_by_its_shape():
+    found = figure(fd.cuboid(14, 16, 18))
+    assert next(iter(found.sources)) == "shape" and found.bias_95.value > 0.3
+
+
+def test_offsets_lift_a_cube_as_they_lift_the_larger_box():
+    d6, directions = fd.read_die("d6"), spiral_points(50)
+    pose = pose_of(d6, FDM)
+    bend = Misprints(pose, replace(PERFECT, walls_mm=(0.1, 0.1)), directions, 1, 0).bends["surfaces"]
+    sideways = np.abs(directions) @ (1 - np.abs(pose.down))
+    assert bend.amounts @ bend.rises == pytest.approx(0.1 * sideways[None], abs=1e-6)
+
+
+@pytest.mark.parametrize("faces", [3, 5, 7, 14, 23])
+def test_the_usual_barrel_fits_the_hand_and_has_the_mass_of_its_mesh(faces):
+    die = fd.read_die(f"d{faces}")
+    mesh = die.build_mesh()
+    assert len(die.target) == faces and mesh.is_volume and mesh.volume < mesh.convex_hull.volume
+    assert 2 * np.linalg.norm(mesh.vertices[:, :2], axis=1).max() < 26.001 and mesh.extents[2] <= 45
+    assert die.mass.inertia == pytest.approx(mesh.moment_inertia / mesh.volume, abs=1e-6)
+    directions = spiral_points(200)
+    assert die.hull.reach(directions, 0) == pytest.approx((mesh.vertices @ directions.T).max(axis=0))
