@@ -5,7 +5,7 @@ faces that have the same slope on the bed, whatever their size.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.spatial import ConvexHull
@@ -93,6 +93,7 @@ class Pose:
         return fin_tops(placed(self.blank.vertices, self.placing), self.edges, flats, self.notch_floors)
 
 
+@lru_cache(maxsize=32)
 def pose_of(die: Die, printer: Printer, pose: str | None = None, fins: bool = False) -> Pose:
     """The pose that prints fairest, or the best that is "flat", "upright", or on `fins`.
 

@@ -41,9 +41,9 @@ def test_the_same_input_gives_the_same_bytes(cli, d7, suffix):
 def test_a_saved_die_is_exported_with_its_own_lettering(cli):
     first = fd.export(D7, "first.stl", numbering="spindown", font="DejaVuSerif-Bold", depth=0.5, mark="bar")
     Path("die.json").write_text(die_to_json(first.die))
-    assert "fitted" not in cli("export", "die.json", "--out", "again.stl").err
+    assert not fd.export("die.json", "again.stl").warnings
     assert Path("again.stl").read_bytes() == first.path.read_bytes()
-    assert "fitted at its own size" in cli("export", "die.json", "--out", "b.stl", "--depth", 0.6).err
+    assert "fitted at its own size" in fd.export("die.json", "b.stl", depth=0.6).warnings[0]
 
 
 def test_a_saved_die_with_another_infill_is_no_longer_the_die_that_was_judged(cli):
