@@ -133,7 +133,7 @@ def test_bad_input_exits_2(cli, arguments, message):
 
 
 def test_a_tray_is_held_in_a_calibration_and_tossed_in_a_validation():
-    fitted = fd.calibrate("pentagonal-prisms", tray=150, throw="roll", tosses=100)
+    fitted = fd.calibrate([*range(1, 8)] * 9, die=D7, tray=150, throw="roll", friction=0.3, tosses=100)
     assert fitted.table.tray == fitted.table.with_row(fitted.table.plausible[0]).tray == 150
     open_, walled = (fd.validate("pentagonal-prisms", tosses=100, tray=tray).rms for tray in (None, 150))
     assert open_ != walled

@@ -125,6 +125,8 @@ def sets_search(request: SearchRequest) -> FoundSets:
     level = _name("level", request.level, LEVELS[1:])
     problem = Problem(read_sizes(request.sizes), level, request.subsets, tuple(sorted(wanted)))
     keep = min(checked_count("limit", request.limit, 1, 10**7), MAX_LISTED_LABELS // sum(problem.sizes))
+    if count and request.out is None:
+        request.refuse("limit", because="--count lists no sets")
     seconds, workers = checked_time_limit(request.time_limit), checked_workers(request.workers)
     if reason := problem.why_impossible():
         return FoundSets(problem, SearchResult(complete=True), not count, reason)

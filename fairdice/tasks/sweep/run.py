@@ -122,6 +122,8 @@ def _outputs(request: SweepRequest) -> dict[str, Path]:
             if header and not set(re.findall(rb"\w+", header)) >= _OWN_COLUMNS:
                 raise InputError(f"{path} is not a sweep's table, and would be lost. Choose another --out.")
         files["store"] = check_writable(f"{path}.chunks")
+    else:
+        request.refuse("fresh", because="tosses are stored only with --out")
     if request.plot is not None:
         files["plot"] = check_plot_path(request.plot)
     return files
