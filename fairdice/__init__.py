@@ -22,6 +22,7 @@ _HOMES = {
     "design": "tasks.design.run",
     "toss": "tasks.toss.run",
     "fit": "tasks.fit.run",
+    "trace": "tasks.toss.trace",
     "theory": "tasks.theory.run",
     "sweep": "tasks.sweep.run",
     "export": "tasks.export.run",
@@ -65,6 +66,7 @@ if TYPE_CHECKING:
     from fairdice.tasks.sweep.run import sweep as sweep
     from fairdice.tasks.theory.run import theory as theory
     from fairdice.tasks.toss.run import toss as toss
+    from fairdice.tasks.toss.trace import trace as trace
 else:  # hidden from type checkers, which would otherwise allow any name
     __all__ = list(_HOMES)
 

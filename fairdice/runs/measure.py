@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 
 from fairdice.physics.conditions import Table, Throw
 from fairdice.physics.settings import values_of
-from fairdice.runs.conditions import MAX_SCENARIOS, Conditions, Tables, keeps_symmetry
+from fairdice.runs.conditions import MAX_SCENARIOS, Conditions, Scenario, Tables, keeps_symmetry
 from fairdice.runs.job import Batch, Job, reseed
 from fairdice.runs.measurement import Measurement, Survey
 from fairdice.runs.runner import Runner
@@ -74,16 +74,20 @@ class Plan:
 Order = tuple[Die, Plan, int]  # what to toss, how, and how often in all
 
 
+def batches_of(order: Order) -> dict[Scenario, Batch]:
+    """Its tosses are shared evenly among its scenarios, of which each gets at least one."""
+    die, plan, tosses = order
+    scenarios, batches = plan.conditions.scenarios(die, tosses, reseed(plan.seed, "conditions")), {}
+    for index, each in enumerate(scenarios):
+        seed = plan.seed if len(scenarios) == 1 else reseed(plan.seed, "scenario", index)
+        job = Job(each.die, each.table, each.throw, plan.engine, seed)
+        batches[each] = Batch(job, max((tosses + index) // len(scenarios), 1))
+    return batches
+
+
 def measure(runner: Runner, orders: Sequence[Order], description: str = "Tossing") -> list[Measurement]:
-    """Each order's tosses are shared evenly among its scenarios, of which each gets at least one."""
-    drawn = [plan.conditions.scenarios(die, n, reseed(plan.seed, "conditions")) for die, plan, n in orders]
-    batches = []
-    for (_, plan, tosses), scenarios in zip(orders, drawn, strict=True):
-        for index, each in enumerate(scenarios):
-            seed = plan.seed if len(scenarios) == 1 else reseed(plan.seed, "scenario", index)
-            job = Job(each.die, each.table, each.throw, plan.engine, seed)
-            batches.append(Batch(job, max((tosses + index) // len(scenarios), 1)))
-    tallies = iter(runner.toss(batches, description))
+    drawn = [batches_of(order) for order in orders]
+    tallies = iter(runner.toss([batch for own in drawn for batch in own.values()], description))
     return [
         (Survey if plan.conditions.sampled else Measurement)(
             die, plan.conditions, plan.engine, plan.seed, tuple(own), tuple(islice(tallies, len(own)))

@@ -93,3 +93,16 @@ def test_a_meshs_results_are_lettered_drawn_and_named(tmp_path):
     assert named.die.labels[die.face_under([0, 0, -1])[0]] == f"{dented}!"
     assert named.to_json()["labels_known"]
     assert "lettered" not in str(named)
+
+
+@pytest.mark.parametrize(("die", "options"), [(D7, {}), ("sphere:faces=7", {"table": "felt", "tray": 200})])
+def test_a_traces_faces_add_up_to_the_counts_of_toss(die, options):
+    rows, tally = fd.trace(die, 3000, seed=3, **options), fd.toss(die, 3000, seed=3, **options).tally
+    assert tuple(np.bincount(rows.face[rows.face >= 0])) == tally.counts
+    assert rows.label.isna().sum() == tally.tosses - tally.settled
+
+
+def test_a_traced_drop_takes_at_least_its_fall():
+    rows = fd.trace("d6", 200, table="felt", height=500, speed=0, spin=1)
+    assert rows.seconds.min() > (2 * 0.48 / 9.81) ** 0.5 and rows.bounces.min() >= 1
+    assert rows.distance_mm.median() < fd.trace("d6", 200, table="felt", speed=2).distance_mm.median()
