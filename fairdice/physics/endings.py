@@ -135,8 +135,9 @@ class Endings:
         body, place = self.body, vectors(tosses, PLACE).astype(float)
         if not (self.stops.wall and len(tosses)):
             return np.zeros(len(tosses), bool)
+        gap = _AT_THE_WALL + 0.5 / self.stops.wall  # it curves towards a long die
         reach = body.die.hull.reach(body.die_directions(unit_vectors(place)), body.die.mass.centre)
-        return np.linalg.norm(place, axis=1) + reach / body.reach_mm > self.stops.wall - _AT_THE_WALL
+        return np.linalg.norm(place, axis=1) + reach / body.reach_mm > self.stops.wall - gap
 
     def _roll_out(self, tosses: Floats) -> Floats:
         """Which way is down when a rolling coin stops: where resistance has used up its energy."""

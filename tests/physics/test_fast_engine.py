@@ -315,6 +315,15 @@ def test_a_coin_that_leans_on_the_wall_is_cocked():
     assert (tally.settled, tally.on_round, tally.cocked) == (0, 1, 1)
 
 
+def test_hops_do_not_shake_a_leaning_log_off_the_wall():
+    """pybullet cocks 1.4% to 2% of these, and a tenth of the step 1.2%. The usual hop would leave 0.1%."""
+    assert (
+        15
+        < FastTosser(fd.prism(11, 10, 18), Table(0.5, 0.3, 0.005, tray=200), ROLL).toss(0, 0, 3000).cocked
+        < 60
+    )
+
+
 def test_a_tray_too_small_for_the_die_is_refused():
     with pytest.raises(fd.InputError, match="at least 84 mm"):
         FastTosser(fd.cuboid(16, 16, 16), replace(HARD, tray=50), ROLL)

@@ -21,7 +21,7 @@ from fairdice.physics.fast.vectors import (
     scaled,
     store_vector,
 )
-from fairdice.physics.fast.wall import meet_wall, step_for_wall, wall_ahead
+from fairdice.physics.fast.wall import hop_by_wall, meet_wall, step_for_wall, wall_ahead
 from fairdice.physics.starts import BOUNCES, HEIGHT, SPIN, TIME, UP, VELOCITY
 from fairdice.shapes.hull import Floats
 
@@ -34,7 +34,7 @@ def advance(surface: Polytope, dynamics: Dynamics, state: Floats, scratch: Float
     height, horizon, hop_height = load(state, HEIGHT), load(state, HORIZON), 0.5 * dynamics.hop**2
     for _ in range(steps):
         horizon = minimum(horizon, longest_step(dynamics, up, velocity, spin, height, dynamics.max_turn))
-        to_wall, point = like(height, NEVER), up
+        to_wall, point, hop = like(height, NEVER), up, like(height, dynamics.hop)
         if dynamics.wall:
             horizon = minimum(horizon, step_for_wall(dynamics, state, up, velocity, spin))
             to_wall, point = wall_ahead(surface, dynamics, state, scratch, (up, velocity, spin), horizon)
@@ -46,12 +46,12 @@ def advance(surface: Polytope, dynamics: Dynamics, state: Floats, scratch: Float
         if dynamics.wall:
             contact = point, surface.rounding, on_wall
             velocity, spin, ahead = meet_wall(dynamics, state, (up, velocity, spin), (turn, time), contact)
-            horizon = where(on_wall, ahead, horizon)
+            horizon, hop = where(on_wall, ahead, horizon), hop_by_wall(dynamics, state, velocity)
         arm = add_scaled(corner, -surface.rounding, up)
         gap, approach = height + dot(up, arm), -dot(up, add(velocity, cross(spin, arm)))
         touching = (fraction < 1) & ~on_wall & (gap < fma(3 * CONTACT_TIME, maximum(approach, 0), hop_height))
         height = height - where(touching, minimum(gap, 0), 0)
-        velocity, spin, ahead = bounce(dynamics, up, velocity, spin, arm, touching)
+        velocity, spin, ahead = bounce(dynamics, up, velocity, spin, arm, touching, hop)
         horizon = where(touching, ahead, horizon)
         count(state, time, touching & (approach > BOUNCE_THRESHOLD))
     save(state, up, velocity, spin, height, horizon)

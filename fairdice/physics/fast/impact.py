@@ -37,13 +37,19 @@ class Demand(NamedTuple):
 
 @stage
 def bounce(
-    dynamics: Dynamics, normal: Vector, velocity: Vector, spin: Vector, arm: Vector, touching: Mask
+    dynamics: Dynamics,
+    normal: Vector,
+    velocity: Vector,
+    spin: Vector,
+    arm: Vector,
+    touching: Mask,
+    hop: Lanes,
 ) -> tuple[Vector, Vector, Lanes]:
     """Velocity and spin after a bounce or a hop off a plane, and how far then to look ahead."""
     motion = add(velocity, cross(spin, arm))
     approach = -dot(normal, motion)
-    rebound = maximum(where(approach > BOUNCE_THRESHOLD, dynamics.restitution * approach, 0), dynamics.hop)
-    slip = scaled(where(approach < 2 * dynamics.hop, 1 + SLIP_RETURNED, 1), across(motion, normal))
+    rebound = maximum(where(approach > BOUNCE_THRESHOLD, dynamics.restitution * approach, 0), hop)
+    slip = scaled(where(approach < 2 * hop, 1 + SLIP_RETURNED, 1), across(motion, normal))
     demand = Demand(where(touching, maximum(rebound + approach, 0), 0), slip, slip)
     velocity, spin = strike(dynamics, normal, velocity, spin, arm, demand, OnCorner())
     # A parabola is truest at its far end, so look only a little beyond the next likely touch.

@@ -80,7 +80,7 @@ def advance(surface: Round, dynamics: Dynamics, state: Floats, scratch: Floats, 
             contact = wall_point, surface.rounding, on_wall
             velocity, spin, ahead = meet_wall(dynamics, state, (up, velocity, spin), (turn, time), contact)
             horizon = minimum(ahead, horizon)
-            leap = where(on_wall & (ahead > 3.1 * dynamics.hop), 0, leap)  # a true bounce ends a leap
+            leap = where(on_wall & (ahead > 3 * dynamics.hop), 0, leap)  # a true bounce ends a leap
         feature = lowest_feature(surface, up)
         point = lowest_point(feature, up)
         arm = add_scaled(point, -surface.rounding, up)

@@ -29,7 +29,7 @@ from fairdice.physics.fast.lanes import (
     store,
     where,
 )
-from fairdice.physics.fast.model import LEAP, STILL_UP, WALL_TIME
+from fairdice.physics.fast.model import LEAP, STILL_UP
 from fairdice.physics.fast.vectors import (
     Vector,
     across,
@@ -44,7 +44,7 @@ from fairdice.physics.fast.vectors import (
     scaled,
     store_vector,
 )
-from fairdice.physics.fast.wall import way_to
+from fairdice.physics.fast.wall import leans, way_to
 from fairdice.physics.starts import ENDING, HEIGHT, PLACE, SPIN, STILL_SINCE, TIME, UP, VELOCITY
 from fairdice.shapes.hull import Floats
 
@@ -88,9 +88,8 @@ def judge(stops: Stops, state: Floats) -> None:
         misses = _coast(stops, state, certain & ~held & is_level, on_side, lean)
         certain = (certain & misses) | (held & is_level)
     leap = load(state, LEAP)  # stands for the table's support, and is no real motion
-    leans = load(state, WALL_TIME) > maximum(load(state, TIME) - 1, 0)
     still_time = _time_still(state, up, fma(-0.5 * leap, leap, energy - height))
-    still = still_time > where(leans, _LEANING_TIME, _STILL_TIME)
+    still = still_time > where(leans(state), _LEANING_TIME, _STILL_TIME)
     # On a needle, friction can feed the spin without end.
     lost = ~(energy < stops.max_energy) | (load(state, TIME) > TIME_LIMIT)
     ending = where(certain, ending, where(still, AT_REST, where(lost, UNSETTLED, MOVING)))

@@ -35,6 +35,19 @@ from fairdice.physics.fast.vectors import (
 from fairdice.physics.starts import PLACE, TIME
 from fairdice.shapes.hull import Floats
 
+_GENTLE = 0.25  # of the usual hop: a die that leans on the wall is often nearly balanced
+
+
+@stage
+def leans(state: Floats) -> Mask:
+    """Whether it has just met the wall."""
+    return load(state, WALL_TIME) > maximum(load(state, TIME) - 1, 0)
+
+
+@stage
+def hop_by_wall(dynamics: Dynamics, state: Floats, velocity: Vector) -> Lanes:
+    return where(leans(state) & (length(velocity) < 2 * dynamics.hop), _GENTLE, 1) * dynamics.hop
+
 
 @stage
 def way_to(radius: Lanes, place: Vector, heading: Vector) -> Lanes:
@@ -111,7 +124,7 @@ def meet_wall(
         arm = add_scaled(point, -rounding, inward)
         sunk = maximum(distance - dynamics.wall - dot(inward, arm), 0)
         place = add_scaled(place, where(touching, sunk, 0), inward)
-        after = bounce(dynamics, inward, velocity, spin, arm, touching)
+        after = bounce(dynamics, inward, velocity, spin, arm, touching, _GENTLE * dynamics.hop)
         velocity, spin = choose(touching, after[0], velocity), choose(touching, after[1], spin)
         ahead = where(touching, after[2], ahead)
         store(state, WALL_TIME, where(touching, load(state, TIME), load(state, WALL_TIME)))
