@@ -30,6 +30,7 @@ _HOMES = {
     "validate": "tasks.calibrate.validate",
     "calibrate": "tasks.calibrate.calibrate",
     "audit": "tasks.audit.run",
+    "measure": "tasks.measure.run",
     "odds": "tasks.odds.run",
     "sets_check": "tasks.sets.check",
     "sets_search": "tasks.sets.search",
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
     from fairdice.tasks.design.run import design as design
     from fairdice.tasks.export.run import export as export
     from fairdice.tasks.fit.run import fit as fit
+    from fairdice.tasks.measure.run import measure as measure
     from fairdice.tasks.odds.run import odds as odds
     from fairdice.tasks.plate.run import plate as plate
     from fairdice.tasks.sets.build import sets_build as sets_build

@@ -17,6 +17,11 @@ from fairdice.tasks.options.shared import Tossing
 D7 = "prism:sides=5,radius=10,length=15.8"
 
 
+def widths():
+    Path("widths.csv").write_text("1,16\n2,16\n3,15.5\n")
+    return "widths.csv"
+
+
 QUIET = {"progress": lambda stage, done, total: None}  # a lambda, which does not itself pickle
 CALLS = {
     "design": lambda: fd.design(5, table="hard", tolerance=0.5, max_bias=0.5, cross_check=False, **QUIET),
@@ -28,6 +33,7 @@ CALLS = {
     "validate": lambda: fd.validate("pentagonal-prisms", tosses=100, **QUIET),
     "calibrate": lambda: fd.calibrate([1, 2, 3, 4, 5, 6, 7] * 9, die=D7, tosses=2000, throw="roll", **QUIET),
     "audit": lambda: fd.audit([1, 2, 3, 4, 5, 6, 7] * 9, die=D7, tosses=1000, **QUIET),
+    "measure": lambda: fd.measure("d6", widths(), tosses=3200, **QUIET),
     "odds": lambda: fd.odds("4d6kh3"),
     "estimated odds": lambda: fd.odds(f'2@"{D7}"', tosses=1000, **QUIET),
     "sets_check": lambda: fd.sets_check("abba", die="cuboid:x=9,y=9,z=10,outcomes=2", tosses=1000, **QUIET),

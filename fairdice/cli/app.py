@@ -19,7 +19,7 @@ from fairdice.tasks.request import Option, Request
 _PACKAGES = (
     "studio",
     *(f"tasks.{name}" for name in ("design", "export", "plate", "toss", "theory", "sweep")),
-    *(f"tasks.{name}" for name in ("calibrate", "audit", "odds", "sets")),
+    *(f"tasks.{name}" for name in ("calibrate", "audit", "measure", "odds", "sets")),
 )
 _HELP = "Is this die fair, and how do I make one that is?\n\nExample: fairdice design 7"
 _SETS_HELP = "Check, find and build Go First sets.\n\nExample: fairdice sets check ford-4d12"
@@ -58,7 +58,7 @@ def _command(request: type[Request]) -> click.Command:
     parameters = [_parameter(option) for option in options]
     if request.has_json:
         parameters.append(click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."))
-    argument = "".join(f"{_metavar(each)}: {each.flag.help}" for each in options if each.is_argument)
+    argument = " ".join(f"{_metavar(each)}: {each.flag.help}" for each in options if each.is_argument)
     return click.Command(
         request.command.split()[-1],
         callback=answer,

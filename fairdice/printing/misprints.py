@@ -5,7 +5,7 @@ count only where they stand out beyond the die's hull.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,8 @@ from fairdice.shapes.hull import Floats, farthest
 from fairdice.shapes.polytope import Ints
 from fairdice.shapes.surface import on_sphere
 
+SURFACES = ("walls_mm", "bed_face_mm", "overhangs_mm")
+
 _LEVEL = 0.9999  # the cosine from which a facet is level
 _BLEND = 0.25  # rad from level, and mm from the bed or the top
 _SEAM_SIDES = 7  # tried; a prime, so that they do not all meet like corners
@@ -26,6 +28,9 @@ _BLOCK = 2_000_000  # numbers in one array
 _MAX_LAYERS = 150
 # PrusaSlicer 2.5 puts an aligned seam in a concave corner that turns by this much, sooner than on any ridge.
 _HIDING = np.radians(80)
+# In the bed's frame: a height of 1%, x against y by 1%, and a skew of 1°, less the turn that comes with it.
+_STRAINS = np.array([np.diag([0, 0, 0.01]), np.diag([0.005, -0.005, 0]), np.zeros((3, 3))])
+_STRAINS[2, 0, 1] = _STRAINS[2, 1, 0] = np.radians(0.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +105,25 @@ class Misprints:
             [(m.points[:, None] + times * m.sizes[index] * m.ways).reshape(-1, 3) for m in marks]
         )
 
+    @cached_property
+    def counter(self) -> Floats:
+        """How much of each of `_STRAINS` the file has, if it is corrected.
+
+        It undoes the printer's mean ones. Its height also evens the faces' heights, as far as it can, against
+        the mean of the layers, walls and overhangs.
+        """
+        if not self.pose.corrected:
+            return np.zeros(len(_STRAINS))
+        errors, die = self.errors, self.pose.die
+        plain = replace(self, directions=die.normals)
+        means = [*(np.mean(getattr(errors, name)) for name in SURFACES), 1]
+        rises = means @ plain._surfaces().rises
+        slopes = stretches(self.pose)[0] * die.hull.reach(die.normals, die.mass.centre)
+        slopes -= slopes.mean()
+        evening = slopes @ rises / (slopes @ slopes + 1e-4)  # none, where all faces have one slope
+        height, across = np.mean([errors.height_percent, errors.x_against_y_percent], axis=1)
+        return -np.array([height + evening, across, errors.mean_skew_degrees])
+
     def rises(self, marks: list[Mark]) -> Iterator[Floats]:
         """(prints, directions), in blocks of prints: how far the marks that stand out most lift the die."""
         directions = self.directions
@@ -135,11 +159,7 @@ class Misprints:
         return random.normal(0, value, self.count)
 
     def _scale(self) -> Bend:
-        mass, (x, y, z) = self.pose.die.mass, self.pose.turn
-        strains = np.array(
-            [np.outer(z, z) / 100, (np.outer(x, x) - np.outer(y, y)) / 200, np.outer(x, y) * np.pi / 180]
-        )
-        strains = (strains + strains.transpose(0, 2, 1)) / 2  # the rest is a turn
+        mass, strains = self.pose.die.mass, self.pose.turn.T @ _STRAINS @ self.pose.turn
         amounts = [self._drawn(name) for name in ("height_percent", "x_against_y_percent", "skew_degrees")]
         moves, spreads = (
             (self.pose.blank.vertices[self._lowest] - mass.centre) @ strains,
@@ -148,7 +168,7 @@ class Misprints:
         return Bend(
             (moves * self.directions).sum(axis=2),
             spreads + spreads.transpose(0, 2, 1),
-            np.column_stack(amounts),
+            np.column_stack(amounts) + self.counter + np.array([0, 0, self.errors.mean_skew_degrees]),
         )
 
     def _surfaces(self) -> Bend:
@@ -163,7 +183,7 @@ class Misprints:
         steps = np.abs(down) * (layer / 2 * (1 - bed - top).clip(0) + to_whole * top)
         under = down.clip(0)
         offsets = np.array([np.sqrt((1 - down**2).clip(0)), under * bed, under * (1 - bed), steps])
-        amounts = [self._drawn(name) for name in ("walls_mm", "bed_face_mm", "overhangs_mm")]
+        amounts = [self._drawn(name) for name in SURFACES]
         return self._offset(offsets, np.column_stack([*amounts, np.ones(self.count)]))
 
     def _offset(self, offsets: Floats, amounts: Floats) -> Bend:
@@ -217,6 +237,18 @@ class Misprints:
                 points = start + ((level - low[crossed]) / (high - low)[crossed])[:, None] * (end - start)
                 seams.append(points[farthest(points, sides)])
         return list(np.swapaxes(seams, 0, 1))
+
+
+def stretches(pose: Pose) -> Floats:
+    """(strains, faces): the share by which each of `_STRAINS` lengthens the die along each face's normal."""
+    normals = pose.die.normals @ pose.turn.T
+    return (normals @ _STRAINS * normals).sum(axis=2)
+
+
+def counter_bend(pose: Pose, errors: Errors) -> Floats:
+    """The matrix (3, 3) that corrects a standing die. It keeps the height, which layers would round."""
+    strain = np.tensordot(Misprints(pose, errors, pose.die.normals, 1, 0).counter, _STRAINS, 1)
+    return (np.eye(3) + strain) / (1 + strain[2, 2])
 
 
 def _hiding(mesh: Trimesh, down: Floats) -> Floats:

@@ -43,6 +43,7 @@ class Pose:
     fins: bool
     notched: bool = False  # its edges are grooved, if its faces have room
     bevelled: bool = False  # along every edge, so that the first layer's flare stays within its faces
+    corrected: bool = False  # it is written bent against its printer's mean errors
 
     @property
     def name(self) -> str:

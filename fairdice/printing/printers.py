@@ -22,6 +22,7 @@ class Errors:
     layer_mm: float  # layers step a slope, and round the height of a level top
     skew_degrees: float  # of x and y: a standard deviation
     face_mm: float  # of each face at random, outward: a standard deviation
+    mean_skew_degrees: float = 0  # by which the angle from x to y is too small
 
 
 @dataclass(frozen=True)

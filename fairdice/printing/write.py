@@ -11,6 +11,7 @@ from trimesh.util import concatenate
 from fairdice.errors import InputError
 from fairdice.files import PathLike, check_output, write_atomically
 from fairdice.printing.engrave import Engraved
+from fairdice.printing.misprints import counter_bend
 from fairdice.printing.plating.piece import Piece, Setup, prepared
 from fairdice.printing.record import with_record
 from fairdice.printing.three_mf import three_mf_bytes
@@ -34,6 +35,7 @@ def write_solid(solid: Engraved | Die, path: PathLike, setup: Setup | None = Non
 
 
 def file_content(pieces: Sequence[Piece], path: Path, setup: Setup) -> bytes:
+    pieces = [_bent(piece, setup) if piece.pose.corrected else piece for piece in pieces]
     parts = [part for piece in pieces for part in piece.parts.values()]
     if not all(map(_is_closed, parts)):
         raise InputError(
@@ -44,6 +46,12 @@ def file_content(pieces: Sequence[Piece], path: Path, setup: Setup) -> bytes:
     placings = [(piece.pose.die, np.vstack([piece.placing, [0, 0, 0, 1]])) for piece in pieces]
     aids = setup.bumpers or any(piece.pose.fins for piece in pieces)
     return with_record(content, path.suffix.lower().removeprefix("."), placings, aids)
+
+
+def _bent(piece: Piece, setup: Setup) -> Piece:
+    """Against the printer's errors, which lie along the bed's axes. It keeps its place."""
+    bend, middle = counter_bend(piece.pose, setup.printer.errors), piece.bounds.mean(axis=0)
+    return piece.moved(np.column_stack([bend, middle - bend @ middle]))
 
 
 def _is_closed(part: Trimesh) -> bool:

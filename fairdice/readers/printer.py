@@ -14,8 +14,15 @@ from fairdice.readers.toml import parse_toml, plain_keys
 VERSION = 1
 MAX_BYTES = 100_000
 # By unit. Far larger errors than these would not move the odds in proportion.
-_LARGEST = {"percent": 3, "mm": 0.5, "degrees": 2}
-_SIGNED = ("height_percent", "x_against_y_percent", "walls_mm", "bed_face_mm", "overhangs_mm")
+LARGEST = {"percent": 3, "mm": 0.5, "degrees": 2}
+_SIGNED = (
+    "height_percent",
+    "x_against_y_percent",
+    "walls_mm",
+    "bed_face_mm",
+    "overhangs_mm",
+    "mean_skew_degrees",
+)
 
 
 def read_printer(source: Printer | PathLike | None) -> Printer:
@@ -46,7 +53,7 @@ def _printer(given: dict[str, Any]) -> Printer:
 
 
 def _value(key: str, value: object, is_range: bool) -> Any:
-    most = _LARGEST[key.rpartition("_")[2]]
+    most = LARGEST[key.rpartition("_")[2]]
     ends = value if is_range and isinstance(value, list) and len(value) == 2 else [value, value]
     low, high = sorted(checked_number(key, end, -most if key in _SIGNED else 0, most) for end in ends)
     return (low, high) if is_range else low

@@ -183,6 +183,7 @@ class AsPrinted:
             "sources": self.sources,
             "down": self.down.tolist(),
             "printer": self.printer.file or self.printer.name,
+            "corrected": self.prints.pose.corrected,
             "assumed_errors": errors,
         }
 

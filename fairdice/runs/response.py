@@ -116,7 +116,7 @@ def response_of(
     runner: Runner, plan: Plan, die: Die, classes: list[list[int]], scenarios: Sequence[Scenario]
 ) -> Response:
     """`classes` are the faces that the hull's symmetry makes alike."""
-    probes, random, normals = Probes(die), np.random.default_rng(plan.seed), _planes(die)
+    probes, random, normals = Probes(die), np.random.default_rng(plan.seed), planes_of(die)
     copies, tosses = (_COPIES, _TOSSES) if len(normals) < _FEW_PLANES else (_SLOW_COPIES, _SLOW_TOSSES)
     dice = [_bent(probes, normals, random) for _ in range(copies)]
     tried = scenarios[:_TABLES]
@@ -164,7 +164,7 @@ def _toss(runner: Runner, plan: Plan, dice: list[Die], tried: Sequence[Scenario]
     return np.reshape([tally.counts for tally in tallies], (len(dice), len(tried), -1))
 
 
-def _planes(die: Die) -> Floats:
+def planes_of(die: Die) -> Floats:
     """The normals of a polytope that tosses as the die does."""
     faces = np.array([flat.normal for flat in die.flats if flat.face != NO_FACE])
     if die.sectors:

@@ -6,13 +6,19 @@ import numpy as np
 
 from fairdice.shapes.catalogue import LENGTHS, build
 from fairdice.shapes.die import Die
+from fairdice.shapes.hull import Floats
 from fairdice.shapes.labels import opposite_faces
+
+
+def widths_of(die: Die) -> Floats:
+    """Its height as it lies on each face, in mm."""
+    normals, origin = die.normals, die.mass.centre
+    return die.hull.reach(normals, origin) + die.hull.reach(-normals, origin)
 
 
 def size_of(die: Die) -> float:
     """From face to opposite face or, without one, the height at rest, in mm; the largest, if they differ."""
-    normals, origin = die.normals, die.mass.centre
-    heights = die.hull.reach(normals, origin) + die.hull.reach(-normals, origin)
+    normals, heights = die.normals, widths_of(die)
     opposed = [other is not None or face in die.sectors for face, other in enumerate(opposite_faces(normals))]
     return float(np.max(heights[opposed] if any(opposed) else heights))
 

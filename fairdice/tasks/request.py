@@ -36,6 +36,7 @@ class Flag(NamedTuple):
     typed_default: Any = None  # what the command uses in place of the call's default
     typed: bool = True  # False if only Python can give it
     matters: bool = True  # False if it changes no answer, and so is left out of the reproduce line
+    argument: bool = False  # True for a second argument, which is typed with no flag
 
 
 class Option(NamedTuple):
@@ -73,7 +74,7 @@ class Request:
         options: dict[str, Option] = {}
         for each in (declared[name] for name in names if name in declared):
             annotation, flag = get_args(each.type)
-            is_argument = not options and each.default is MISSING
+            is_argument = flag.argument or (not options and each.default is MISSING)
             options[each.name] = Option(each.name, annotation, each.default, flag, is_argument)
         return options
 

@@ -48,7 +48,8 @@ class Setup:
         }
 
     def pose_of(self, die: Die) -> Pose:
-        pose = pose_of(die, self.for_die(die).printer, self.pose, self.fins)
+        printer = self.for_die(die).printer
+        pose = replace(pose_of(die, printer, self.pose, self.fins), corrected=bool(printer.file))
         return replace(pose, notched=False, bevelled=False) if self.bumpers else pose
 
     def lines_cuts(self, die: Die) -> bool:

@@ -49,6 +49,8 @@ def how_to_print(path: Path, setup: Setup, dice: Sequence[Die], engraved: bool) 
         brim = any(pose.name == "upright" and not pose.fins for pose in poses)
         settings = f"100% infill{', a brim' * brim} and aligned seams"
         lines.append(f"Print it as it stands, with no supports. Set {settings}, or write a 3MF, which does.")
+    if any(pose.corrected for pose in poses):
+        lines[0] += f" It is bent against the errors in {setup.printer.file}: do not turn it on the bed."
     if holds_parts(path) and engraved and any(die.material.cut_loss != 1 for die in dice):
         lines.append("Its numerals fill the cuts, and need a second material.")
     elif holds_parts(path) and engraved and any(map(setup.lines_cuts, dice)):

@@ -1,0 +1,184 @@
+"""A table of widths from calipers: each is a die's height while it shows a number."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fairdice.errors import InputError
+from fairdice.files import PathLike
+from fairdice.readers.tabular.cells import column_name, is_total, length_mm, number, passed_over, quoted
+from fairdice.readers.tabular.rows import Row, read_rows
+from fairdice.readers.text import at_line, bad_line
+from fairdice.shapes.die import Die
+from fairdice.shapes.hull import Floats
+from fairdice.shapes.labels import opposite_faces, rising
+from fairdice.shapes.size import widths_of
+from fairdice.units import MM_PER_UNIT
+
+MAX_PRINTS = 20
+
+_COLUMNS = {
+    "opposite": r"(.*_)?opposite(_face|_number)?",
+    "face": r"faces?|number|label|side|pair",
+    "width": r"(?:width|height|thickness|diameter)s?(?:_in(?=_))?(?:_(mm|cm|in)(?:ches|ch)?)?",
+    "print": r"print|die|copy",
+}
+_UNNAMED = {2: ("face", "width"), 3: ("face", "opposite", "width")}
+_AGREE_MM = 0.15  # two readings of one width differ by less, even across faces that are not parallel
+_MISTYPED = 0.045  # from the others' scale. The most egg-shaped shop die that we know has one 2.8% off.
+_SIZES = (0.33, 3)  # of the die's own. Beyond them, the unit is wrong.
+
+
+class _Reading(NamedTuple):
+    line: int
+    label: str
+    opposite: str  # empty if it is not given
+    mm: float
+
+
+@dataclass(frozen=True, eq=False)
+class Widths:
+    die: Die  # with the numbers that the file shows it to have
+    mm: Floats  # (prints, faces)
+    repaired: bool  # its opposite numbers are not those that were expected
+    notes: list[str]
+
+
+def sharing_a_width(die: Die) -> list[list[int]]:
+    """Each pair of opposite faces, and each face that has no opposite."""
+    others = list(enumerate(opposite_faces(die.normals)))
+    return [
+        [face] if other is None else [face, other] for face, other in others if other is None or face < other
+    ]
+
+
+def read_widths(
+    path: PathLike, die: Die, *, any_pairs: bool = False, several: bool = False, which: str | None = None
+) -> Widths:
+    """`any_pairs` lets the file say which numbers are opposite. `which` names one of `several` dice."""
+    prints, notes = _readings(path)
+    names = ", ".join(map(quoted, list(prints)[:MAX_PRINTS]))
+    if which is not None:
+        if str(which) not in prints:
+            raise InputError(f"{path} has no die named {quoted(str(which))}. Its names are: {names}.")
+        prints = {which: prints[str(which)]}
+    if len(prints) > (MAX_PRINTS if several else 1):
+        raise InputError(f"{path} holds {len(prints)} dice: {names}. Choose one with --which.")
+    every = [each for own in prints.values() for each in own]
+    if any_pairs and len(die.faces) == 10 and "0" in {name for each in every for name in each[1:3]}:
+        die = die.relabelled([str(int(label) - 1) if "10" in die.labels else label for label in die.labels])
+    paired = _paired(die, every, path, any_pairs)
+    widths = np.array([_of_each_face(paired, own, path) for own in prints.values()])
+    return Widths(paired, widths, paired is not die, notes)
+
+
+def _readings(path: PathLike) -> tuple[dict[str, list[_Reading]], list[str]]:
+    rows = read_rows(path)
+    header = next((row for row in rows if {"face", "width"} <= _places(row).keys()), None)
+    if header:
+        places, start, most = _places(header), rows.index(header) + 1, len(header.cells)
+        unit = re.sub(_COLUMNS["width"], r"\1", column_name(header.cell(places["width"])))
+    else:
+        start = next((at for at, row in enumerate(rows) if _label(row.cell(0))[:1].isdecimal()), 0)
+        unit, most = "", len(rows[start].cells)
+        if start or most not in _UNNAMED:
+            raise bad_line(path, rows[0].line, "the columns are not known. Begin with face,width_mm.")
+        places = {name: at for at, name in enumerate(_UNNAMED[most])}
+    data = [row for row in rows[start:] if not is_total(row) and (not header or row.cells != header.cells)]
+    if data and column_name(data[0].cell(places["width"])) in MM_PER_UNIT:
+        unit = column_name(data.pop(0).cell(places["width"]))
+    if not data:
+        raise bad_line(path, rows[-1].line, "no width follows. Add a line for each, such as 20,19.87.")
+    notes = passed_over([row for row in rows if row is not header and row not in data])
+    bare = [value for row in data if (value := number(row.cell(places["width"]))) is not None]
+    if not unit and bare and sorted(bare)[len(bare) // 2] < 3:
+        unit, notes = "in", [*notes, "The widths are under 3, so they were read as inches."]
+    prints: dict[str, list[_Reading]] = {}
+    for row in data:
+        cells = {name: row.cell(at) for name, at in places.items()}
+        with at_line(path, row.line):
+            if any(number(cell) is not None for cell in row.cells[most:]):
+                raise InputError("it has too many numbers. Give one width a line, with a decimal point.")
+            mm = length_mm(cells["width"], "the width", unit or "mm")
+        pair = re.fullmatch(r"(\d+) ?[-–/&+] ?(\d+):?", cells["face"])
+        label, opposite = map(_label, pair.groups() if pair else (cells["face"], cells.get("opposite", "")))
+        prints.setdefault(cells.get("print", ""), []).append(_Reading(row.line, label, opposite, mm))
+    return prints, notes
+
+
+def _places(row: Row) -> dict[str, int]:
+    names = [column_name(cell) for cell in row.cells]
+    found = (
+        (kind, at)
+        for at, name in enumerate(names)
+        for kind, form in _COLUMNS.items()
+        if re.fullmatch(form, name)
+    )
+    return dict(reversed([*found]))
+
+
+def _label(cell: str) -> str:
+    """`06`, `6.` and `6.0` are 6."""
+    value = number(cell := cell.removesuffix(":"))
+    return str(int(value)) if value is not None and value == int(value) else cell.casefold()
+
+
+def _paired(die: Die, readings: list[_Reading], path: PathLike, any_pairs: bool) -> Die:
+    """The die, if its opposite numbers are the file's; or else one whose numbers are."""
+    labels, others = [*map(_label, die.labels)], opposite_faces(die.normals)
+    pairs = {(labels[face], labels[other]) for face, other in enumerate(others) if other is not None}
+    stated: dict[str, tuple[str, int]] = {}
+    for line, label, opposite, _ in readings:
+        for name in (name for name in (label, opposite or label) if name not in labels):
+            raise bad_line(path, line, f"the face is {quoted(name)}, which this die does not have.")
+        if opposite and (label, opposite) not in pairs:
+            if not any_pairs or None in others or len(set(labels)) < len(labels):
+                raise bad_line(path, line, f"{label} is not opposite {opposite} on this die.")
+            if label == opposite:
+                alike = f"d{len(labels)}:outcomes={len(labels) // 2}"
+                raise bad_line(path, line, f"{label} is opposite itself. Such a die is {alike}.")
+        for one, other in [(label, opposite), (opposite, label)] * bool(opposite and any_pairs):
+            if (first := stated.setdefault(one, (other, line)))[0] != other and len(set(labels)) == len(
+                labels
+            ):
+                raise bad_line(path, line, f"{one} is opposite {other}, but {first[0]} on line {first[1]}.")
+    strange = [line for one, (other, line) in stated.items() if (one, other) not in pairs]
+    if not strange:
+        return die
+    if len(stated) < len(labels):
+        lacking = ", ".join(sorted(set(labels) - set(stated), key=rising))
+        raise bad_line(path, min(strange), f"this pair is unusual, and no line pairs {lacking}. Check it.")
+    names, faces = iter(stated), [face for pair in sharing_a_width(die) for face in pair]
+    placed = {face: die.labels[labels.index(next(names))] for face in faces}
+    return die.relabelled([placed[face] for face in range(len(labels))])
+
+
+def _of_each_face(die: Die, readings: list[_Reading], path: PathLike) -> Floats:
+    labels, usual = [*map(_label, die.labels)], widths_of(die)
+    scales = [each.mm / usual[labels.index(each.label)] for each in readings]
+    typical = float(np.median(scales))
+    if not _SIZES[0] < typical < _SIZES[1]:
+        problem = f"the width is {readings[0].mm:.4g} mm, but this die's are about {usual.mean():.3g} mm."
+        raise bad_line(path, readings[0].line, f"{problem} Check the unit, and the die's size.")
+    for each, scale in zip(readings, scales, strict=True):
+        if abs(scale / typical - 1) > _MISTYPED:
+            expected = f"the others suggest about {each.mm * typical / scale if scale else usual.mean():.4g}"
+            raise bad_line(path, each.line, f"the width is {each.mm:.4g} mm, but {expected}. Is it mistyped?")
+    widths, missing = np.zeros(len(labels)), set()
+    for faces in sharing_a_width(die):
+        names = sorted({labels[face] for face in faces}, key=rising)
+        own = sorted((each for each in readings if each.label in names), key=lambda each: each.mm)
+        if not own:
+            missing.add("/".join(names))
+        elif own[-1].mm - own[0].mm > _AGREE_MM:
+            first, last = sorted([own[0], own[-1]])
+            problem = f"{'/'.join(names)} is {last.mm:.4g} mm wide, but {first.mm:.4g} on line {first.line}."
+            raise bad_line(path, last.line, f"{problem} Measure it again, or add a column opposite or print.")
+        else:
+            widths[faces] = np.mean([each.mm for each in own])
+    if missing:
+        lacking = ", ".join(sorted(missing, key=lambda name: rising(name.partition("/")[0])))
+        raise bad_line(path, readings[-1].line, f"the widths end here, with none for {lacking}. Add them.")
+    return widths

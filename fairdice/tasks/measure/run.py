@@ -1,0 +1,105 @@
+"""Judging a real die from its widths."""
+
+import numpy as np
+
+from fairdice.errors import unknown_name
+from fairdice.files import check_output, write_atomically, write_together
+from fairdice.physics.everyday import EVERYDAY
+from fairdice.readers.dice.text import read_die
+from fairdice.readers.widths import read_widths
+from fairdice.report.document import check_report_path
+from fairdice.report.result import write_report
+from fairdice.shapes.builders.isohedra import isohedron
+from fairdice.shapes.catalogue import family_of
+from fairdice.shapes.die import Die
+from fairdice.shapes.labels import opposite_faces
+from fairdice.shapes.limits import checked_rounding
+from fairdice.shapes.size import widths_of
+from fairdice.stats.verdict import USUAL_MAX_BIAS
+from fairdice.tasks.measure.odds import COPIES, odds_of
+from fairdice.tasks.measure.profile import printer_errors, printer_text
+from fairdice.tasks.measure.request import MeasureRequest
+from fairdice.tasks.measure.result import Measured
+from fairdice.tasks.options.limits import checked_max_bias, checked_tosses
+from fairdice.tasks.options.printing import setup_for
+from fairdice.tasks.options.shared import Reading
+from fairdice.tasks.options.simulation import Simulation
+from fairdice.tasks.options.style import Printing
+from fairdice.tasks.request import public_call
+
+# The numbers of most shop d20s, on the faces of ours: 20 is beside 2, 8 and 14, and opposite 1.
+_SHOP_D20 = (1, 7, 13, 15, 19, 17, 5, 3, 11, 12, 9, 10, 18, 16, 4, 2, 6, 8, 14, 20)
+_SHOP_ROUNDINGS = (0.05, 0.3)  # of the way from a face to the centre; chosen with Fickett's counts in view
+_NUMBERINGS = ("shop", "ours", "spindown", "balanced", "plain", "opposite")
+_TOSSES = 200_000
+
+
+@public_call(MeasureRequest)
+def measure(request: MeasureRequest) -> Measured:
+    """Build the die that has some measured widths, and toss it. Widths can show a bias, but never fairness.
+
+    Returns:
+        Its odds. `headline` and `grade` are the verdict, and `faces` is as for `toss`, with intervals that
+        allow for what widths cannot show. With `out`, `printer_errors` is what was written.
+
+    Example:
+        >>> from pathlib import Path
+        >>> _ = Path("widths.csv").write_text("face,width_mm\\n1,16.0\\n2,16.0\\n3,15.4\\n")
+        >>> sorted(fd.measure("d6", "widths.csv").favoured)
+        ['3', '4']
+    """
+    request.refuse("engine", because="only the fast engine tosses a measured die")
+    simulation = Simulation.of(request, ranges=True, usual=EVERYDAY)
+    tosses = checked_tosses(request.tosses, _TOSSES, 100 * COPIES)
+    max_bias = checked_max_bias(request.max_bias, USUAL_MAX_BIAS)
+    page = None if request.report is None else check_report_path(request.report)
+    out = None if request.out is None else check_output(request.out, "a printer", [".toml"])
+    if not out:
+        request.refuse("printer", "pose", because="it is for the printer's file that --out writes")
+    setup = setup_for(Printing(**request.given("printer", "pose")))
+    source = read_die(request.die, **request.given(Reading))
+    is_plain = source.lettering is None and family_of(source).typed and _is_even(source)
+    numbering = str(request.numbering or ("shop" if is_plain and not out else "ours")).strip().lower()
+    die, is_known = _numbered(source, numbering)
+    is_bought = is_plain and numbering != "ours" and not out
+    widths = read_widths(request.file, die, any_pairs=is_bought, several=bool(out), which=request.which)
+    die, mean = widths.die, widths.mm.mean(axis=0)
+    errors = printer_errors(setup.pose_of(die), setup.for_die(die).printer, widths.mm) if out else {}
+    room = die.hull.reach(die.normals, die.mass.centre).min() * min(np.mean(mean / widths_of(die)), 1)
+    roundings = (
+        die.hull.rounding if request.round is None else checked_rounding(request.round, 0.8 * room),
+    ) * 2
+    if is_bought and request.round is None and not die.hull.rounding:
+        roundings = (_SHOP_ROUNDINGS[0] * room, _SHOP_ROUNDINGS[1] * room)
+    shuffle = is_plain and (widths.repaired or not is_known) and None not in opposite_faces(die.normals)
+    with simulation.runner() as runner:
+        odds = odds_of(runner, simulation, die, mean, roundings, shuffle, tosses)
+    numbering = "unknown" if shuffle else numbering
+    result = Measured(widths, odds, numbering, roundings, simulation, max_bias, out, errors)
+    with write_together():
+        if out:
+            write_atomically(out, printer_text(setup.for_die(die).printer, errors, len(widths.mm)))
+        if page:
+            write_report(result, page, request.words())
+    return result
+
+
+def _is_even(die: Die) -> bool:
+    """Whether it is one of the usual polyhedra, whose faces are all alike."""
+    return all(face.kind == "face" for face in die.faces) and bool(np.ptp(widths_of(die)) < 1e-6)
+
+
+def _numbered(die: Die, numbering: str) -> tuple[Die, bool]:
+    """With whether it is then known which numbers are neighbours."""
+    if numbering not in _NUMBERINGS:
+        raise unknown_name("numbering", numbering, _NUMBERINGS)
+    if numbering == "ours":
+        return die, True
+    if numbering != "shop":
+        from fairdice.printing.numbering import renumbered
+
+        return renumbered(die, numbering), True
+    ours = isohedron(20)
+    if die.labels == ours.labels and np.allclose(die.normals, ours.normals):
+        return die.relabelled([str(number) for number in _SHOP_D20]), True
+    return die, len(die.faces) <= 8  # so few pairs are all neighbours, and alike
