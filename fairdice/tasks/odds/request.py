@@ -60,4 +60,4 @@ class OddsRequest(Tossing):
     ] = None
 
     def run(self) -> object:
-        return import_module("fairdice.tasks.odds.run").typed_odds(self)
+        return import_module("fairdice.tasks.odds.run").typed_odds(**self.given())

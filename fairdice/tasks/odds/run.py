@@ -8,7 +8,7 @@ from fairdice.errors import checked_count
 from fairdice.exact.distribution import Budget
 from fairdice.exact.evaluate import evaluate
 from fairdice.exact.expression import LOGIC, Expression
-from fairdice.files import check_output, guarding_inputs, write_atomically
+from fairdice.files import check_output, write_atomically
 from fairdice.report.csv import csv_text
 from fairdice.report.figures import check_plot_path, save_figure
 from fairdice.tasks.odds.grid import Cell, OddsGrid, read_cells, work_through
@@ -49,10 +49,10 @@ def odds(request: OddsRequest) -> Fraction | Odds | OddsGrid:
     return answer
 
 
+@public_call(OddsRequest)
 def typed_odds(request: OddsRequest) -> Odds | OddsGrid:
     """For the command, whose expression arrives as words, and whose comparison keeps its notes."""
-    with guarding_inputs():
-        return _answer(replace(request, expression=one_expression(request.expression)), is_typed=True)
+    return _answer(replace(request, expression=one_expression(request.expression)), is_typed=True)
 
 
 def _answer(request: OddsRequest, is_typed: bool = False) -> Odds | OddsGrid:
