@@ -49,7 +49,9 @@ def _command(request: type[Request]) -> click.Command:
 
     def answer(as_json: bool = False, **typed: Any) -> None:
         values = {option.keyword: _value(option, typed[option.keyword]) for option in options}
-        result = request(**{name: value for name, value in values.items() if value is not None}).run()
+        asked = request(**{name: value for name, value in values.items() if value is not None})
+        with asked.answering():
+            result = asked.run()
         for warning in getattr(result, "warnings", ()):
             print(f"Warning: {warning}", file=sys.stderr)
         if result is not None:

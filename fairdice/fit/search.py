@@ -136,6 +136,11 @@ def search(space: Space, tossed: Tossed, max_bias: float, to_judge: int) -> Foun
         goal, used = _goal(space, slopes, errors - slopes @ best.numbers, max_bias)
         step = goal - best.numbers
         is_near = np.abs(slopes @ step).max() < 4 * noise
+        is_blind = np.linalg.matrix_rank(slopes) < len(space) and probe < space.stride / 2
+        if is_near and is_blind and np.abs(errors).max() > 4 * noise:  # a gentle way may yet mend it
+            probe *= 2.5
+            slopes, sloped_at = slopes_at(best, probe), best.numbers
+            continue
         step *= reach / max(float(np.linalg.norm(step)), reach)
         try:
             trial = space.made(best.numbers + step)

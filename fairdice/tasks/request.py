@@ -11,6 +11,7 @@ import os
 import re
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import MISSING, dataclass, fields
 from importlib import import_module
 from numbers import Number
@@ -99,6 +100,16 @@ class Request:
         first, *later = re.split(r"(?<=\.)(?= [A-Z`-])", text)
         return first + "".join(part for part in later if {*flags_in(part)} <= known)
 
+    @contextmanager
+    def answering(self) -> Iterator[None]:
+        """Within this no input is overwritten, and an error advises only what this command can do."""
+        try:
+            with guarding_inputs():
+                yield
+        except InputError as error:
+            error.args = InputError(self.advice(error.flagged)).args
+            raise
+
     def run(self) -> Any:
         """The result, as the command shows it."""
         return getattr(import_module("fairdice"), self.command.replace(" ", "_"))(**self.given())
@@ -129,13 +140,8 @@ def public_call(
         def call(*arguments: Any, **keywords: Any) -> Answer:
             check_names("option", keywords, options)
             given = {n: v for n, v in keywords.items() if v is not None or options[n].default is MISSING}
-            with guarding_inputs():
-                asked = request(*arguments, **given)
-                try:
-                    return task(asked)
-                except InputError as error:
-                    error.args = InputError(asked.advice(error.flagged)).args
-                    raise
+            with (asked := request(*arguments, **given)).answering():
+                return task(asked)
 
         declared = inspect.signature(request).parameters
         arguments = [declared[name].replace(annotation=each.annotation) for name, each in options.items()]

@@ -72,3 +72,8 @@ def test_a_plot_goes_on_the_callers_axes_and_a_notebook_gets_pictures():
     assert list(ax.lines[0].get_ydata()) == [tossed.bias.outcomes[label].value for label in "123456"]
     assert "<table>" in tossed._repr_html_() and "data:image/png" in tossed._repr_html_()
     assert tossed.die._repr_svg_().count("<text") == 3  # the faces of a cube that can be seen at once
+
+
+def test_a_gentle_slope_is_followed_far():
+    found = fd.fit(lambda x: fd.cuboid(16, 16, 16 * (x / 3) ** 0.04), {"x": (0.2, 5)}, **QUICK)
+    assert found.parameters["x"] == pytest.approx(3, rel=0.2)

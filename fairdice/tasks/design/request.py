@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any
 
-from fairdice.files import PathLike, check_writable, guarding_inputs
+from fairdice.files import PathLike, check_writable
 from fairdice.physics.conditions import Table
 from fairdice.tasks.options.shared import Filling, Pick, Tossing, Unit
 from fairdice.tasks.options.style import Labelling, Printing
@@ -90,5 +90,4 @@ class DesignRequest(Printing, Labelling, Filling, Tossing):
         if self.out is not None:
             return super().run()
         check_writable(_USUAL_FOLDER, folder=True)
-        with guarding_inputs():
-            return import_module("fairdice").design(**self.given()).save(_USUAL_FOLDER, replace=False)
+        return import_module("fairdice").design(**self.given()).save(_USUAL_FOLDER, replace=False)
