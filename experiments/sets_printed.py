@@ -11,7 +11,6 @@ HEADER = ("printer", "dice", "shape", "size_mm", "stray_95_points", "low", "high
 WAYS = {
     "on a face, in the usual order": {"size": 18, "pose": "flat", "numbering": "opposite"},
     "on fins, in the usual order": {"size": 18, "numbering": "opposite"},
-    "on fins, placed": {"size": 18},
     "as exported": {},
 }
 

@@ -35,7 +35,7 @@ from fairdice.tasks.options.shared import Filling
 from fairdice.tasks.options.style import Styling
 
 _AIM = 0.01  # of a player's fair chance: a quarter of a point among four
-_LARGER_MM = (28, 31)  # of the ball round a die: a larger one feels the same errors less
+_LARGER_MM = 28  # across the ball round a die: a larger one feels the same errors less
 _CONES = (12, 20, 24)  # faces that a bipyramid has too, all at one slope on the bed
 _WORTH_IT = 0.9  # short of the aim, each less usual choice must cut the stray to this share
 _MAX_ORDERED = 5  # players; with more, only going first is weighed
@@ -144,7 +144,7 @@ class Kit:
         errors, players = self._errors(finished or self.shapes, 1), len(self.set.players)
         strays = np.hstack(errors) @ np.hstack(self._slopes).T
         ideal = np.array([wins / math.prod(self.set.sizes) for wins in sole_wins(self.set.dice)])
-        orderings = strays[:, players:] * math.sqrt(math.factorial(players))
+        orderings = strays[:, players:] * math.factorial(players) / _ordering_scale(players)
         worst = max(self.prints, key=lambda each: each.bias_95.value)
         return GoingFirst(self.set.names, ideal, strays[:, :players] / players, orderings, worst)
 
@@ -159,7 +159,7 @@ class Kit:
         even = [np.full(len(die.labels), 1 / len(die.labels)) for die in self.set.physical_dice]
         events = [(ladder.first_gradients(even), float(players))]
         if players <= _MAX_ORDERED:
-            events.append((ladder.gradients(even, tuple(range(players))), math.sqrt(math.factorial(players))))
+            events.append((ladder.gradients(even, tuple(range(players))), _ordering_scale(players)))
         return [np.vstack([scale * slopes[die] for slopes, scale in events]) for die in range(len(even))]
 
     def _errors(self, dice: Sequence[Die], batch: int) -> list[Floats]:
@@ -219,15 +219,12 @@ def _choices(dice: LabelledSet, request: Any) -> Iterator[list[Die]]:
     yield [usual[text] for text in texts]
     if any(len(die.faces) > max(_CONES) for die in usual.values()):  # those are large, and limit the set
         return
-    for ball in _LARGER_MM if request.size is None else ():
-        sizes = {
-            text: ball * size_of(die) // (2 * np.linalg.norm(die.hull.corners, axis=1).max())
-            for text, die in usual.items()
-        }
-        if larger := {
-            text: made(text, size) for text, size in sizes.items() if size > 1.1 * size_of(usual[text])
-        }:
-            yield [(usual | larger)[text] for text in texts]
+    growth = {
+        text: _LARGER_MM / (2 * np.linalg.norm(die.hull.corners, axis=1).max()) for text, die in usual.items()
+    }
+    if request.size is None and (small := [text for text in usual if growth[text] > 1.1]):
+        larger = {text: made(text, math.floor(growth[text] * size_of(usual[text]))) for text in small}
+        yield [(usual | larger)[text] for text in texts]
     if round_ := {text: shape for text, shape in usual.items() if len(shape.faces) in _CONES}:
         usual |= {text: made(f"bipyramid:faces={len(s.faces)}", size_of(s)) for text, s in round_.items()}
         yield [usual[text] for text in texts]
@@ -239,6 +236,11 @@ def _lettering(dice: LabelledSet, shape: Die, request: Any) -> Lettering:
     # One player's 6 must not pass for another's 9.
     confusable = {6, 9} <= {label for die in dice.physical_dice for label in die.labels}
     return replace(lettering, mark=lettering.mark or ("dot" if confusable else None))
+
+
+def _ordering_scale(players: int) -> float:
+    """Going first matters most, but placing for that alone doubles the orderings' biases."""
+    return math.sqrt(math.factorial(players)) / 2
 
 
 def _percentile(strays: Floats) -> float:
