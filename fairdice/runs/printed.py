@@ -21,10 +21,10 @@ from fairdice.shapes.symmetry import face_classes
 from fairdice.stats.intervals import Estimate
 
 PRINTS = 2000
-_TOSSES = 250_000  # for a die whose own odds must be measured
+_TOSSES, _ROUND_TOSSES = 250_000, 80_000  # for a die whose own odds must be measured
 _MARKED, _ENLARGED = 4, 1.5  # prints that are tossed with their marks, and by how much these are enlarged
 _NEARLY_EVEN = 0.3  # the largest small change: of the centre, over the climb off a face; and of the inertia
-# The most by which the figure missed tosses of real meshes, beyond the misfit: experiments/printed_check.py.
+# Allowed for the features' own faults, beyond the misfit. experiments/printed_check.py tests the interval.
 _MODEL_ERROR = 0.15
 
 SOURCES = {
@@ -59,7 +59,8 @@ class _Odds:
             for faces in classes:
                 shares[..., faces] = response.counts[faces].mean() + 1
             return cls(die, response, shares, even.mass)
-        measured = measured or measure(runner, [(die, replace(plan, engine="fast"), _TOSSES)])[0]
+        tosses = _ROUND_TOSSES if die.hull.arcs else _TOSSES
+        measured = measured or measure(runner, [(die, replace(plan, engine="fast"), tosses)])[0]
         response = response_of(runner, plan, die, classes, measured.scenarios)
         if isinstance(measured, Survey):
             return cls(die, response, measured.draws, die.mass)

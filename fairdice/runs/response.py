@@ -30,7 +30,7 @@ _AROUND = on_sphere((np.arange(24) + 0.5) * np.pi / 12)  # between the mirror li
 _TABLES = 12
 _MAX_CLASSES = 4  # of like faces with their own coefficients
 _ROUND_PLANES, _RIM_PLANES = 180, 36  # that stand in for a round hull, and for a coin's side
-_FEW_PLANES = 70  # copies with more are slow to prepare and to toss
+_FEW_PLANES = 50  # copies with more, or of a round die, are slow to prepare and to toss
 _COPIES, _TOSSES = 24, 160_000
 _SLOW_COPIES, _SLOW_TOSSES = 8, 60_000
 _BEND = 0.15  # of the climb from a face to its edge: it moves the odds by a tenth or two
@@ -117,7 +117,8 @@ def response_of(
 ) -> Response:
     """`classes` are the faces that the hull's symmetry makes alike."""
     probes, random, normals = Probes(die), np.random.default_rng(plan.seed), planes_of(die)
-    copies, tosses = (_COPIES, _TOSSES) if len(normals) < _FEW_PLANES else (_SLOW_COPIES, _SLOW_TOSSES)
+    is_slow = die.hull.arcs or len(normals) > _FEW_PLANES
+    copies, tosses = (_SLOW_COPIES, _SLOW_TOSSES) if is_slow else (_COPIES, _TOSSES)
     dice = [_bent(probes, normals, random) for _ in range(copies)]
     tried = scenarios[:_TABLES]
     counts = _toss(runner, plan, dice, tried, tosses)
@@ -141,7 +142,7 @@ def with_scatter(
     """
     probes, die, random = response.probes, response.probes.die, np.random.default_rng(plan.seed)
     solid, tosses = solid[ConvexHull(solid).vertices], _TOSSES
-    if len(solid) > _ROUND_PLANES:
+    if die.hull.arcs or len(solid) > _ROUND_PLANES:
         rims = probes.directions.reshape(len(die.faces), -1, len(_AROUND), 3)[:, 0, ::3].reshape(-1, 3)
         kept = farthest(solid, np.vstack([rims, spiral_points(2 * _ROUND_PLANES)]))
         solid, tosses = solid[np.unique(kept)], _SLOW_TOSSES // 2

@@ -29,7 +29,7 @@ _TOPPLING_MARGIN = 1.5
 _BLUNT_MARGIN = 1.2  # with flat tips, to keep it short
 
 # The barrel that prints fairest: as large as a hand likes, 26 mm across and under 45 mm long. The rest are
-# in radii. experiments/printed_dice.py shows what each earns.
+# in radii, and were chosen on the as-printed figures of the d5, d7 and d13.
 _RADIUS_MM, _LENGTH = 13, 2.1
 _TIP = 0.4  # of the apothem: enough to stand on, and it stops there about once in a thousand tosses
 _HOLLOW = 0.08  # sharpens the ridges, so that a face's error moves them less
