@@ -12,7 +12,7 @@ from fairdice.stats.intervals import wilson
 _NEWEST_VERSION = 1
 _MAX_BYTES = 50_000_000
 _MAX_COUNT = 10**13
-_WIDENED = "The intervals are widened for what its widths cannot show, taking its faces to err apart."
+_WIDENED = "The intervals are widened for what its widths cannot show."
 _AVERAGED = "They are pooled over many tables and throws, on any one of which the odds may differ."
 
 
@@ -54,7 +54,7 @@ def face_counts(saved: object, path: str) -> FaceCounts | None:
 
 
 def _worth(faces: list[dict[str, Any]], total: int, path: str) -> float:
-    """So little that no face's interval comes out narrower than the one that `measure` gave it."""
+    """So little that no face's interval is narrower than `measure`'s, even if opposites err together."""
     worth = 1.0
     for face in faces:
         low, high = (
@@ -62,7 +62,7 @@ def _worth(faces: list[dict[str, Any]], total: int, path: str) -> float:
         )
         own = wilson(checked_count(f"In {path}, a face's count", face.get("count"), 0, total), total)
         worth = min(worth, ((own.high - own.low) / max(high - low, 1e-9)) ** 2)
-    return worth
+    return worth / 2
 
 
 def _simulation(saved: dict[str, Any]) -> str:
