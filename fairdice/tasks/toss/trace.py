@@ -75,7 +75,7 @@ def trace(request: TraceRequest) -> pd.DataFrame:
 
 
 def _records(chunk: Batch) -> dict[str, Any]:
-    job, columns = chunk.job, {}
+    job, columns = chunk.job, dict[str, Any]()
     records = prepare(job.engine, job.die, job.table, job.throw).records(job.seed, chunk.first, chunk.tosses)
     for name, values in records.items():
         parts = {f"{name}_{axis}": part for axis, part in zip("xyz", values.T, strict=False)}
