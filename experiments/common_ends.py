@@ -11,7 +11,7 @@ RADIUS_MM = 10
 
 
 def _count(die: fd.Die, tosses: int, **options: object) -> tuple[int, int]:
-    counts = fd.toss(die, tosses, progress=False, **options).tally.counts
+    counts = fd.toss(die, tosses, progress=False, **{"table": "hard", **options}).tally.counts
     return sum(counts[:2]), sum(counts)
 
 

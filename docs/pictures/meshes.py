@@ -10,5 +10,5 @@ path = Path(__file__).resolve().with_suffix(".png")
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     fd.export("cuboid:x=16,y=16,z=15,round=1.5", "own.stl", pips=True).engraved.body.export("mine.stl")
-    fd.toss("mine.stl", 20_000, plot=path, workers=1)
+    fd.toss("mine.stl", 20_000, table="hard", plot=path, workers=1)
     os.chdir(path.parent)
