@@ -67,8 +67,9 @@ def read_widths(
     if len(prints) > (MAX_PRINTS if several else 1):
         raise InputError(f"{path} holds {len(prints)} dice: {names}. Choose one with --which.")
     every = [each for own in prints.values() for each in own]
-    if any_pairs and len(die.faces) == 10 and "0" in {name for each in every for name in each[1:3]}:
-        die = die.relabelled([str(int(label) - 1) if "10" in die.labels else label for label in die.labels])
+    has_nought = any("0" in (each.label, each.opposite) for each in every)
+    if any_pairs and has_nought and set(die.labels) == set(map(str, range(1, 11))):  # a shop's d10
+        die = die.relabelled([str(int(label) - 1) for label in die.labels])
     paired = _paired(die, every, path, any_pairs)
     widths = np.array([_of_each_face(paired, own, path) for own in prints.values()])
     return Widths(paired, widths, paired is not die, notes)
@@ -76,9 +77,12 @@ def read_widths(
 
 def _readings(path: PathLike) -> tuple[dict[str, list[_Reading]], list[str]]:
     rows = read_rows(path)
-    header = next((row for row in rows if {"face", "width"} <= _places(row).keys()), None)
+    header = next((row for row in rows if {"face", "width"} <= set(_kinds(row))), None)
     if header:
-        places, start, most = _places(header), rows.index(header) + 1, len(header.cells)
+        kinds, start, most = _kinds(header), rows.index(header) + 1, len(header.cells)
+        for kind in (kind for kind in _COLUMNS if kinds.count(kind) > 1):
+            raise bad_line(path, header.line, f"two columns give the {kind}. Keep one.")
+        places = {kind: at for at, kind in enumerate(kinds)}
         unit = re.sub(_COLUMNS["width"], r"\1", column_name(header.cell(places["width"])))
     else:
         start = next((at for at, row in enumerate(rows) if _label(row.cell(0))[:1].isdecimal()), 0)
@@ -108,15 +112,10 @@ def _readings(path: PathLike) -> tuple[dict[str, list[_Reading]], list[str]]:
     return prints, notes
 
 
-def _places(row: Row) -> dict[str, int]:
-    names = [column_name(cell) for cell in row.cells]
-    found = (
-        (kind, at)
-        for at, name in enumerate(names)
-        for kind, form in _COLUMNS.items()
-        if re.fullmatch(form, name)
-    )
-    return dict(reversed([*found]))
+def _kinds(row: Row) -> list[str]:
+    """For each cell, the column that it names, if any."""
+    names = map(column_name, row.cells)
+    return [next((kind for kind, form in _COLUMNS.items() if re.fullmatch(form, name)), "") for name in names]
 
 
 def _label(cell: str) -> str:

@@ -61,6 +61,11 @@ def test_a_fault_names_its_line(tmp_path, rows, message):
         read(tmp_path, f"face,width_mm\n{rows}\n")
 
 
+def test_two_columns_of_one_kind_are_refused(tmp_path):
+    with pytest.raises(fd.InputError, match="line 1: two columns give the face"):
+        read(tmp_path, "number,face,width\n1,3,16\n2,1,16.1\n3,2,15.9\n")
+
+
 def test_a_shop_die_may_have_other_pairs(tmp_path):
     found = read(tmp_path, "1,2,15.1\n3,4,15.2\n5,7,15.3\n6,8,15.4\n", D8, any_pairs=True)
     labels = found.die.labels
@@ -73,6 +78,8 @@ def test_a_shop_die_may_have_other_pairs(tmp_path):
 def test_a_shop_d10_counts_from_nought(tmp_path):
     text = "0,16.2\n1,16\n2,16\n3,16\n4,16\n"
     assert by_label(read(tmp_path, text, fd.read_die("d10"), any_pairs=True))["9"] == 16.2
+    tens = "00,16.2\n10,16\n20,16\n30,16\n40,16\n"
+    assert by_label(read(tmp_path, tens, fd.read_die("d%"), any_pairs=True))["90"] == 16.2
 
 
 def test_several_dice_are_kept_apart(tmp_path):

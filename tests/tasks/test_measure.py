@@ -8,8 +8,10 @@ from measured_widths import DICE, pairs, real_pairs
 import fairdice as fd
 from fairdice.cli.app import main
 from fairdice.printing.plating.piece import Setup
+from fairdice.printing.printers import PRINTERS
 from fairdice.shapes.size import widths_of
 from fairdice.tasks.measure.odds import Bendable
+from fairdice.tasks.measure.profile import printer_errors
 
 QUICK = {"tosses": 32_000, "workers": 1, "progress": False}
 
@@ -108,6 +110,12 @@ def test_the_figure_counts_the_correction(tmp_path):
     as_it_is = fd.toss("d5", 1000, printer=toml, workers=1).as_printed
     corrected = fd.export("d5", tmp_path / "d5.stl", printer=toml, workers=1).as_printed
     assert corrected.sources["scale"] < 0.1 * as_it_is.sources["scale"]
+
+
+def test_a_rough_printer_gets_a_larger_random_error():
+    pose = Setup().pose_of(fd.read_die("barrel:faces=12,radius=13,tip=5"))
+    rough = widths_of(pose.die) + np.random.default_rng(0).normal(0, 0.06 * 2**0.5, (8, 12))
+    assert printer_errors(pose, PRINTERS["fdm"], rough)["face_mm"] == pytest.approx(0.06, rel=0.25)
 
 
 def test_prints_of_another_size_write_no_printer(tmp_path):

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import combinations_with_replacement, cycle
+from itertools import combinations_with_replacement
 
 import numpy as np
 
+from fairdice.errors import InputError
+from fairdice.printing.printers import Range
 from fairdice.readers.widths import sharing_a_width
 from fairdice.runs.job import Batch, Job
 from fairdice.runs.measure import Plan, measure
@@ -21,6 +23,7 @@ from fairdice.shapes.surface import polytope_mesh
 CALIPERS_MM = 0.02  # their error, as a deviation: assumed
 COPIES = 32  # of the die, each on its own table
 
+_SLOW_COPIES = 8  # of a round one
 _STRAIN, _FACE_MM = 0.01, 0.05  # assumed deviations, which share the widths between a stretch and the faces
 # What widths cannot show, as an error of each face: this much gives the worst face of Fickett's typical shop
 # d20. Beyond it, two opposite faces are taken to be as far out of place together as they are apart.
@@ -111,54 +114,56 @@ class Odds:
 
 
 def odds_of(
-    runner: Runner,
-    plan: Plan,
-    die: Die,
-    widths: Floats,
-    roundings: tuple[float, float],
-    shuffle: bool,
-    tosses: int,
+    runner: Runner, plan: Plan, die: Die, widths: Floats, edges: Range, shuffle: bool, tosses: int
 ) -> Odds:
-    """If `shuffle`, only the pairs of opposite numbers are known, and each copy arranges them anew."""
-    random, model, count = np.random.default_rng(plan.seed), Bendable(die), len(widths)
-    pairs, errors = sharing_a_width(die), np.zeros((COPIES, count))
+    """Of copies that differ in their table, the calipers' errors and the radius of their `edges`.
+
+    If `shuffle`, only the pairs of opposite numbers are known, and each copy arranges them anew.
+    """
+    random, model, pairs = np.random.default_rng(plan.seed), Bendable(die), sharing_a_width(die)
+    copies, count = _SLOW_COPIES if die.hull.arcs else COPIES, len(widths)
+    plan = replace(plan, conditions=plan.conditions.fixed(copies, plan.seed))
+    errors, orders = np.zeros((copies, count)), np.tile(np.arange(count), (copies, 1))
     for faces in pairs:
-        errors[:, faces] = random.normal(0, CALIPERS_MM, (COPIES, 1))
-    scenarios = cycle(plan.conditions.fixed(COPIES, plan.seed).scenarios(die, COPIES, plan.seed))
-    batches: list[Batch] = []
-    orders = np.tile(np.arange(count), (COPIES, 1))
-    for order, error, rounding in zip(
-        orders, errors - errors.mean(axis=0), np.linspace(*roundings, COPIES), strict=True
-    ):
+        errors[:, faces] = random.normal(0, CALIPERS_MM, (copies, 1))
+    errors -= errors.mean(axis=0)
+    scenarios, batches = plan.conditions.scenarios(die, copies, plan.seed), []
+    for copy, rounding in enumerate(np.linspace(*edges, copies)):
         if shuffle:
-            order[np.array(pairs)] = random.permutation(pairs)
-        each = next(scenarios)
-        job = Job(model.fitted((widths + error)[order], rounding), each.table, each.throw, "fast", plan.seed)
-        batches.append(Batch(job.reseeded("copy", len(batches)), tosses // COPIES))
-    tallies = runner.toss(batches, "Tossing")
-    counts = np.take_along_axis(np.array([tally.counts for tally in tallies]), orders.argsort(axis=1), axis=1)
-    totals = counts.sum(axis=0) + 0.5
-    expected = np.outer(counts.sum(axis=1) + 1e-9, totals / totals.sum())
-    departures = counts / expected - 1
-    real = np.sqrt((1 - np.mean((1 - 1 / count) / expected) / (departures.var() + 1e-12)).clip(0))
-    noise = 1 / totals
-    if (
-        die.hull.arcs or die.is_mesh
-    ):  # a polytope only stands in for it, so only the change is taken from that
-        plain = model.bent(np.zeros(len(_STRAINS) + count), 1, die.hull.rounding)
-        same = replace(plan, conditions=plan.conditions.fixed(COPIES, plan.seed))
-        true, stood = (
-            np.array(each.tally.counts) + 0.5
-            for each in measure(runner, [(own, same, tosses) for own in (die, plain)])
+            orders[copy, np.array(pairs)] = random.permutation(pairs)
+        own, each = (
+            model.fitted((widths + errors[copy])[orders[copy]], rounding),
+            scenarios[copy % len(scenarios)],
         )
+        job = Job(own, each.table, each.throw, "fast", plan.seed)
+        batches.append(Batch(job.reseeded("copy", copy), tosses // copies))
+    counts = np.array([tally.counts for tally in runner.toss(batches, "Tossing")])
+    counts = np.take_along_axis(counts, orders.argsort(axis=1), axis=1)
+    if not counts.sum(axis=1).all():
+        raise InputError("No toss ended on a face. Use a table with more friction and less restitution.")
+    totals = counts.sum(axis=0) + 0.5
+    logs = _departures(counts)[random.integers(copies, size=_DRAWS)]
+    noise = 1 / totals
+    if die.hull.arcs or die.is_mesh:  # the polytope only stands in for it, and so gives only the change
+        plain = model.bent(np.zeros(len(_STRAINS) + count), 1, die.hull.rounding)
+        measured = measure(runner, [(die, plan, tosses), (plain, plan, tosses)])
+        true, stood = np.array([each.tally.counts for each in measured]) + 0.5
         totals, noise = totals * true / stood, noise + 1 / true + 1 / stood
-    shares, usual = totals / totals.sum(), widths_of(die)
-    seen = shares * np.exp(
-        real * random.choice(departures, _DRAWS) + random.normal(0, noise**0.5, (_DRAWS, count))
-    )
-    scatter = np.std(widths - usual * np.mean(widths / usual))
-    unseen = np.hypot(_UNSEEN_MM, scatter / 2**0.5) / Probes(die).climb
-    return Odds(shares, int(counts.sum()), seen / seen.sum(axis=1, keepdims=True), float(unseen))
+    seen = totals * np.exp(logs + random.normal(0, noise**0.5, logs.shape))
+    unseen = np.hypot(_UNSEEN_MM, excess(die, widths).std() / 2**0.5) / Probes(die).climb
+    return Odds(totals / totals.sum(), int(counts.sum()), seen / seen.sum(axis=1, keepdims=True), unseen)
+
+
+def excess(die: Die, widths: Floats) -> Floats:
+    """Of each face's width over the exact die's, at their mean scale."""
+    return widths - widths_of(die) * np.mean(widths / widths_of(die))
+
+
+def _departures(counts: Ints) -> Floats:
+    """Of each copy's odds from the mean, as shares of it, with the counting noise taken out."""
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0) + 0.5) / counts.sum()
+    departures, noise = counts / expected - 1, np.mean((1 - 1 / counts.shape[1]) / expected)
+    return departures * np.sqrt(max(1 - noise / (departures.var() + 1e-12), 0))
 
 
 def _unstretched(strains: Floats) -> Floats:

@@ -66,7 +66,8 @@ def printer_errors(pose: Pose, printer: Printer, widths: Floats) -> dict[str, fl
         raise InputError(
             f"These widths put {name} beyond what can be corrected. Calibrate the printer first."
         )
-    return {name: np.round(value, 3).tolist() for name, value in (errors | {"face_mm": face_mm}).items()}
+    errors["face_mm"] = max(face_mm, usual.face_mm)  # a smaller one is lost in the calipers' own error
+    return {name: np.round(value, 3).tolist() for name, value in errors.items()}
 
 
 def printer_text(printer: Printer, errors: dict[str, float | list[float]], copies: int) -> str:

@@ -30,6 +30,7 @@ class MeasureRequest(Tossing, Reading):
             "shop (default for a plain d4 to d120), ours (as export numbers it), spindown, balanced or plain."
         ),
     ] = None
+    labels: Annotated[str | None, Flag("Its numbers, from the lowest up; for a mesh, as for toss.")] = None
     round: Annotated[
         float | None, Flag("The radius of its edges in mm. Default: its own, or any that is usual in shops.")
     ] = None

@@ -17,10 +17,9 @@ from fairdice.report.result import Result
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.labels import rising
-from fairdice.shapes.size import widths_of
 from fairdice.stats.intervals import Bias, Estimate, z_score
 from fairdice.stats.verdict import Grade, Verdict, verdict
-from fairdice.tasks.measure.odds import CALIPERS_MM, Odds
+from fairdice.tasks.measure.odds import CALIPERS_MM, Odds, excess
 from fairdice.tasks.options.simulation import Simulation
 from fairdice.tasks.toss.result import FaceShare
 
@@ -31,9 +30,10 @@ _NEVER_FAIR = (
     "Widths cannot show a die to be fair: they see no bubble, and cannot tell a face from its opposite."
 )
 _MAX_NAMED = 6
+_MAX_SHUFFLED = 20  # with more faces, a mild stretch in the wrong order looks like a gross fault
 _NUMBERINGS = {
     "shop": "Its numbers are taken to lie as on most shop dice; for one of ours, give --numbering ours.",
-    "unknown": "Which of its numbers are neighbours is not known, so many arrangements were tossed.",
+    "unknown": "Which of its numbers are neighbours is not known; for one of ours, give --numbering ours.",
 }
 
 
@@ -84,6 +84,8 @@ class Measured(Result):
         """What widths cannot show may add to a bias, but is not counted as evidence of one."""
         likeliest, seen, drawn = map(self._biases, (self.odds.shares, self.odds.seen, self.odds.draws))
         sure = np.abs(likeliest) - z_score(comparisons=len(likeliest)) * seen.std(axis=0)
+        if self.numbering == "unknown" and len(self.odds.shares) > _MAX_SHUFFLED:
+            sure *= 0
         ends = max(sure.max(), 0), np.quantile(np.abs(drawn).max(axis=1), 0.975)
         return verdict(
             Estimate(*map(float, (np.abs(likeliest).max(), *ends))), self.max_bias, doubts=[_NEVER_FAIR]
@@ -95,10 +97,10 @@ class Measured(Result):
 
     @property
     def rolls(self) -> int:
-        """Enough, four times in five, to confirm its bias, or else to find one of `max_bias`."""
+        """Enough, four times in five, to find the bias predicted, or one of `max_bias` if that is more."""
         target = np.array([*self.widths.die.target.values()], float)
         effect = self.max_bias**2 * target.min() / (1 - target.min())
-        if self.grade == "biased":
+        if self.verdict.bias.value > self.max_bias:
             effect = target @ self._biases(self.odds.shares) ** 2
         freedom = max(len(target) - 1, 1)
         return int(float(f"{chndtrinc(chdtri(freedom, 0.05), freedom, 0.2) / effect:.2g}"))
@@ -151,13 +153,12 @@ class Measured(Result):
 
     def document(self, full: bool = False) -> Document:
         die, (low, high), copies = self.widths.die, self.roundings, len(self.widths.mm)
-        aim = (
-            "confirm this bias" if self.grade == "biased" else f"find one result {100 * self.max_bias:g}% off"
-        )
+        is_large = self.verdict.bias.value > self.max_bias
+        aim = "confirm such a bias" if is_large else f"find one result {100 * self.max_bias:g}% off"
         shown = self.pairs if full or len(self.pairs) <= 12 else self.pairs[:6] + self.pairs[-6:]
         rows = [
-            ["/".join(labels), f"{width:.2f}", f"{excess:+z.2f}", with_interval(Estimate(*share))]
-            for labels, width, excess, *share in (pair.values() for pair in shown)
+            ["/".join(labels), f"{width:.2f}", f"{long:+z.2f}", with_interval(Estimate(*share))]
+            for labels, width, long, *share in (pair.values() for pair in shown)
         ]
         remarks = [
             f"These are the mean widths of {copies} prints." * (copies > 1),
@@ -168,7 +169,7 @@ class Measured(Result):
             *self.widths.notes,
         ]
         blocks: list[Block] = [
-            f"{_NEVER_FAIR} About {self.rolls:,} rolls, given to audit, would {aim} four times in five.",
+            f"{_NEVER_FAIR} About {self.rolls:,} rolls would {aim}, four times in five.",
             *self._printer(full),
             Grid(["Shows", "Width, mm", "Long or short", "Share (95%)"], rows),
             " ".join(filter(None, remarks)),
@@ -204,9 +205,7 @@ class Measured(Result):
 
     @cached_property
     def _excess(self) -> Floats:
-        """Of each face's width over the exact die's, at their mean scale."""
-        widths, usual = self.widths.mm.mean(axis=0), widths_of(self.widths.die)
-        return widths - usual * np.mean(widths / usual)
+        return excess(self.widths.die, self.widths.mm.mean(axis=0))
 
     @property
     def _bias(self) -> Bias:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fairdice.errors import unknown_name
+from fairdice.errors import InputError, unknown_name
 from fairdice.files import check_output, write_atomically, write_together
 from fairdice.physics.everyday import EVERYDAY
 from fairdice.readers.dice.text import read_die
@@ -26,6 +26,7 @@ from fairdice.tasks.options.shared import Reading
 from fairdice.tasks.options.simulation import Simulation
 from fairdice.tasks.options.style import Printing
 from fairdice.tasks.request import public_call
+from fairdice.tasks.toss.naming import named
 
 # The numbers of most shop d20s, on the faces of ours: 20 is beside 2, 8 and 14, and opposite 1.
 _SHOP_D20 = (1, 7, 13, 15, 19, 17, 5, 3, 11, 12, 9, 10, 18, 16, 4, 2, 6, 8, 14, 20)
@@ -58,6 +59,11 @@ def measure(request: MeasureRequest) -> Measured:
         request.refuse("printer", "pose", because="it is for the printer's file that --out writes")
     setup = setup_for(Printing(**request.given("printer", "pose")))
     source = read_die(request.die, **request.given(Reading))
+    source = source if request.labels is None else named(source, request.labels)
+    if not source.is_named:
+        raise InputError(
+            "The numbers on a mesh are not read. Give --labels, in the order that toss draws them."
+        )
     is_plain = source.lettering is None and family_of(source).typed and _is_even(source)
     numbering = str(request.numbering or ("shop" if is_plain and not out else "ours")).strip().lower()
     die, is_known = _numbered(source, numbering)
