@@ -51,7 +51,8 @@ def test_the_egg_shaped_d20_is_explained(tmp_path):
         "8",
         "14",
     }
-    assert "20: -0.45" in (tmp_path / "r.html").read_text("utf-8")
+    assert {"20−", "4+"} <= dict(found.document(True).solid.tags).keys()
+    assert "What to measure" in (tmp_path / "r.html").read_text("utf-8")
 
 
 def test_a_width_stays_with_its_numbers_when_their_neighbours_are_unknown(tmp_path):

@@ -30,6 +30,7 @@ _NEVER_FAIR = (
     "Widths cannot show a die to be fair: they see no bubble, and cannot tell a face from its opposite."
 )
 _MAX_NAMED = 6
+_NOTABLE_MM = 0.05
 _MAX_SHUFFLED = 20  # with more faces, a mild stretch in the wrong order looks like a gross fault
 _NUMBERINGS = {
     "shop": "Its numbers are taken to lie as on most shop dice; for one of ours, give --numbering ours.",
@@ -186,10 +187,10 @@ class Measured(Result):
             Section("What to measure", [Picture(figure_bytes(what_to_measure(die), "png"))]),
             Section("How it was tossed", [Facts(self.simulation.facts())]),
         ]
-        tags = [(f"{f.label}: {mm:+z.2f}", -f.normal) for f, mm in zip(die.faces, self._excess, strict=True)]
-        solid = Solid(
-            die.build_mesh(), None, "Each number, with how long (+) or short (−) its width is, in mm.", tags
-        )
+        signs = ["+" * (mm > _NOTABLE_MM) + "−" * (mm < -_NOTABLE_MM) for mm in self._excess.tolist()]
+        tags = [(face.label + sign, -face.normal) for face, sign in zip(die.faces, signs, strict=True)]
+        caption = f"+ marks a width that is long by over {_NOTABLE_MM} mm, and − one that is as short."
+        solid = Solid(die.build_mesh(), None, caption, tags)
         return Document(title, self.headline, blocks, self.grade, solid=solid)
 
     def _printer(self, full: bool) -> list[Block]:
