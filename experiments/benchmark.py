@@ -14,11 +14,11 @@ from numba import njit
 import fairdice as fd
 from fairdice.physics.conditions import TABLES, THROWS, Table, Throw
 from fairdice.physics.engine import is_installed, prepare
-from fairdice.physics.fast.flight import closes_at, fly, gap_of, path_ahead
-from fairdice.physics.fast.impact import Demand, strike
+from fairdice.physics.fast.flight import fly, path_ahead
+from fairdice.physics.fast.impact import Demand, OnCorner, strike
+from fairdice.physics.fast.landing import _landing
 from fairdice.physics.fast.lanes import WIDTH, fma, load, store
 from fairdice.physics.fast.model import Dynamics
-from fairdice.physics.fast.resistance import OnCorner
 from fairdice.physics.fast.vectors import load_vector, store_vector
 from fairdice.shapes.mesh.die import mesh_die
 from fairdice.shapes.surface import convex_mesh, spiral_points
@@ -71,8 +71,8 @@ def watched_faces(case: tuple[fd.Die, Table, Throw]) -> np.ndarray:
 @njit(error_model="numpy")
 def _step_but_corners(dynamics, state):
     up, velocity, spin = load_vector(state, 0), load_vector(state, 3), load_vector(state, 6)
-    # As constants, so that the code holds just what runs: no rolling friction, and five midpoint passes.
-    dynamics = Dynamics(*dynamics[:5], 0.0, *dynamics[6:-1], 5)
+    # As constants, so that the code holds just what runs: no rolling friction, and two midpoint passes.
+    dynamics = Dynamics(*dynamics[:5], 0.0, *dynamics[6:-1], 2)
     path = path_ahead(dynamics, up, velocity, spin, load(state, 9), load(state, 10), 1)
     up, velocity, spin, height, _ = fly(dynamics, up, velocity, spin, load(state, 9), load(state, 11))
     arm = load_vector(state, 12)
@@ -85,7 +85,9 @@ def _step_but_corners(dynamics, state):
 @njit(error_model="numpy")
 def _one_corner(state):
     path = load_vector(state, 0), load_vector(state, 3), load_vector(state, 6), load_vector(state, 9)
-    store(state, 0, closes_at(gap_of(path, load_vector(state, 12))))
+    order = load_vector(state, 15), load(state, 14)
+    lands, turn = _landing(path, order, load_vector(state, 12))
+    store(state, 0, lands + turn)
 
 
 @njit
@@ -107,7 +109,7 @@ def arithmetic_limit(steps_a_second: float) -> list[tuple[str, str]]:
     )
     _independent_fmas(state, 1)
     # The best of many short runs, since a shared core is often slowed.
-    peak = 6 * WIDTH * 10**7 / min(repeat(lambda: _independent_fmas(state, 10**7), number=1, repeat=100))
+    peak = 6 * WIDTH * 10**7 / min(repeat(lambda: _independent_fmas(state, 10**7), number=1, repeat=30))
     products = step + len(REFERENCE[0].hull.corners) * corner
     assembly = "".join(_step_but_corners.inspect_asm().values())
     packed, scalar = (
@@ -125,7 +127,7 @@ def arithmetic_limit(steps_a_second: float) -> list[tuple[str, str]]:
 
 def main(arguments: list[str] | None = None) -> None:
     experiment = start(__file__, __doc__, arguments)
-    seconds = {"fast": 0.02, "bullet": 0.02} if experiment.quick else {"fast": 2.0, "bullet": 10.0}
+    seconds = {"fast": 0.02, "bullet": 0.02} if experiment.quick else {"fast": 1.0, "bullet": 3.0}
     rows, step_rates = [], []
     for name, case in cases(experiment.quick).items():
         watched = watched_faces(case)

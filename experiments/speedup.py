@@ -1,4 +1,4 @@
-"""How much faster is the fast engine than at the first release, per core?
+"""How much faster is the fast engine than at the last release, per core?
 
 Each version runs in its own process. They take short turns, so that both meet the same load, and are timed
 by CPU time. This needs the git history.
@@ -17,7 +17,7 @@ from common import start
 
 import fairdice as fd
 
-RELEASE = "8c0fcef"
+RELEASE = "21d2092"
 ROOT = Path(__file__).parents[1]
 
 # Uses only what both versions have. A line in: a case and a time. A line out: its figures.
@@ -26,10 +26,7 @@ import json, sys, time
 resource = sys.platform != "win32" and __import__("resource")
 import fairdice as fd
 from fairdice.physics.engine import prepare
-try:
-    from fairdice.shapes.builders.planed import planed
-except ImportError:
-    from fairdice.shapes.planed import planed
+from fairdice.shapes.builders.planed import planed
 for line in sys.stdin:
     die, table, throw, seconds = json.loads(line)
     if line != globals().get("last"):
@@ -46,18 +43,19 @@ for line in sys.stdin:
     print(json.dumps([count / spent, steps / count, megabytes]), flush=True)
 """
 ROLL = 60, 0.6, 60
-TABLES = {"hard": (0.45, 0.08, 0.005), "felt": (0.35, 0.6, 0.02), "0.5, 0.3, 0.005": (0.5, 0.3, 0.005)}
+TABLES = {"hard": (0.45, 0.08, 0.005), "felt": (0.35, 0.6, 0.02)}
 
 
-def cases(folder: Path) -> list[tuple]:
+def cases() -> list[tuple]:
     cuts = fd.read_die("sphere:faces=13,radius=10").hull.ball_cuts
-    fd.read_die("sphere:faces=7,radius=10").build_mesh().export(folder / "d7.stl")
     dice = {
         "sphere d13": (cuts[:, :3].tolist(), cuts[:, 3].tolist(), 10),
-        "sphere d7 as a mesh": str(folder / "d7.stl"),
         "coin": "coin:radius=10,length=11",
         "d100": "voronoi:faces=100,radius=10",
         "d7 prism": "prism:sides=5,radius=10,length=15.8",
+        "d13 prism": "prism:sides=11,radius=10,length=18",
+        "d6": "d6",
+        "d20": "d20",
     }
     return [(name, table, die, TABLES[table], ROLL) for name, die in dice.items() for table in TABLES]
 
@@ -69,7 +67,7 @@ def ask(worker: subprocess.Popen, case: list) -> list[float]:
 
 def main(arguments: list[str] | None = None) -> None:
     experiment = start(__file__, __doc__, arguments)
-    turns, seconds = (1, 0.001) if experiment.quick else (5, 0.2)
+    turns, seconds = (1, 0.001) if experiment.quick else (3, 0.15)
     with tempfile.TemporaryDirectory() as folder:
         todo = [("reference prism", "", "prism:sides=3,radius=10,length=10", (0.5, 0.4), (40, 0.31, 41))]
         trees = [ROOT]
@@ -77,7 +75,7 @@ def main(arguments: list[str] | None = None) -> None:
             archive = subprocess.check_output(["git", "archive", RELEASE, "fairdice"], cwd=ROOT)
             with tarfile.open(fileobj=io.BytesIO(archive)) as files:
                 files.extractall(folder, filter="data")
-            trees, todo = [Path(folder), ROOT], todo + cases(Path(folder))
+            trees, todo = [Path(folder), ROOT], todo + cases()
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         workers = [subprocess.Popen([sys.executable, "-c", WORKER], cwd=tree, **pipes) for tree in trees]
         rows = []

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from fairdice.errors import checked_number, unknown_name
 from fairdice.physics.settings import Prior, Setting, check_values, declared, in_words
 
-THROW_STYLES = ("tumble", "flip")
+THROW_STYLES = ("tumble", "flip", "tower", "cup")
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,9 @@ class Throw:
     Args:
         height: Of the centre of mass, in mm. A die too large for it starts just clear of the table.
         speed: Along the table, in m/s.
-        spin: In rad/s: each component's deviation for "tumble", and the mean rate for "flip".
+        spin: In rad/s: each component's deviation for "tumble", and otherwise the mean rate.
         style: "tumble" starts in any orientation, about any axis; "flip" turns about a level diameter.
+            "tower" and "cup" vary as simulated ones do, about these means.
         name: What results call this throw.
 
     Example:
@@ -109,4 +110,6 @@ THROWS = {
     "roll": Throw(60, 0.6, 60, "tumble", "roll"),
     "drop": Throw(200, 0, 5, "tumble", "drop"),
     "flip": Throw(200, 0, 100, "flip", "flip"),
+    "tower": Throw(18, 0.77, 40, "tower", "tower"),
+    "cup": Throw(43, 0.71, 44, "cup", "cup"),
 }

@@ -83,5 +83,5 @@ class EverydayRange:
             ", ".join(words(name) for name in names if name in SPANS or name in self.held)
             for names in (TABLE_SETTINGS, THROW_SETTINGS)
         )
-        flipped = ", flipped" if self.held.get("style") == "flip" else ""
-        return f"{EVERYDAY} ({table})", f"{EVERYDAY} ({throw}{flipped})"
+        style = self.held.get("style", "tumble")
+        return f"{EVERYDAY} ({table})", f"{EVERYDAY} ({throw}{f', as a {style}' * (style != 'tumble')})"

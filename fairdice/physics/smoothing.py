@@ -52,9 +52,8 @@ def _ball_through(corners: Floats) -> tuple[Floats, float]:
     """By least squares, as |p|² = 2 p·centre + constant is linear. Corners where flats meet lie inside."""
     kept = corners
     for _ in range(_FITS):
-        centre = np.linalg.lstsq(np.column_stack([2 * kept, np.ones(len(kept))]), (kept**2).sum(axis=1))[0][
-            :3
-        ]
+        terms = np.column_stack([2 * kept, np.ones(len(kept))])
+        centre = np.linalg.lstsq(terms, (kept**2).sum(axis=1))[0][:3]
         distances = np.linalg.norm(kept - centre, axis=1)
         radius = float(np.median(distances))
         kept = kept[distances > min(radius * (1 - _TOLERANCE), (radius + distances.min()) / 2)]

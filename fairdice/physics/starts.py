@@ -1,7 +1,10 @@
 """How each numbered toss leaves the hand, from the seed and its number alone."""
 
+import json
 import math
 from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 
 import numpy as np
 from numba import njit
@@ -20,6 +23,7 @@ COLUMNS = 17
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FLIP_WOBBLE = 0.02  # each spin component's deviation in a flip, over the flip's rate
+_EXIT_BLUR = 0.1  # the same after a tower or a cup, so that no two tosses have one spin
 _CLEARANCE = 1.05  # the lowest start, in reaches
 _NEARLY_A_TOP = 1e-3  # the product of the gyroscopic factors, by which the rate of spin wanders
 _MIDDLE = 0.5  # of a tray's radius: a toss starts anywhere within this
@@ -40,6 +44,9 @@ class Starts:
     fall: float  # the time of free fall that changes nothing but the height, and may be skipped
     scatter: float  # the radius within which it starts
     coin_axes: Floats  # rows: two diameters and the axis, in the body frame; empty unless the die has ends
+    exits: (
+        Floats  # rows: height, speed, climb, and the spin ahead, to the left and up, over the throw's means
+    )
 
     @classmethod
     def of(cls, body: Body, throw: Throw, wall: float) -> "Starts":
@@ -48,16 +55,23 @@ class Starts:
         height, flips = max(throw.height / body.reach_mm, _CLEARANCE), throw.style == "flip"
         speed, scatter = throw.speed * 1000 * body.time_s / body.reach_mm, _MIDDLE * wall
         # With two equal moments a tumble keeps its law: any orientation, and a Gaussian spin.
-        is_top = abs(body.gyroscopic.prod()) < _NEARLY_A_TOP and not flips
+        is_top = abs(body.gyroscopic.prod()) < _NEARLY_A_TOP and throw.style == "tumble"
         fall = is_top * math.sqrt(2 * (height - _CLEARANCE))
         if wall and speed:
             fall = min(fall, (wall - scatter - 1) / speed)
-        return cls(height, speed, throw.spin * body.time_s, flips, fall, scatter, body.directions(coin_axes))
+        spin, exits = throw.spin * body.time_s, np.reshape(_exits().get(throw.style, []), (-1, 6))
+        return cls(height, speed, spin, flips, fall, scatter, body.directions(coin_axes), exits)
 
     def draw(self, seed: int, first: int, count: int, fallen: bool = False) -> Floats:
         """A row a toss: as it leaves the hand or, if `fallen`, as it might be after `fall`."""
         throw = self.height, self.speed, self.spin, self.scatter, fallen * self.fall
-        return _draw(np.uint64(seed), np.uint64(first), count, throw, self.flips, self.coin_axes)
+        return _draw(np.uint64(seed), np.uint64(first), count, throw, self.flips, self.coin_axes, self.exits)
+
+
+@cache
+def _exits() -> dict[str, list[list[float]]]:
+    """From experiments/tower_and_cup.py."""
+    return json.loads(files(__package__).joinpath("exits.json").read_text("utf-8"))
 
 
 @njit(inline="always")
@@ -113,7 +127,7 @@ def _orient_on_diameter(stream: np.uint64, coin_axes: Floats, frame: Floats) -> 
 
 @cached_njit(nogil=True, error_model="numpy")
 def _draw(
-    seed: np.uint64, first: np.uint64, count: int, throw: tuple[float, ...], flips: bool, coin_axes: Floats
+    seed: np.uint64, first: np.uint64, count: int, throw: tuple, flips: bool, coin_axes: Floats, exits: Floats
 ) -> Floats:
     height, speed, spin, scatter, fall = throw
     tosses = np.zeros((count, COLUMNS), np.float32)
@@ -130,11 +144,23 @@ def _draw(
         x = y = 0.0
         if scatter:
             stream, x, y, _ = _in_disc(stream)
+        high, fast, climb, about = height - fall**2 / 2, speed, -fall, (0.0, 1.0 * flips, 0.0)
+        noise = _FLIP_WOBBLE if flips else 1.0
+        if len(exits):
+            bits = _mix(stream + _GOLDEN)
+            own, mirror = (
+                exits[(bits >> np.uint64(1)) % np.uint64(len(exits))],
+                1.0 - 2.0 * (bits & np.uint64(1)),
+            )
+            high, fast, climb = max(height * own[0], _CLEARANCE), speed * own[1], speed * own[2]
+            about, noise = (mirror * own[3], own[4], mirror * own[5]), _EXIT_BLUR
         for k in range(3):
             i, j = (k + 1) % 3, (k + 2) % 3
-            ahead, left = frame[1, k], frame[0, i] * frame[1, j] - frame[0, j] * frame[1, i]
-            tosses[toss, UP + k], tosses[toss, VELOCITY + k] = frame[0, k], speed * ahead - fall * frame[0, k]
-            tosses[toss, SPIN + k] = spin * (left + _FLIP_WOBBLE * normal[k] if flips else normal[k])
+            up, ahead, left = frame[0, k], frame[1, k], frame[0, i] * frame[1, j] - frame[0, j] * frame[1, i]
+            tosses[toss, UP + k], tosses[toss, VELOCITY + k] = up, fast * ahead + climb * up
+            tosses[toss, SPIN + k] = spin * (
+                about[0] * ahead + about[1] * left + about[2] * up + noise * normal[k]
+            )
             tosses[toss, PLACE + k] = scatter * (x * ahead + y * left) + fall * speed * ahead
-        tosses[toss, HEIGHT], tosses[toss, TIME] = height - fall**2 / 2, fall
+        tosses[toss, HEIGHT], tosses[toss, TIME] = high, fall
     return tosses  # type: ignore[return-value]

@@ -175,5 +175,5 @@ def _throw(section: dict[str, Any], name: str) -> Throw | None:
     values = {key: _value(key, section[key]) for key in _THROW_VALUES if key in section}
     if not values:
         return None
-    usual = THROWS["flip" if values.get("style") == "flip" else "roll"]
+    usual = next((each for each in THROWS.values() if each.style == values.get("style")), THROWS["roll"])
     return replace(usual, **values, name=_name(section, name))

@@ -11,9 +11,8 @@ from scipy.spatial.transform import Rotation
 
 import fairdice as fd
 from fairdice.physics.body import Body
-from fairdice.physics.bullet.resistance import resistance
 from fairdice.physics.bullet.shape import pybullet, quaternion_between
-from fairdice.physics.bullet.tosser import safe_step
+from fairdice.physics.bullet.tosser import resistance, safe_step
 from fairdice.physics.bullet.world import STEPS_A_CALL, State, World
 
 X, Y, Z = np.eye(3)

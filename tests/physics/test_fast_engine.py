@@ -391,6 +391,18 @@ def test_starts_are_uniform_and_gaussian():
     assert kstest(spin.ravel() / starts.spin, "norm").pvalue > 0.001
 
 
+@pytest.mark.parametrize("name", ["tower", "cup"])
+def test_a_tower_or_a_cup_rolls_a_die_forward_about_the_throws_means(name):
+    starts = FastTosser(fd.cuboid(8, 8, 8), HARD, THROWS[name]).starts
+    up, velocity, spin = first_vectors(starts, 5000)
+    left, heights = np.cross(up, velocity), starts.draw(0, 0, 5000)[:, HEIGHT]
+    speeds = np.linalg.norm(left, axis=1)
+    means = heights.mean(), speeds.mean(), np.linalg.norm(spin, axis=1).mean()
+    assert means == pytest.approx((starts.height, starts.speed, starts.spin), rel=0.04)
+    assert (spin * left).sum() > 0.5 * starts.spin * speeds.sum() and heights.std() > 0.1
+    assert abs((spin * up).sum(axis=1).mean()) < 0.03 * starts.spin  # it has no hand
+
+
 def test_a_flip_turns_a_coin_about_a_level_diameter():
     starts = FastTosser(fd.coin(10, 3), HARD, THROWS["flip"]).starts
     up, _, spin = first_vectors(starts, 1000)

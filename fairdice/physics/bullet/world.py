@@ -57,9 +57,9 @@ class World:
             restitutionVelocityThreshold=BOUNCE_THRESHOLD,
             physicsClientId=self._client,
         )
-        self._floor = self._add_fixed({"shapeType": pybullet.GEOM_PLANE})
+        self._floor = self.add_fixed({"shapeType": pybullet.GEOM_PLANE})
         if radius := body.wall(table):
-            self._set(self._add_fixed(wall_shape(radius, ceiling)), collisionMargin=TINY_MARGIN)
+            self.add_fixed(wall_shape(radius, ceiling), TINY_MARGIN)
         self._die = self._add_die(body, table, step_scale)
 
     def place(self, state: State) -> None:
@@ -109,11 +109,14 @@ class World:
         pybullet.performCollisionDetection(self._client)
         pybullet.resetBasePositionAndOrientation(self._die, position, orientation, self._client)
 
-    def _add_fixed(self, outline: dict[str, Any]) -> int:
+    def add_fixed(self, outline: dict[str, Any], margin: float = -1) -> int:
+        """A thing that never moves. A margin of -1 is pybullet's own."""
         shape = pybullet.createCollisionShape(**outline, physicsClientId=self._client)
         fixed = pybullet.createMultiBody(0, shape, useMaximalCoordinates=True, physicsClientId=self._client)
         # The two bodies' coefficients are multiplied, so these leave the die's own.
-        self._set(fixed, restitution=1, lateralFriction=1, contactProcessingThreshold=0)
+        self._set(
+            fixed, restitution=1, lateralFriction=1, contactProcessingThreshold=0, collisionMargin=margin
+        )
         return fixed
 
     def _add_die(self, body: Body, table: Table, step_scale: float) -> int:

@@ -1,12 +1,18 @@
-"""One impulse at one point, with Coulomb friction in a round cone, and rolling resistance."""
+"""One impulse at one point, with Coulomb friction in a round cone, and rolling resistance.
+
+Resistance never reverses the spin. On an edge or a corner it fades with the spin, or it would balance dice
+there. On a coin's rim it opposes the contact's travel along the rim: neither a bounce nor tipping over the
+rim moves the contact, and one that rolls hardly resists turning (Contensou 1963). Resisting these would stand
+thin coins up.
+"""
 
 from typing import NamedTuple
 
-from fairdice.physics.body import BOUNCE_THRESHOLD
-from fairdice.physics.fast.lanes import Lanes, Mask, fma, maximum, stage, where
+from fairdice.physics.body import BOUNCE_THRESHOLD, EDGE_FADE
+from fairdice.physics.fast.lanes import Lanes, Mask, by_type, fma, maximum, minimum, stage, where
 from fairdice.physics.fast.model import Dynamics
-from fairdice.physics.fast.resistance import OnCorner, OnCurve, braking
 from fairdice.physics.fast.vectors import (
+    TINY,
     Vector,
     across,
     add,
@@ -19,12 +25,69 @@ from fairdice.physics.fast.vectors import (
     scaled,
 )
 
+_HELD = 1e-3  # a spin braked to this share of itself is as good as stopped
 # A hop sends back this share of the slip that it gathered. Merely stopping it would leave a mean
 # creep, which stands a wobbling coin up as it does a spinning egg. Below 1, so that jitter dies.
 SLIP_RETURNED = 0.8
 _MIN_RESPONSE = 0.1  # keeps a trial slip direction that would jam from giving a huge impulse
 
 Matrix = tuple[Vector, Vector, Vector]
+
+
+class OnCorner(NamedTuple):
+    """A polytope's contact."""
+
+
+class OnCurve(NamedTuple):
+    """A round die's contact."""
+
+    rolls: Mask  # resistance can hold the die still here
+    spin_before: Vector  # resistance opposes the spin after the impulse plus `weight` times this
+    weight: Lanes
+    up: Vector
+    tipping: Vector  # the unit axis about which a coin tips over its rim; zero on a ball
+    is_coin: bool
+    bounces: Mask
+
+
+@stage
+def _on_corner(
+    _: OnCorner, dynamics: Dynamics, spin: Vector, load: Lanes, arm: Vector, sticks: Mask
+) -> Vector:
+    """The torque opposes the spin as it would be without it. That is close enough for a polytope."""
+    rate, yielding = length(spin), by_axis(dynamics.inverse_inertia, spin)
+    lever = minimum(EDGE_FADE * rate, dynamics.rolling_friction)
+    return scaled(-minimum(lever * load / rate, dot(spin, spin) / (dot(spin, yielding) + TINY)), yielding)
+
+
+@stage
+def _on_curve(
+    contact: OnCurve, dynamics: Dynamics, spin: Vector, load: Lanes, arm: Vector, sticks: Mask
+) -> Vector:
+    """The torque opposes the spin that it leaves. A ball that is nearly held needs this.
+
+    With J the inertia about the pivot, a torque of −drag·left leaves (J + drag)⁻¹·J·spin. J is diagonal but
+    for −pivot·pivotᵀ, so the Sherman-Morrison formula inverts it.
+    """
+    spin = across(add_scaled(spin, contact.weight, contact.spin_before), contact.tipping)
+    if contact.is_coin:
+        turn, load = dot(spin, contact.up), where(contact.bounces, 0, load)
+        spin = add_scaled(spin, turn * (turn * turn / (dot(spin, spin) + TINY) - 1), contact.up)
+    pivot = scaled(where(sticks | contact.rolls, 1, 0), arm)
+    offset, (a, b, c) = dot(pivot, pivot), dynamics.inertia
+    a, b, c = a + offset, b + offset, c + offset
+    momentum = add_scaled(by_axis((a, b, c), spin), -dot(pivot, spin), pivot)
+    needed = length(momentum)
+    torque = minimum(dynamics.rolling_friction * load, needed)
+    most_drag = where(contact.rolls, 1 / TINY, EDGE_FADE * load / (1 + contact.weight))
+    drag = minimum(torque * needed / (length(spin) * maximum(needed - torque, _HELD * needed)), most_drag)
+    inverse = 1 / (a + drag), 1 / (b + drag), 1 / (c + drag)
+    swing = by_axis(inverse, pivot)
+    left = add_scaled(by_axis(inverse, momentum), dot(swing, momentum) / (1 - dot(swing, pivot)), swing)
+    return scaled(-minimum(torque / length(left), most_drag), by_axis(dynamics.inverse_inertia, left))
+
+
+_braking = by_type({OnCorner: _on_corner, OnCurve: _on_curve})
 
 
 class Demand(NamedTuple):
@@ -77,7 +140,7 @@ def strike(
     # That first guess sets the resisting torque and the slip that remains. Then solve again: five
     # more passes move a prism's ends by under 0.0003.
     if dynamics.rolling_friction > 0:
-        braked = braking(
+        braked = _braking(
             contact, dynamics, _spun(dynamics, spin, arm, impulse), dot(up, impulse), arm, sticks
         )
         spin, moved = add(spin, braked), cross(braked, arm)

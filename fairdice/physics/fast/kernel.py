@@ -8,17 +8,14 @@ import numpy as np
 
 from fairdice.compiled import cached_njit
 from fairdice.physics.endings import MOVING, Stops
-from fairdice.physics.fast import hopping, rolling
 from fairdice.physics.fast.flight import LONGEST_STEP
-from fairdice.physics.fast.lanes import by_type
 from fairdice.physics.fast.model import HORIZON, STATE_ROWS, Dynamics, Polytope, Round
+from fairdice.physics.fast.steps import advance
 from fairdice.physics.fast.stopping import judge
 from fairdice.physics.starts import COLUMNS, ENDING
 from fairdice.shapes.hull import Floats
 
 _IDLE = -1
-
-_advance = by_type({Polytope: hopping.advance, Round: rolling.advance})
 
 
 def _compile_kernel(sources: str) -> Any:
@@ -58,7 +55,7 @@ def _compile_kernel(sources: str) -> Any:
                 trace[rounds, row] = state[row, 0]
             if not busy:
                 return steps
-            _advance(surface, dynamics, state, scratch, steps_a_round)
+            advance(surface, dynamics, state, scratch, steps_a_round)
             judge(stops, state)
             rounds, steps = rounds + 1, steps + busy * steps_a_round
 

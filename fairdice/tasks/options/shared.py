@@ -50,7 +50,9 @@ class Tossing(Running):
     """The conditions of simulated tosses."""
 
     table: Annotated[Table | PathLike | None, Flag("hard (default), felt or a .toml file.")] = None
-    throw: Annotated[Throw | PathLike | None, Flag("roll (default), drop, flip, or a .toml file.")] = None
+    throw: Annotated[
+        Throw | PathLike | None, Flag("roll (default), drop, flip, tower, cup or a .toml file.")
+    ] = None
     engine: Annotated[str, Flag("fast (default) or bullet.")] = "fast"
     seed: Annotated[int, Flag("The same seed gives the same counts. Default 0.")] = 0
     restitution: Annotated[float | None, _override("restitution")] = None

@@ -1,19 +1,23 @@
-"""A round die's steps.
+"""The steps of a toss. Each flies to the next touch, or as far as is safe, and strikes if it touches.
 
-It flies and hops as a polytope does. But while it rolls or slides on one smooth part, it takes *leaps*:
-hops that are aimed to last as long as the motion stays smooth. This is the RATTLE integrator (Andersen
-1983). The impulse between two leaps is half a step of contact force from each, so the die's true
-velocity is the one midway through it, and friction and resistance oppose that.
+Lasting contact is a run of tiny *hops*. A hop gives back what the last one took, so it loses no energy,
+and several contacts take turns with no solver between them.
+
+While a round die rolls or slides on one smooth part, it takes *leaps*: hops that are aimed to last as long
+as the motion stays smooth. This is the RATTLE integrator (Andersen 1983). The impulse between two leaps is
+half a step of contact force from each, so the die's true velocity is the one midway through it, and friction
+and resistance oppose that.
 """
 
-from fairdice.physics.body import BOUNCE_THRESHOLD
+from fairdice.physics.body import BOUNCE_THRESHOLD, CONTACT_TIME
 from fairdice.physics.fast.flight import NEVER, closes_at, fly, longest_step, path_ahead, spin_rate
-from fairdice.physics.fast.hopping import SHORTEST_STEP, count, save
-from fairdice.physics.fast.impact import SLIP_RETURNED, Demand, strike
+from fairdice.physics.fast.impact import SLIP_RETURNED, Demand, OnCurve, bounce, strike
+from fairdice.physics.fast.landing import first_corner, random_order
 from fairdice.physics.fast.lanes import (
     Lanes,
     Mask,
     absolute,
+    by_type,
     fma,
     like,
     load,
@@ -24,8 +28,7 @@ from fairdice.physics.fast.lanes import (
     store,
     where,
 )
-from fairdice.physics.fast.model import HORIZON, LEAP, Dynamics, Round
-from fairdice.physics.fast.resistance import OnCurve
+from fairdice.physics.fast.model import HORIZON, LEAP, Dynamics, Polytope, Round
 from fairdice.physics.fast.support import (
     Feature,
     can_roll,
@@ -44,11 +47,13 @@ from fairdice.physics.fast.vectors import (
     length,
     load_vector,
     scaled,
+    store_vector,
 )
-from fairdice.physics.fast.wall import meet_wall, step_for_wall, wall_ahead
-from fairdice.physics.starts import HEIGHT, SPIN, UP, VELOCITY
+from fairdice.physics.fast.wall import hop_by_wall, meet_wall, step_for_wall, wall_ahead
+from fairdice.physics.starts import BOUNCES, HEIGHT, SPIN, TIME, UP, VELOCITY
 from fairdice.shapes.hull import Floats
 
+_SHORTEST_STEP = 1e-3  # of the hop, so that the time limit is always reached
 _OVERSHOOT = 1.25  # the horizon, over the time for which a leap is aimed
 _NEAR_ENOUGH = 0.1  # of a leap's height: one that ends this close to the table has landed
 _SPIN_RETURNED = 0.9  # as SLIP_RETURNED
@@ -58,7 +63,51 @@ _MOST_CAUTION = 0.12
 
 
 @stage
-def advance(surface: Round, dynamics: Dynamics, state: Floats, scratch: Floats, steps: int) -> None:
+def _hop(surface: Polytope, dynamics: Dynamics, state: Floats, scratch: Floats, steps: int) -> None:
+    up, velocity, spin = load_vector(state, UP), load_vector(state, VELOCITY), load_vector(state, SPIN)
+    height, horizon, hop_height = load(state, HEIGHT), load(state, HORIZON), 0.5 * dynamics.hop**2
+    for _ in range(steps):
+        horizon = minimum(horizon, longest_step(dynamics, up, velocity, spin, height, dynamics.max_turn))
+        to_wall, point, hop = like(height, NEVER), up, like(height, dynamics.hop)
+        if dynamics.wall:
+            horizon = minimum(horizon, step_for_wall(dynamics, state, up, velocity, spin))
+            to_wall, point = wall_ahead(surface, dynamics, state, scratch, (up, velocity, spin), horizon)
+        path = path_ahead(dynamics, up, velocity, spin, height - surface.rounding, horizon, 1)
+        fraction, corner = first_corner(surface, path, random_order(up, spin, height, horizon), scratch)
+        time = maximum(minimum(to_wall, fraction) * horizon, _SHORTEST_STEP * dynamics.hop)
+        up, velocity, spin, height, turn = fly(dynamics, up, velocity, spin, height, time)
+        horizon, on_wall = fma(2, time, 3 * dynamics.hop), to_wall < fraction
+        if dynamics.wall:
+            contact = point, surface.rounding, on_wall
+            velocity, spin, ahead = meet_wall(dynamics, state, (up, velocity, spin), (turn, time), contact)
+            horizon, hop = where(on_wall, ahead, horizon), hop_by_wall(dynamics, state, velocity)
+        arm = add_scaled(corner, -surface.rounding, up)
+        gap, approach = height + dot(up, arm), -dot(up, add(velocity, cross(spin, arm)))
+        touching = (fraction < 1) & ~on_wall & (gap < fma(3 * CONTACT_TIME, maximum(approach, 0), hop_height))
+        height = height - where(touching, minimum(gap, 0), 0)
+        velocity, spin, ahead = bounce(dynamics, up, velocity, spin, arm, touching, hop)
+        horizon = where(touching, ahead, horizon)
+        _count(state, time, touching & (approach > BOUNCE_THRESHOLD))
+    _save(state, up, velocity, spin, height, horizon)
+
+
+@stage
+def _count(state: Floats, time: Lanes, bounces: Mask) -> None:
+    store(state, TIME, load(state, TIME) + time)
+    store(state, BOUNCES, load(state, BOUNCES) + where(bounces, 1, 0))
+
+
+@stage
+def _save(state: Floats, up: Vector, velocity: Vector, spin: Vector, height: Lanes, horizon: Lanes) -> None:
+    store_vector(state, UP, scaled(1 / length(up), up))
+    store_vector(state, VELOCITY, velocity)
+    store_vector(state, SPIN, spin)
+    store(state, HEIGHT, height)
+    store(state, HORIZON, horizon)
+
+
+@stage
+def _roll(surface: Round, dynamics: Dynamics, state: Floats, scratch: Floats, steps: int) -> None:
     up, velocity, spin = load_vector(state, UP), load_vector(state, VELOCITY), load_vector(state, SPIN)
     height, horizon, leap = load(state, HEIGHT), load(state, HORIZON), load(state, LEAP)
     feature = lowest_feature(surface, up)
@@ -73,7 +122,7 @@ def advance(surface: Round, dynamics: Dynamics, state: Floats, scratch: Floats, 
             to_wall, wall_point = wall_ahead(surface, dynamics, state, scratch, (up, velocity, spin), horizon)
         path = path_ahead(dynamics, up, velocity, spin, height - surface.rounding, horizon, 1)
         fraction = next_landing(surface, path, feature, point)
-        time = maximum(minimum(to_wall, fraction) * horizon, SHORTEST_STEP * dynamics.hop)
+        time = maximum(minimum(to_wall, fraction) * horizon, _SHORTEST_STEP * dynamics.hop)
         up, velocity, spin, height, turn = fly(dynamics, up, velocity, spin, height, time)
         horizon, on_wall = fma(where(leap > 0, 0.5, 2), time, 3 * dynamics.hop), to_wall < fraction
         if dynamics.wall:
@@ -88,14 +137,14 @@ def advance(surface: Round, dynamics: Dynamics, state: Floats, scratch: Floats, 
         has_landed = 2 * gap < fma(_NEAR_ENOUGH * leap, leap, dynamics.hop**2)
         touching = ((fraction < 1) | (leap > 0)) & ~on_wall & has_landed
         height = height - where(touching, minimum(gap, 0), 0)
-        count(state, time, touching & (dot(up, add(velocity, cross(spin, arm))) < -BOUNCE_THRESHOLD - leap))
+        _count(state, time, touching & (dot(up, add(velocity, cross(spin, arm))) < -BOUNCE_THRESHOLD - leap))
         velocity, spin, next_leap, ahead = _touch(
             surface, dynamics, up, velocity, spin, feature, arm, leap, touching
         )
         horizon = where(touching, ahead, horizon)
         # A die that has risen well above its leap is in true flight, and may bounce when it lands.
         leap = where(touching, next_leap, where(gap < leap * leap, leap, 0))
-    save(state, up, velocity, spin, height, horizon)
+    _save(state, up, velocity, spin, height, horizon)
     store(state, LEAP, leap)
 
 
@@ -170,3 +219,6 @@ def _smooth_motion(
     # End the leap before the rival can land, even if the die is tipped towards it as hard as gravity can.
     rival = dot(up, feature.to_rival), dot(up_rate, feature.to_rival), -length(feature.to_rival)
     return drift, minimum(closes_at(rival), duration)
+
+
+advance = by_type({Polytope: _hop, Round: _roll})
