@@ -212,7 +212,7 @@ def test_a_font(file, edits):
 @quick
 @given(EDITS)
 def test_a_sweeps_store_gives_no_record_that_was_not_stored(file, edits):
-    data = (TESTS / "runs/stored/version_1.chunks").read_bytes()
+    data = (TESTS / "release/21d2092/prism.csv.chunks").read_bytes()
     with Store(file("a.chunks", data)) as store:
         stored = list(store.records())
     with suppress(fd.InputError), Store(file("a.chunks", edited(data, edits))) as store:

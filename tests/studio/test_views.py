@@ -32,7 +32,7 @@ def changes(page, selector, action):
 
 def test_designing_a_die(page, cli, tmp_path):
     page.open("faces=2")
-    assert "token" not in page.driver.current_url
+    page.wait_for("return !location.search.includes('token')")
     page.press("Classic")
     page.find(".fitting .code", "isohedron")
     page.type("Labels", "Y,\nN, O")  # one a line
