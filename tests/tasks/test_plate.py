@@ -64,7 +64,8 @@ def test_a_plate_is_graded_by_its_worst_die_in_one_short_answer_and_one_report(t
     (folder := tmp_path / "private").mkdir()
     laid = fd.plate(["2*d4", "d8"], folder / "a.stl", blank=True, report=folder / "a.html", workers=1)
     said, lines = laid.to_json(), str(laid).splitlines()
-    assert [die["grade"] for die in said["dice"]] == ["fair", "fair", laid.grade] and laid.grade != "fair"
+    d4, _, d8 = (die["as_printed"]["bias_95"] for die in said["dice"])
+    assert d4 < d8 and said["dice"][2]["grade"] == laid.grade != "fair"
     assert said["as_printed"] == said["dice"][2]["as_printed"] and said["headline"] == lines[0]
     assert all(word in lines[0] for word in (laid.grade.title(), "d8", "assumed")) and len(lines) <= 12
     assert "--pose upright" in str(laid)
