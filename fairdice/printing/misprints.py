@@ -236,7 +236,18 @@ class Misprints:
                 start, end = blank.vertices[ends[crossed].T]
                 points = start + ((level - low[crossed]) / (high - low)[crossed])[:, None] * (end - start)
                 seams.append(points[farthest(points, sides)])
-        return list(np.swapaxes(seams, 0, 1))
+        return [np.vstack([own, self._islands(side)]) for side, own in enumerate(np.swapaxes(seams, 0, 1))]
+
+    def _islands(self, side: int) -> Floats:
+        """On a sloping face, a numeral leaves small loops in some layers, and each has a seam of its own.
+
+        We take it that a face gets one the more often, the more it slopes; so it was in a sliced d20.
+        """
+        die, random, points = self.pose.die, np.random.default_rng([self.seed, side]), [np.empty((0, 3))]
+        for flat in die.flats if die.lettering and not die.hull.arcs else ():
+            if random.random() < abs(flat.normal @ self.pose.down) < _LEVEL:
+                points.append(0.7 * flat.outline.mean(axis=0) + 0.3 * random.choice(flat.outline))
+        return np.vstack(points)
 
 
 def stretches(pose: Pose) -> Floats:

@@ -141,7 +141,8 @@ def with_scatter(
     hull of the `solid`'s points is tossed with each of these sets of points added, and with none.
     """
     probes, die, random = response.probes, response.probes.die, np.random.default_rng(plan.seed)
-    solid, tosses = solid[ConvexHull(solid).vertices], _TOSSES
+    solid = solid[ConvexHull(solid).vertices]
+    tosses = _TOSSES * int(np.clip(24 // len(die.faces), 1, 4))  # few faces: less scatter, and quicker tosses
     if die.hull.arcs or len(solid) > _ROUND_PLANES:
         rims = probes.directions.reshape(len(die.faces), -1, len(_AROUND), 3)[:, 0, ::3].reshape(-1, 3)
         kept = farthest(solid, np.vstack([rims, spiral_points(2 * _ROUND_PLANES)]))
