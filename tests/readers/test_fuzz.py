@@ -205,8 +205,8 @@ def small_font():
 @given(EDITS)
 def test_a_font(file, edits):
     with suppress(fd.InputError):
-        for shape, advance in fonts.Font(file("a.ttf", edited(small_font(), edits)), "0", 1).typeset("17é"):
-            assert np.isfinite([shape.area(), advance]).all()
+        for letter in fonts.Font(file("a.ttf", edited(small_font(), edits)), "0", False).typeset("17é"):
+            assert np.isfinite(np.concatenate([*letter.outline, letter[1:]])).all()
 
 
 @quick
