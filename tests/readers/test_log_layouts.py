@@ -367,6 +367,10 @@ READ = {
     "a last word": (table("result", D6) + "\nEnd of log\n", [D6]),
     "records, one a line": ("".join(json.dumps({"ok": True, "result": roll}) + "\n" for roll in D6), [D6]),
     "a summary beside": (table("Roll,Face,Count", D6, *zip(*TALLY, *[("", "")] * 114, strict=True)), [D6]),
+    "a formula with a word": (
+        table("formula,total", ["1d6+1", "1d6+2", "1d6+1 lucky"] * 40, both(int.__add__, D6, [1, 2, 1] * 40)),
+        [D6[::3] + D6[1::3], D6[2::3]],
+    ),
     "a margin": (table(",n,result", [""] * 120, range(120), D6), [D6]),
     "a formula with its dice": (
         table("formula,a,b,total", ["2d6"] * 120, D6, RED, both(int.__add__, D6, RED)),

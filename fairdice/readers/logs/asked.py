@@ -1,9 +1,7 @@
-"""What the user said about a log, and the refusal that asks for more."""
+"""What the user said about a log."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-from fairdice.errors import InputError
 
 NO_LOG = "this does not look like a log of rolls"
 USUAL_SIZES = (2, 4, 6, 8, 10, 12, 20, 100)
@@ -27,11 +25,3 @@ class Asked:
             return cls(labels, labels, column, by)
         top = max((int(label) for label in labels if label.isdecimal()), default=0)
         return cls(len(set(labels)), top, column, by)
-
-
-class Unclear(InputError):
-    """A log that a flag of `audit` would settle. Other commands put their own advice after `cause`."""
-
-    def __init__(self, cause: str, advice: str = "") -> None:
-        super().__init__(f"{cause} {advice}".rstrip())
-        self.cause, self.advice = cause, advice

@@ -4,21 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, islice
 
-from fairdice.readers.logs.asked import Asked, Unclear
-from fairdice.readers.logs.columns import (
-    COUNT_NAMES,
-    Column,
-    is_named,
-    whole,
-    without_prefix,
-)
-from fairdice.readers.logs.formulas import stated_roll, without_bonuses
+from fairdice.readers.logs.asked import Asked
+from fairdice.readers.logs.columns import COUNT_NAMES, Column, is_named, whole, without_prefix
+from fairdice.readers.logs.formulas import FORMULA, stated_roll, without_bonuses
 from fairdice.readers.logs.labels import Seen
 from fairdice.readers.logs.layout import Layout
 from fairdice.readers.logs.names import MAX_DICE
 from fairdice.readers.tabular.cells import Row, is_number, quoted, thousands_mark, whole_number
 from fairdice.readers.tabular.rows import MAX_LINES, MAX_ROWS, all_rows, tidy, tidy_rows
-from fairdice.readers.text import at_line, bad_line
+from fairdice.readers.text import at_line
 
 _OF_A_DIE = ("face", "side", "pips", "roll", "rolled", "result", "outcome", "die", "dice", "coin")
 _BATCH_CELLS = 5_000
@@ -91,18 +85,12 @@ class Collector:
                     lines.append(line)
                     cells += row
             text = ",".join(cells).lower()
-            has_gaps = width > 1 and any(
-                "" in cells[column.at :: width] for column in self._layout.columns[:1]
-            )
+            has_gaps = width > 1 and "" in cells[self._layout.columns[0].at :: width]
             if not self._table.rest or has_gaps or any(sign in text for sign in signs):
-                each = tidy_rows(
-                    (line, cells[at * width : (at + 1) * width]) for at, line in enumerate(lines)
-                )
-                kept = list(filter(self._is_data, each))
-                lines, cells = (
-                    [row.line for row in kept],
-                    [row.cell(at) for row in kept for at in range(width)],
-                )
+                each = ((line, cells[at * width : (at + 1) * width]) for at, line in enumerate(lines))
+                kept = list(filter(self._is_data, tidy_rows(each)))
+                lines = [row.line for row in kept]
+                cells = [row.cell(at) for row in kept for at in range(width)]
             if lines:
                 yield lines, cells
 
@@ -116,7 +104,7 @@ class Collector:
                 return []
             for extra in filter(is_number, row.cells[width:]):
                 problem = f"{quoted(extra)} is one number more than the other lines have. Correct the line."
-                raise bad_line(self._table.path, line, problem)
+                raise self._table.refusal(problem, line)
         return cells[:width] + [""] * (width - len(cells))
 
     def _add_columns(self, lines: list[int], cells: list[str]) -> None:
@@ -156,16 +144,15 @@ class Collector:
             words[-1] = f"d{whole(words[-1]) or words[-1]}"
         elif self._pools and layout.columns and (roll := stated_roll(words[-1])) and not layout.face:
             plain, bonuses = without_bonuses(roll)
-            words[-1] = plain if bonuses or words[-1][0].isdecimal() else words[-1]
+            words[-1] = FORMULA.sub(plain, words[-1])  # "1d20+5 advantage" stays apart from "1d20+2"
         if layout.formula and not stated_roll(words[-1]):
-            raise bad_line(
-                self._table.path, line, f"{quoted(words[-1])} is no formula. Correct or remove it."
-            )
+            raise self._table.refusal(f"{quoted(words[-1])} is no formula. Correct or remove it.", line)
         key = " ".join(words).casefold(), column.at if column and not layout.is_pooled else 0
         if key not in self._dice:
             if len(self._dice) == MAX_DICE:
-                cause = f"{self._table.path}, line {line}: this passes the limit of {MAX_DICE} dice."
-                raise Unclear(cause, "Choose the rolls with --column.")
+                raise self._table.refusal(
+                    f"this passes the limit of {MAX_DICE} dice. Choose with --column.", line
+                )
             self._dice[key] = self._new_die(words, column)
         return self._dice[key], sum(bonuses)
 
@@ -179,11 +166,8 @@ class Collector:
         face = layout.face
         is_headed = is_named((face.prefix or face.name) if face else own, _OF_A_DIE)
         is_headed |= face is not None and face.is_text and is_named(own, COUNT_NAMES)
-        header = (
-            (face if face and face.name else column).title
-            if column and own and not (is_headed or self._is_chosen)
-            else ""
-        )
+        heading = face if face and face.name else column
+        header = heading.title if heading and own and not (is_headed or self._is_chosen) else ""
         return Seen(self._table.path, face is not None, name, roll, header, is_headed)
 
     def _is_data(self, row: Row) -> bool:
@@ -192,18 +176,16 @@ class Collector:
                 problem = (
                     f"{quoted(row.cells[0])} may start another table. Give each its own file, or remove it."
                 )
-                raise bad_line(self._table.path, row.line, problem)
+                raise self._table.refusal(problem, row.line)
             return True
         self.passed.append(row)
         if len(self.passed) > MAX_ROWS:
-            raise bad_line(self._table.path, row.line, f"over {MAX_ROWS:,} lines are totals. Remove them.")
+            raise self._table.refusal(f"over {MAX_ROWS:,} lines are totals. Remove them.", row.line)
         return False
 
     def _check_size(self, rolls: int, line: int) -> None:
         if rolls > MAX_LINES:
-            raise bad_line(
-                self._table.path, line, f"the log passes the limit of {MAX_LINES:,} rolls. Give counts."
-            )
+            raise self._table.refusal(f"the log passes the limit of {MAX_LINES:,} rolls. Give counts.", line)
 
 
 def _or_above(above: str, name: str) -> str:

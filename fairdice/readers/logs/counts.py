@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from fairdice.readers.logs.asked import USUAL_SIZES, Asked, Unclear
+from fairdice.readers.logs.asked import USUAL_SIZES, Asked
 from fairdice.readers.logs.columns import (
     COUNT_NAMES,
     FACE_NAMES,
@@ -26,7 +26,6 @@ from fairdice.readers.logs.labels import canonical
 from fairdice.readers.logs.names import MAX_DICE, may_name
 from fairdice.readers.logs.table import Table
 from fairdice.readers.tabular.cells import Row, is_number, is_total
-from fairdice.readers.text import bad_line
 
 _SHARE_NAMES = ("percent", "percentage", "pct", "share", "proportion", "probability", "expected")
 
@@ -64,7 +63,7 @@ def find_counts(
         keys = others = [column for column in filled if not column.is_moment] * bool(named)
         grouping, groups = names, _rows_by_die(len(table.body), names)
     if named and not keys:
-        raise bad_line(table.path, table.line, "there are counts but no faces. Add a column `face`.")
+        raise table.refusal("there are counts but no faces. Add a column `face`.")
     if not keys or (table.rest and not named):
         return None
     key = min(keys, key=lambda c: (not is_named(c.name, FACE_NAMES), not _is_run(c, groups[0])))
@@ -74,10 +73,10 @@ def find_counts(
     if not counts and (shares or is_named(key.name, ROLL_NAMES)) and (key.is_text or is_run):
         for column in (column for column in beside if not column.is_text):
             problem = f"{column.sample} holds shares, which do not say how many rolls were made."
-            raise bad_line(table.path, table.line, f"{problem} Give counts, under `face,count`.")
+            raise table.refusal(f"{problem} Give counts, under `face,count`.")
     for again in (c for c in beside if c.name and c.name == key.name and c.cells != key.cells):
         problem = f"the table seems to go on in column {again.at + 1}. Put its parts one below the other."
-        raise bad_line(table.path, table.line, problem)
+        raise table.refusal(problem)
     # Where each row has a name of its own, it is a list of things.
     is_likely = (is_run or key.is_text or (key is others[0] and len(counts) < 3)) and (
         is_named(key.name, FACE_NAMES)
@@ -168,11 +167,12 @@ def _are_counts(
     if table.has_dashes and 3 * low > top:
         table.notes.append(f"It may also be {rows} numbered rolls. If so, head the columns `number,result`.")
         return True
-    cause = (
-        f"{table.path}, line {table.line}: {counts[0].sample} may be the counts of {rows} faces, or {rows} "
-        "numbered rolls. Head the columns `face,count` or `number,result`."
+    raise table.refusal(
+        f"{counts[0].sample} may be the counts of {rows} faces, or {rows} numbered rolls. "
+        "Head the columns `face,count` or `number,result`."
+        + f" For counts, --faces {rows} does too."
+        * (top > rows and not asked.faces)
     )
-    raise Unclear(cause, f"For counts, --faces {rows} does too." if top > rows and not asked.faces else "")
 
 
 def turned_upright(table: Table) -> Table | None:

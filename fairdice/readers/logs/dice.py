@@ -13,7 +13,8 @@ import numpy as np
 from numpy.polynomial import Polynomial
 from scipy.special import chdtrc
 
-from fairdice.readers.logs.asked import NO_LOG, USUAL_SIZES, Unclear
+from fairdice.errors import InputError
+from fairdice.readers.logs.asked import NO_LOG, USUAL_SIZES
 from fairdice.readers.logs.formulas import likely_formula
 from fairdice.readers.logs.labels import COIN, FATE, MAX_LABELS, Seen
 from fairdice.readers.tabular.cells import number, quoted
@@ -21,9 +22,14 @@ from fairdice.shapes.labels import rising
 
 _WHOLE = re.compile(r"-?\d{1,15}", re.ASCII)
 _NO_NAME = re.compile(r'[{}\[\]=:"]|^\W+ \d|\d \d|( \S+){3}')
+_LIST_THEM = "If these are a die's faces, list them all with --labels."
 _D66 = [f"{tens}{ones}" for tens in "123456" for ones in "123456"]
 _UNLUCKY = 0.01  # a run of rolls that is less likely than this is not put down to luck
 _UNLIKE_A_DIE = 0.25  # typical bias of its middling faces. Wolf's worn dice of 1882 have under 0.1.
+
+
+class NoDieError(InputError):
+    """The results may be sound, but are not like one die's."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +54,7 @@ def which_die(seen: Seen, faces: int | None, is_given: bool) -> Found:
         return _as_marked(seen, faces)
     if faces is None:
         for word in (result for result in counts if not _WHOLE.fullmatch(result)):
-            advice = "If it is a face, list them all with --labels."
-            raise seen.refusal(word, "is no whole number, as the rest are. Correct it.", advice)
+            raise seen.refusal(word, f"is no whole number, as the rest are. Correct it. {_LIST_THEM}")
         return _judged(seen, numbers)
     if len(counts) == faces and min(counts.values()) > 2 and not all(0 <= n <= faces for n in numbers):
         return _as_marked(seen, faces)
@@ -130,31 +135,26 @@ def _as_marked(seen: Seen, faces: int | None) -> Found:
     kinds = {bool(_WHOLE.fullmatch(label)) for label in labels}
     is_prose = any(_NO_NAME.search(label) or (number(label) or 0) % 1 for label in labels)
     is_jumble = not seen.listed and (len(kinds) > 1 or 3 * len(labels) > max(sum(seen.counts), 9))
-    advice = "If these are a die's faces, list them all with --labels."
     if is_prose or (is_jumble and len(labels) > (faces or 0)):
-        raise _no_die(seen, "Give one roll a line, or chat that shows its dice, as in 1d20 (14) + 5.", advice)
+        raise _no_die(seen, f"Give one roll a line, or chat that shows its dice: 1d20 (14) + 5. {_LIST_THEM}")
     if faces is not None:
         if len(labels) > faces:
             rarest = min(zip(seen.counts, seen.results, strict=True))[1]
-            raise seen.refusal(
-                rarest, f"makes more than {faces} different results.", "Correct it or --faces."
-            )
+            raise seen.refusal(rarest, f"makes more than {faces} different results. Correct it or --faces.")
         return labels + [f"(unseen {n + 1})" for n in range(faces - len(labels))], None
     is_claimed = seen.is_headed or not (seen.header or (seen.listed and len(labels) > 3))
     is_uneven = (seen.listed or True in kinds) and unevenness(seen.counts)[0] > _UNLIKE_A_DIE
     if len(labels) < 2 or (is_uneven and not is_claimed):
-        raise _no_die(seen, "", advice)
+        raise _no_die(seen, _LIST_THEM)
     return labels, _equal_odds(labels)
 
 
-def _judged(seen: Seen, numbers: Mapping[int, int]) -> Found:
+def _judged(seen: Seen, numbers: dict[int, int]) -> Found:
     """A die with the faces 1 to N, going by its rolls alone."""
     rolls, top = sum(numbers.values()), max(numbers)
     if 0 in numbers and (top in (9, 10) or 90 < top <= 100) and (len(numbers) > 5 or rolls < 12):
         top = 10 if top <= 10 else 100
-        numbers = {face: count for face, count in numbers.items() if face} | {
-            top: numbers.get(top, 0) + numbers[0]
-        }
+        numbers[top] = numbers.get(top, 0) + numbers.pop(0)
     elif not seen.listed and min(numbers) <= 1:
         _refuse_strays(seen, numbers)
     low = min((face for face in numbers if face > 0), default=0)
@@ -179,12 +179,10 @@ def _judged(seen: Seen, numbers: Mapping[int, int]) -> Found:
     else:
         seen.notes.append(f"The die was taken to be a d{size}.")
         return _up_to(size), _doubt(seen, counts, usual)
-    hint = " If they are counts, give each with its face, under `face,count`." * (
-        not seen.listed and rolls <= 20
-    )
-    totals = f"If they are totals, give their formula, as in --expect {likely_formula(numbers)}."
-    faces = "their number with --faces" if low > 0 and size <= MAX_LABELS else "them with --labels"
-    raise _no_die(seen, why + hint, f"{totals} If they are one die's faces, give {faces}.")
+    if rolls <= 20 and not seen.listed:
+        why += " If they are counts, give each with its face, under `face,count`."
+    why += f" If they are totals, give their formula, as in --expect {likely_formula(numbers)}."
+    raise _no_die(seen, f"{why} If they are one die's, give {'--faces' if low > 0 else '--labels'}.")
 
 
 def _doubt(seen: Seen, counts: Sequence[int], usual: int) -> Doubt | None:
@@ -215,13 +213,12 @@ def _refuse_strays(seen: Seen, numbers: Mapping[int, int]) -> None:
         is_cliff = 3 * numbers[next_high] * len(numbers) > rolls or high > 2 * next_high
         if next_high > 0 and above <= 5 and is_cliff and rolls * (top - next_high) / top > 7 + 3 * above:
             problem = f"stands apart from the rest, which reach {next_high}. Correct it."
-            raise seen.refusal(str(high), problem, "If it is right, give --faces, or for totals --expect.")
+            raise seen.refusal(str(high), f"{problem} If it is right, give --faces, or for totals --expect.")
 
 
-def _no_die(seen: Seen, why: str, advice: str) -> Unclear:
-    shown = [
-        f"{r[:20]}: {n:,}" if seen.listed else r[:20] for r, n in zip(seen.results, seen.counts, strict=True)
-    ]
+def _no_die(seen: Seen, why: str) -> NoDieError:
+    first = zip(seen.results[:5], seen.counts, strict=False)
+    shown = ", ".join(f"{result[:20]}: {count:,}" if seen.listed else result[:20] for result, count in first)
     where = seen.header or (quoted(seen.name) if seen.name else "it")
-    found = f"{where} holds {', '.join(shown[:5])}{', ...' * (len(shown) > 5)}"
-    return Unclear(f"{seen.path}: {NO_LOG} of one die: {found.removesuffix('.')}. {why}".rstrip(), advice)
+    more = " and more" * (len(seen.results) > 5)
+    return NoDieError(f"{seen.path}: {NO_LOG} of one die: {where} holds {shown}{more}. {why}")

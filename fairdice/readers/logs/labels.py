@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from fairdice.errors import InputError
 from fairdice.files import PathLike
-from fairdice.readers.logs.asked import NO_LOG, Unclear
+from fairdice.readers.logs.asked import NO_LOG
 from fairdice.readers.tabular.cells import is_missing, number, quoted
-from fairdice.readers.text import at_line
+from fairdice.readers.text import at_line, bad_line
 from fairdice.shapes.labels import rising
 
 MAX_LABELS = 10_000
@@ -83,9 +83,8 @@ class Seen:
             raise InputError(f"this face is also on line {self.lines[code]}. Give each face one row.")
         self.counts[code] = count
 
-    def refusal(self, result: str, problem: str, advice: str) -> Unclear:
-        line = self.lines[self.codes[result]]
-        return Unclear(f"{self.path}, line {line}: the roll {quoted(result)} {problem}", advice)
+    def refusal(self, result: str, problem: str) -> InputError:
+        return bad_line(self.path, self.lines[self.codes[result]], f"the roll {quoted(result)} {problem}")
 
 
 def match_labels(seen: Seen, given: Sequence[str], advice: str = "") -> tuple[dict[str, int], list[int]]:
@@ -107,7 +106,7 @@ def match_labels(seen: Seen, given: Sequence[str], advice: str = "") -> tuple[di
         ordered = sorted(labels, key=rising)
         shown = ", ".join(ordered if len(ordered) <= 8 else [*ordered[:3], "...", ordered[-1]])
         raise seen.refusal(
-            result, f"is not one of the die's labels ({shown}). Correct it or the die.", advice
+            result, f"is not one of the die's labels ({shown}). Correct it or the die.{advice}"
         )
     counts = dict.fromkeys(labels, 0)
     for result, count in zip(seen.results, seen.counts, strict=True):

@@ -12,7 +12,7 @@ from itertools import combinations
 from typing import Any
 
 from fairdice.errors import InputError, unknown_name
-from fairdice.readers.logs.asked import NO_LOG, Asked, Unclear
+from fairdice.readers.logs.asked import NO_LOG, Asked
 from fairdice.readers.logs.columns import ROLL_NAMES, Column, is_named, whole
 from fairdice.readers.logs.counts import find_counts, turned_upright
 from fairdice.readers.logs.formulas import faces_of, formula_odds, stated_roll
@@ -20,7 +20,6 @@ from fairdice.readers.logs.labels import COIN
 from fairdice.readers.logs.names import describes, formula_column, headed_die, may_name
 from fairdice.readers.logs.table import MAX_COLUMNS, Table
 from fairdice.readers.tabular.cells import column_name, is_number
-from fairdice.readers.text import bad_line
 
 _TOTAL_NAMES = ("total", "sum")
 _NO_DICE = {"mod", "modifier", "bonus", "dc", *_TOTAL_NAMES}  # a bonus of 1 to 4 looks just like a d4
@@ -89,7 +88,7 @@ def _layout(table: Table, asked: Asked, only_counts: bool = False) -> Layout | N
         guessed = [] if names or chosen else _likely_names(table, columns, rolls)
         layout = Layout(table, rolls, names or guessed, is_pooled=_are_sorted_hands(table, rolls))
     if layout.columns and table.width > MAX_COLUMNS:
-        raise bad_line(table.path, table.line, f"this passes the limit of {MAX_COLUMNS} columns. Give fewer.")
+        raise table.refusal(f"this passes the limit of {MAX_COLUMNS} columns. Give fewer.")
     used = {column.at for column in (*layout.columns, *layout.names, layout.face) if column}
     unused = [c for c in every if c.at not in used and (layout.columns or c.at < layout.skip)]
     return replace(layout, formula=formula, unused=unused, wanted=None if chosen else asked.column)
@@ -255,16 +254,14 @@ def _likely_names(table: Table, columns: Sequence[Column], rolls: Sequence[Colum
     found = [column for column in found if column.distinct > 1 or (table.rest and len(found) == 1)]
     if len(found) > 1 or (found and found[0].distinct > _MAX_GUESSED_DICE):
         seen = " or ".join(column.sample for column in found[:2])
-        raise Unclear(
-            f"{table.path}, line {table.line}: {seen} may name the die, or may not.",
-            f"If it does, give --by {found[0].at + 1}; if all is one die, --column {rolls[0].at + 1}.",
+        raise table.refusal(
+            f"{seen} may name the die. If it does, give --by {found[0].at + 1}. "
+            f"If all is one die, give --column {rolls[0].at + 1}."
         )
     return found
 
 
-def _which_column(table: Table, problem: str, columns: Sequence[Column]) -> Unclear:
+def _which_column(table: Table, problem: str, columns: Sequence[Column]) -> InputError:
     seen = " and ".join(column.sample for column in columns[:3])
-    return Unclear(
-        f"{table.path}, line {table.line}: {problem} {seen}.",
-        "If one column holds the rolls, name it with --column. Counts need a row for each face.",
-    )
+    advice = "If one column holds the rolls, name it with --column. Counts need a row for each face."
+    return table.refusal(f"{problem} {seen}. {advice}")

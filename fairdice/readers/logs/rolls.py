@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairdice.errors import InputError, unknown_name
-from fairdice.readers.logs.asked import Asked, Labels, Unclear
+from fairdice.readers.logs.asked import Asked, Labels
 from fairdice.readers.logs.collect import Collector
-from fairdice.readers.logs.dice import Doubt, which_die
+from fairdice.readers.logs.dice import Doubt, NoDieError, which_die
 from fairdice.readers.logs.formulas import DICE, faces_of, formula_odds, stated_roll
 from fairdice.readers.logs.labels import GAP, Seen, match_labels
 from fairdice.readers.logs.layout import Layout, find_layout
 from fairdice.readers.logs.source import Rolls as Rolls
 from fairdice.readers.logs.source import open_log
 from fairdice.readers.tabular.cells import column_name, passed_over, quoted
-from fairdice.readers.text import at_line, bad_line
+from fairdice.readers.text import at_line
 from fairdice.shapes.die import Die
 from fairdice.shapes.labels import rising
 
@@ -45,25 +45,29 @@ class Log:
         named = faces_of(die.roll)
         size = labels if isinstance(labels, int | None) else len(labels)
         if len(self.dice) > 1 and named and size not in (None, named):
-            cause = f"{die.path} holds several dice, and {quoted(die.name)} does not have {size} faces."
-            raise Unclear(cause, f"Choose one die by its name, as with --column {quoted(self.dice[0].name)}.")
+            raise InputError(
+                f"{die.path} holds several dice, and {quoted(die.name)} does not have {size} faces. "
+                "Choose one by its name with --column."
+            )
         try:
-            is_keyed = len(set(self.labels)) == (size or len(self.labels)) > 1
-            if not isinstance(labels, int | None) and set(labels) != set(self.labels):
-                return _matched(die, labels)
-            if is_keyed:
-                log = _matched(die, [str(at + 1) for at in range(len(self.labels))])
-                return replace(log, counts=dict(zip(self.labels, log.counts.values(), strict=True)))
-            if die.roll and not named and labels is None:
-                with at_line(die.path, die.lines[0]):
-                    totals = list(formula_odds(die.roll))
-                advice = f"The log calls it {die.roll}. If it is not, give --faces or --expect."
-                return replace(_matched(die, totals, advice), roll=die.roll)
-            found, doubt = which_die(die, size or named, labels is not None)
-            return replace(_matched(die, found, "For other faces, give --faces or --labels."), doubt=doubt)
-        except Unclear as error:
+            return self._rolls_of(die, labels, size, named)
+        except InputError as error:
             alone = "To judge one die alone, name it with --column." * (len(self.dice) > 1)
-            raise Unclear(error.cause, " ".join(filter(None, (error.advice, self.advice, alone)))) from error
+            raise type(error)(" ".join(filter(None, (error.flagged, self.advice, alone)))) from error
+
+    def _rolls_of(self, die: Seen, labels: Labels, size: int | None, named: int | None) -> RollLog:
+        if not isinstance(labels, int | None) and set(labels) != set(self.labels):
+            return _matched(die, labels)
+        if len(set(self.labels)) == (size or len(self.labels)) > 1:
+            log = _matched(die, [str(at + 1) for at in range(len(self.labels))])
+            return replace(log, counts=dict(zip(self.labels, log.counts.values(), strict=True)))
+        if die.roll and not named and labels is None:
+            with at_line(die.path, die.lines[0]):
+                totals = list(formula_odds(die.roll))
+            advice = f" The log calls it {die.roll}. If it is not, give --faces or --expect."
+            return replace(_matched(die, totals, advice), roll=die.roll)
+        found, doubt = which_die(die, size or named, labels is not None)
+        return replace(_matched(die, found, " For other faces, give --faces or --labels."), doubt=doubt)
 
 
 def read_log(source: Rolls, asked: Asked) -> Log:
@@ -72,7 +76,7 @@ def read_log(source: Rolls, asked: Asked) -> Log:
         raise InputError(f"This log is read as {table.form}, so --by has no column to name. Leave it out.")
     layout = find_layout(table, asked)
     table, collector = layout.table, Collector(layout, asked)
-    dice, notes = _wanted(collector.read(), layout.wanted), []
+    dice, notes = _wanted(collector.read(), layout), []
     for die in dice:
         if not die.listed:
             gaps, *die.counts = np.bincount(np.frombuffer(die.order, np.int16) - GAP, minlength=1).tolist()
@@ -81,7 +85,7 @@ def read_log(source: Rolls, asked: Asked) -> Log:
         if not sum(die.counts):
             notes.append(f"{quoted(die.name)} has no rolls.")
     if not (dice := [die for die in dice if sum(die.counts)]):
-        raise bad_line(table.path, table.line, "there are no rolls. Add some.")
+        raise table.refusal("there are no rolls. Add some.")
     _settle_names(dice, layout)
     rolls = sum(sum(die.counts) for die in dice)
     whose = f" of {len(dice)} dice" if len(dice) > 1 else f" of {quoted(dice[0].name)}" * bool(dice[0].name)
@@ -105,21 +109,14 @@ def read_roll_log(
 
     With `sums`, its faces are the numbers that it shows, whether they are one die's or totals.
     """
-    try:
-        log = read_log(source, replace(Asked.about(labels, column), has_totals=sums))
-        if len(log.dice) > 1:
-            names = ", ".join(quoted(die.name) for die in log.dice[:8])
-            cause = f"The log holds {len(log.dice)} dice ({names}), but one is needed."
-            raise Unclear(cause, "Name it with --column.")
-        found = _as_they_come(log) if sums else log.rolls_of(log.dice[0], labels)
-    except Unclear as error:
-        if sums:
-            advice = "`fairdice audit LOG --out die.json` has flags to settle it, and saves the counts."
-        elif "--column" in error.advice:
-            advice = "Name the column of rolls, or the die, with --column."
-        else:
-            advice = ""
-        raise InputError(f"{error.cause} {advice}".rstrip()) from error
+    log = read_log(source, replace(Asked.about(labels, column), has_totals=sums))
+    if len(log.dice) > 1:
+        names = ", ".join(quoted(die.name) for die in log.dice[:8])
+        raise InputError(
+            f"The log holds {len(log.dice)} dice ({names}), but one is needed. Name it with --column."
+            + " `fairdice audit LOG --column NAME --out die.json` saves one, to roll." * sums
+        )
+    found = _as_they_come(log) if sums else log.rolls_of(log.dice[0], labels)
     return replace(found, notes=(log.read_as, *log.notes, *found.notes))
 
 
@@ -139,8 +136,8 @@ def _as_they_come(log: Log) -> RollLog:
     [die] = log.dice
     try:
         found = log.rolls_of(die)
-    except Unclear as error:
-        if ", line " in error.cause or die.header:
+    except NoDieError:
+        if die.header:
             raise
         found = _matched(die, sorted(die.results, key=rising))
     counts = {label: count for label, count in found.counts.items() if count}
@@ -148,12 +145,13 @@ def _as_they_come(log: Log) -> RollLog:
     return RollLog(counts, None, (*notes, f"Its faces are taken to be the {len(counts)} that it showed."))
 
 
-def _wanted(dice: list[Seen], name: str | None) -> list[Seen]:
-    if name is None:
+def _wanted(dice: list[Seen], layout: Layout) -> list[Seen]:
+    if layout.wanted is None:
         return dice
-    if found := [die for die in dice if column_name(die.name) == column_name(name)]:
+    if found := [die for die in dice if column_name(die.name) == column_name(layout.wanted)]:
         return found
-    raise unknown_name("column or die", name, [die.name for die in dice[:20] if die.name] or ["1"])
+    columns = [column.name or str(column.at + 1) for column in (*layout.columns, *layout.unused)]
+    raise unknown_name("column or die", layout.wanted, [die.name for die in dice[:20] if die.name] or columns)
 
 
 def _settle_names(dice: Sequence[Seen], layout: Layout) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, pairwise
 
+from fairdice.errors import InputError
 from fairdice.files import PathLike
 from fairdice.readers.logs.columns import COUNT_NAMES, ROLL_NAMES, Column, is_named, whole, without_prefix
 from fairdice.readers.tabular.cells import Row, is_missing, is_number, is_total
@@ -34,14 +35,8 @@ class Table:
 
     def __post_init__(self) -> None:
         if not self.head or not self.body:
-            line = max(row.line for row in (*self.titles, *self.head, self.header) if row)
-            raise bad_line(
-                self.path, max(line, 1), "there are no rolls below this line. Add one roll a line."
-            )
-
-    @property
-    def line(self) -> int:
-        return (self.header or self.head[0]).line
+            last = max(row.line for row in (*self.titles, *self.head, self.header) if row)
+            raise self.refusal("there are no rolls below this line. Add one roll a line.", max(last, 1))
 
     @cached_property
     def body(self) -> list[Row]:
@@ -58,6 +53,9 @@ class Table:
             Column(at, self.header.cell(at) if self.header else "", [row.cell(at) for row in self.body])
             for at in range(min(width, MAX_COLUMNS))
         ]
+
+    def refusal(self, problem: str, line: int | None = None) -> InputError:
+        return bad_line(self.path, line or (self.header or self.head[0]).line, problem)
 
     def rows(self) -> Iterator[RawRow]:
         return chain(((row.line, list(row.cells)) for row in self.head), self.rest or ())
