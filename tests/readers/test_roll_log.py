@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fairdice.errors import InputError
+from fairdice.readers.logs import collect, source
 from fairdice.readers.logs.rolls import read_roll_log
 
 ROLLS = np.random.default_rng(0).integers(1, 7, 400).tolist()
@@ -90,6 +91,14 @@ def test_a_long_log_is_read_to_its_end_as_its_start_is(read):
         read(text + "401,66\n")
 
 
+def test_too_many_rolls_are_refused_before_they_are_read(read, monkeypatch):
+    for module in (collect, source):
+        monkeypatch.setattr(module, "MAX_LINES", 300)
+    monkeypatch.setattr(collect, "_MOST_IN_TITLES", 0)
+    with pytest.raises(InputError, match="line 1: the log passes the limit of 300 rolls"):
+        read(IN_ORDER["grid"])
+
+
 def test_faces_that_never_came_up_count(read):
     assert read("1\n2\n4\n", 5).counts == {"1": 1, "2": 1, "3": 0, "4": 1, "5": 0}
     assert read("face,count\n1,5\n3,9\n", 3).counts == {"1": 5, "2": 0, "3": 9}
@@ -156,8 +165,8 @@ def test_refusals_name_the_line(read, text, labels, message):
 def test_any_log_is_counted_exactly(tmp_path_factory, rolls, form):
     path = tmp_path_factory.getbasetemp() / "any.txt"
     path.write_text(lines(form, rolls))
-    for source in (path, rolls, np.array(rolls), Counter(rolls)):
-        assert +Counter(read_roll_log(source, 20).counts) == Counter(map(str, rolls))
+    for given in (path, rolls, np.array(rolls), Counter(rolls)):
+        assert +Counter(read_roll_log(given, 20).counts) == Counter(map(str, rolls))
 
 
 PIECES = ["face", "count", "roll", "die", "total", "0", "00", "1", "2", "6", "-1", "1e99", "1.000", "x", "²"]

@@ -15,6 +15,7 @@ from fairdice.readers.tabular.rows import MAX_LINES, MAX_ROWS, all_rows, tidy, t
 from fairdice.readers.text import at_line
 
 _OF_A_DIE = ("face", "side", "pips", "roll", "rolled", "result", "outcome", "die", "dice", "coin")
+_MOST_IN_TITLES = 100_000  # numbers, with those in comments and totals
 _BATCH_CELLS = 5_000
 # A batch without these holds no total and no rule, and needs no look at each row.
 _SIGNS_OF_CLUTTER = ("tot", "sum", "mean", "aver", "gesamt", "σ", "∑", "---", "===")
@@ -35,6 +36,8 @@ class Collector:
         self._pools = formulas > 0 and not asked.has_totals and (formulas > 1 or asked.faces is not None)
 
     def read(self) -> list[Seen]:
+        if not (self._layout.unused or self._layout.names):  # every number is a roll
+            self._check_size(self._table.numbers - _MOST_IN_TITLES, None)
         if self._layout.face:
             self._add_counts(self._layout.face)
         elif self._layout.columns:
@@ -62,7 +65,8 @@ class Collector:
     def _add_lists(self) -> None:
         die, skip, rolls = None, self._layout.skip, 0
         for line, cells in self._table.rows():
-            self._check_size(rolls := rolls + len(cells), line)
+            if (rolls := rolls + len(cells)) > MAX_LINES:
+                self._check_size(rolls, line)
             if die and not skip and die.add_known(cells):
                 continue
             if (row := tidy(line, cells)) and self._is_data(row):
@@ -183,7 +187,7 @@ class Collector:
             raise self._table.refusal(f"over {MAX_ROWS:,} lines are totals. Remove them.", row.line)
         return False
 
-    def _check_size(self, rolls: int, line: int) -> None:
+    def _check_size(self, rolls: int, line: int | None) -> None:
         if rolls > MAX_LINES:
             raise self._table.refusal(f"the log passes the limit of {MAX_LINES:,} rolls. Give counts.", line)
 

@@ -18,7 +18,7 @@ from fairdice.readers.logs.columns import COUNT_NAMES, ROLL_NAMES, is_named
 from fairdice.readers.logs.lines import HEAD_CHARACTERS, log_rows
 from fairdice.readers.logs.table import Table, open_table
 from fairdice.readers.tabular.cells import quoted
-from fairdice.readers.tabular.rows import RawRow, text_or_sheet, tidy_rows, without_comments
+from fairdice.readers.tabular.rows import MAX_LINES, RawRow, text_or_sheet, tidy_rows, without_comments
 from fairdice.readers.text import MAX_BYTES, NotTextError, read_bytes
 
 Rolls = PathLike | IO[str] | IO[bytes] | Iterable[object] | Mapping[Any, object]
@@ -27,6 +27,7 @@ _MAX_LITERAL = 1_000_000  # characters of printed Python or JSON
 _DASHED = re.compile(r"(?m)^\d+ ?([-–—=→]|[-=]>) ?\d+ *$")
 # Closing words with no number in them, below a line that ends in one.
 _FOOTER = re.compile(r"\d\W*\n(([^\W\d]{2,}:? [^\d\n]*(int64)?\s*){1,3})\Z")
+_DIGITS_AND_GAPS = bytes.maketrans(b"123456789,;\t|\r\n", b"0" * 9 + b" " * 6)
 _KEY = re.compile(r"(?m)^# (\d+) is (.+)$")
 
 
@@ -53,6 +54,7 @@ def _open_file(data: bytes, path: PathLike) -> Table:
         raise InputError(
             f"{path}: {NO_LOG}, as it is not text. Give a text file, a CSV or an .xlsx."
         ) from error
+    numbers = data.translate(_DIGITS_AND_GAPS).count(b"0 ") if len(data) > 2 * MAX_LINES else 0
     del data  # a long log is not held twice
     if not isinstance(content, str):
         return open_table(((row.line, list(row.cells)) for row in tidy_rows(content)), path)
@@ -70,7 +72,7 @@ def _open_file(data: bytes, path: PathLike) -> Table:
     key = dict(_KEY.findall(head))
     labels = tuple(map(unquote, key.values())) if list(key) == [str(at + 1) for at in range(len(key))] else ()
     table = open_table(log_rows(content, path), path)
-    return replace(table, has_dashes=bool(_DASHED.search(head)), labels=labels, notes=notes)
+    return replace(table, has_dashes=bool(_DASHED.search(head)), labels=labels, numbers=numbers, notes=notes)
 
 
 def _literal(text: str) -> Any:

@@ -31,6 +31,7 @@ class Table:
     has_names: bool = False  # the first column names each row's die
     has_dashes: bool = False  # the rows were typed as `1 - 17`
     labels: Sequence[str] = ()  # what 1, 2, 3… stand for, by comments such as `# 1 is heads`
+    numbers: int = 0  # in the whole text, if it is long enough to pass the limit of rolls
     notes: list[str] = field(default_factory=list)  # complete once the rows are read
 
     def __post_init__(self) -> None:
