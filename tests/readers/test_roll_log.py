@@ -165,8 +165,8 @@ def test_refusals_name_the_line(read, text, labels, message):
 def test_any_log_is_counted_exactly(tmp_path_factory, rolls, form):
     path = tmp_path_factory.getbasetemp() / "any.txt"
     path.write_text(lines(form, rolls))
-    for given in (path, rolls, np.array(rolls), Counter(rolls)):
-        assert +Counter(read_roll_log(given, 20).counts) == Counter(map(str, rolls))
+    for log in (path, rolls, np.array(rolls), Counter(rolls)):
+        assert +Counter(read_roll_log(log, 20).counts) == Counter(map(str, rolls))
 
 
 PIECES = ["face", "count", "roll", "die", "total", "0", "00", "1", "2", "6", "-1", "1e99", "1.000", "x", "²"]
