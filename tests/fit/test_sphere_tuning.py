@@ -33,7 +33,7 @@ def test_the_features_match_the_real_solid():
 
 
 def test_the_terms_are_orthonormal_over_the_range():
-    terms = terms_at(draw_places(4096, seed=0))
+    terms = terms_at(draw_places(400_000, seed=0))
     assert terms.T @ terms / len(terms) == pytest.approx(np.eye(terms.shape[1]), abs=0.01)
 
 

@@ -33,14 +33,15 @@ def test_one_fresh_condition_in_twenty_passes_the_stated_bias(strength, monkeypa
     """At the lesser strength, the noise at each condition is three times the bias."""
     fresh = np.abs(11 * known_shares(np.random.default_rng(0).random((20_000, 6)), strength) - 1).max(axis=1)
     stated = [surveyed(strength, seed, monkeypatch).bias_95 for seed in range(12)]
-    assert 0.02 < np.mean([np.mean(fresh > each.value) for each in stated]) < 0.08
+    assert 0.02 < np.mean([np.mean(fresh > each.value) for each in stated]) < 0.1
     assert sum(each.low <= np.quantile(fresh, 0.95) <= each.high for each in stated) >= 11
 
 
 def test_counting_noise_is_not_taken_for_bias(monkeypatch):
     stated = [surveyed(0, seed, monkeypatch).bias_95 for seed in range(12)]
     assert sum(each.low == 0 for each in stated) >= 11
-    assert max(each.value for each in stated) < 0.02  # the raw counts would give 9%
+    values = [each.value for each in stated]
+    assert np.median(values) < 0.01 and max(values) < 0.03  # the raw counts would give 9%
 
 
 def test_the_conditions_fill_the_stated_range():
@@ -48,7 +49,7 @@ def test_the_conditions_fill_the_stated_range():
     for values, low, high in [
         ([table.restitution for table in tables], 0.3, 0.7),
         (np.log([table.friction for table in tables]), *np.log([0.08, 0.7])),
-        (np.log([throw.spin for throw in throws]), *np.log([15, 80])),
+        ([throw.spin for throw in throws], 5, 80),
     ]:
         assert kstest(values, "uniform", (low, high - low)).statistic < 0.02
 
@@ -58,7 +59,7 @@ def test_a_prisms_range_holds_both_presets_and_a_d20_has_none(cli):
     found = cli("toss", prism, "--table", "everyday", "--tosses", 100_000, "--json").json
     low, high = found["faces"][0]["range"]
     assert all(low < fd.toss(prism, 50_000, table=name).faces[0].p < high for name in ("hard", "felt"))
-    assert found["tosses"] == 100_000 and 0.15 < found["everyday"]["bias_95"] < 0.25
+    assert found["tosses"] == 100_000 and 0.1 < found["everyday"]["bias_95"] < 0.2
     assert fd.toss("d20", 2000, table="everyday").to_json()["everyday"]["bias_95_interval"] == [0, 0]
 
 

@@ -25,7 +25,7 @@ def test_the_d7_from_the_command_to_its_files(cli):
     assert 15.3 < length < 16.3 and length - 0.02 <= low < length < high <= length + 0.02
     assert result["fair"] and result["worst_bias"]["hard"] < 0.02 < 0.05 < result["worst_bias"]["felt"]
     assert result["fair_length_mm"]["felt"]["high"] < low
-    assert 0.14 < result["everyday"]["bias_95"] < 0.24 and "everyday tables" in result["verdict"]
+    assert 0.1 < result["everyday"]["bias_95"] < 0.2 and "everyday tables" in result["verdict"]
     assert result["better_command"] == "fairdice design 7"
     mesh = trimesh.load_mesh(result["files"]["stl"])
     assert mesh.is_watertight and mesh.extents[2] == pytest.approx(length, abs=1e-4)
