@@ -59,20 +59,25 @@ def test_the_4d12_as_exported_is_fair_on_prints_that_it_was_not_placed_for(cli):
     answer = cli("sets", "export", "ford-4d12", "--out", "dice", "--json").json
     assert answer["grade"] == "fair" and answer["as_printed"]["first_stray_95"] <= 0.0025
     assert "goes first within" in Path(answer["report"]).read_text("utf-8")
-    # From the files, with another fit of the die's response, and no linear step.
+    # From the files, with other fits of the die's response, and no linear step.
     read = [fd.read_die(file) for file in answer["files"]]
     fdm, blank = printer_named("fdm"), fd.read_die(answer["dice"][0])
     with Runner(1) as runner:
-        printed = as_printed(runner, Plan(Everyday(), seed=9), blank, fdm, pose_of(blank, fdm))
-    odds = [printed.face_probabilities(copy) for copy in range(4)]
+        fits = [
+            as_printed(runner, Plan(Everyday(), seed=n), blank, fdm, pose_of(blank, fdm)) for n in (7, 8, 9)
+        ]
+    prints = [[fit.face_probabilities(copy) for copy in range(4)] for fit in fits]
 
-    def stray(labels):
+    def stray_95(labels, odds):
         beaten = [
             [chances @ (other[:, None] < own) for chances, other in zip(odds, labels, strict=True)]
             for own in labels
         ]
         first = [(odds[p] * np.delete(beaten[p], p, axis=0).prod(axis=0)).sum(axis=1) for p in range(4)]
         return np.quantile(np.abs(np.array(first) - 0.25).max(axis=0), 0.95)
+
+    def stray(labels):
+        return np.median([stray_95(labels, odds) for odds in prints])
 
     labels = [np.array(die.labels, int) for die in read]
     usual = [np.sort(own)[np.array(blank.labels, int) - 1] for own in labels]

@@ -53,9 +53,9 @@ class GoingFirst:
 
     @property
     def stray_95(self) -> Estimate:
-        """What every player stays within on 19 in 20 prints. The interval is the model's own error."""
-        value, error = _percentile(self.strays), self.worst_die.model_error
-        return Estimate(value, value * max(1 - error, 0), value * (1 + error))
+        """What every player stays within on 19 in 20 prints. It is as unsure as one die's figure is."""
+        value, die = _percentile(self.strays), self.worst_die.bias_95
+        return Estimate(*(value * each / (die.value or 1) for each in astuple(die)))
 
     @property
     def verdict(self) -> Verdict:
