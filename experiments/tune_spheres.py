@@ -1,4 +1,4 @@
-"""Tune the spheres that `design N --table everyday` starts from, with their engraving.
+"""Tune the spheres that `design N --shape sphere` starts from, with their engraving.
 
 To ship them, move tuned_spheres.json from the results to fairdice/shapes/builders/.
 """
