@@ -17,17 +17,16 @@ from fairdice.fit.voronoi.tune import cyclic_group
 from fairdice.physics.everyday import EverydayRange, draw_places
 from fairdice.runs.job import Batch, Job
 from fairdice.runs.runner import Runner
-from fairdice.shapes.builders.planed import planed
+from fairdice.shapes.builders.planed import planed, usual_radius
 from fairdice.shapes.builders.spherical_design import closest_angle, crowding, design_points
 from fairdice.shapes.polytope import unit_vectors
 from fairdice.shapes.symmetry import symmetries
-from fairdice.tasks.design.spec import usual_radius
 
 LEAST_COVER = 0.62  # of the ball by the flats; with less, too many tosses stop on the round part
 
 
 def blank(poles: np.ndarray) -> fd.Die:
-    (normals, angles), radius = from_poles(poles), usual_radius("sphere", len(poles), everyday=True)
+    (normals, angles), radius = from_poles(poles), usual_radius(len(poles))
     return planed(normals, radius * np.cos(angles), radius)
 
 

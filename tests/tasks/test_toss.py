@@ -106,3 +106,8 @@ def test_a_traced_drop_takes_at_least_its_fall():
     rows = fd.trace("d6", 200, table="felt", height=500, speed=0, spin=1)
     assert rows.seconds.min() > (2 * 0.48 / 9.81) ** 0.5 and rows.bounces.min() >= 1
     assert rows.distance_mm.median() < fd.trace("d6", 200, table="felt", speed=2).distance_mm.median()
+
+
+def test_a_die_that_is_all_but_fair_is_tossed_until_that_shows():
+    tossed = fd.toss("cuboid:x=16,y=16,z=16.01")
+    assert tossed.grade == "fair" and tossed.tosses > 400_000

@@ -20,7 +20,9 @@ class TossRequest(Tossing, Reading):
     command = "toss"
 
     die: DieArgument
-    tosses: Annotated[int | None, Flag("Default 400000, or 100000 on one table, or 2000 on bullet.")] = None
+    tosses: Annotated[
+        int | None, Flag("Default 400000 or more, or 100000 on one table, or 2000 on bullet.")
+    ] = None
     _: KW_ONLY
     table: Annotated[
         Table | PathLike | None, Flag("everyday (default: any ordinary table), hard, felt or a .toml file.")

@@ -1,6 +1,7 @@
 """Estimating how often each face comes down."""
 
 from dataclasses import replace
+from functools import cache
 
 from fairdice.physics.everyday import EVERYDAY
 from fairdice.printing.printers import Printer
@@ -9,9 +10,11 @@ from fairdice.readers.printer import read_printer
 from fairdice.report.document import check_report_path
 from fairdice.report.figures import check_plot_path, save_figure
 from fairdice.report.result import write_report
-from fairdice.runs.measure import measure
+from fairdice.runs.measure import Order, measure, measure_until
+from fairdice.runs.measurement import Measurement
 from fairdice.runs.runner import Runner
-from fairdice.stats.verdict import USUAL_MAX_BIAS
+from fairdice.stats.intervals import Estimate
+from fairdice.stats.verdict import USUAL_MAX_BIAS, shop_bias, verdict
 from fairdice.tasks.options.limits import DEFAULT_TOSSES, checked_max_bias, checked_tosses
 from fairdice.tasks.options.shared import Reading
 from fairdice.tasks.options.simulation import Simulation
@@ -21,6 +24,8 @@ from fairdice.tasks.toss.request import TossRequest
 from fairdice.tasks.toss.result import Tossed
 
 _MORE_FOR_A_RANGE = 4  # times the usual tosses, on the fast engine
+_MOST = 4  # times that, while the grade is unsure
+_MAX_STEPS = 200_000_000  # of the fast engine: some seconds
 
 
 @public_call(TossRequest)
@@ -50,19 +55,41 @@ def toss(request: TossRequest) -> Tossed:
 
         check_drawable(die)
     with simulation.runner() as runner:
-        (measured,) = measure(runner, [(die, simulation, tosses)])
+        order = die, simulation, tosses
+        if request.tosses is None and simulation.engine == "fast" and not printer:
+            measured = _until_graded(runner, order, max_bias)
+        else:
+            (measured,) = measure(runner, [order])
         result = Tossed(measured, simulation, max_bias, runner.seconds)
-        if printer:
-            result = _as_printed(runner, result, printer)
-        elif request.tosses is None and simulation.engine == "fast" and result.verdict.straddles:
-            from fairdice.runs.printed import as_engraved
-
-            result = replace(result, measured=measured.sharpened(as_engraved(runner, simulation, die)))
+        result = _as_printed(runner, result, printer) if printer else result
     if plot:
         save_figure(views_figure(result.views, f"{result.title}\n{simulation}"), plot)
     if page:
         write_report(result, page, request.words())
     return result
+
+
+def _until_graded(runner: Runner, order: Order, max_bias: float) -> Measurement:
+    """A die that is almost symmetric is judged by that small step. A range is tossed further if need be."""
+    die, plan, tosses = order
+
+    @cache
+    def inferred() -> tuple[Estimate, Estimate] | None:
+        from fairdice.runs.printed import as_engraved
+
+        return as_engraved(runner, plan, die)
+
+    def is_sure(found: Measurement) -> bool:
+        return not verdict(found.judged, max_bias, playable=shop_bias(len(die.target))).straddles
+
+    def is_enough(found: Measurement) -> bool:
+        return is_sure(found) or is_sure(found.sharpened(inferred())) or found.tally.steps > _MAX_STEPS
+
+    if plan.conditions.sampled:
+        found = measure_until(runner, order, is_enough, _MOST * tosses, "Tossing")
+    else:
+        (found,) = measure(runner, [order])
+    return found if is_sure(found) else found.sharpened(inferred())
 
 
 def _as_printed(runner: Runner, tossed: Tossed, printer: Printer) -> Tossed:
