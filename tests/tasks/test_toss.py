@@ -109,5 +109,5 @@ def test_a_traced_drop_takes_at_least_its_fall():
 
 
 def test_a_die_that_is_all_but_fair_is_tossed_until_that_shows():
-    tossed = fd.toss("cuboid:x=16,y=16,z=16.01")
+    tossed = fd.toss("cuboid:x=16,y=16,z=16.01", max_bias=0.03)
     assert tossed.grade == "fair" and tossed.tosses > 400_000
