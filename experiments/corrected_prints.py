@@ -77,7 +77,6 @@ def main(arguments: list[str] | None = None) -> None:
                 before, after = np.array(found).T
                 medians = [np.median(each).round(3) for each in (before, after, after / before)]
                 rows.append([family, name, printers, tosses, *medians, (after > before).sum()])
-                print(rows[-1], np.round(found, 3).tolist(), flush=True)  # TMP
     header = ["printers", "die", "count", "tosses", "median_before", "median_after", "median_ratio", "worse"]
     experiment.save_table(header, rows)
 

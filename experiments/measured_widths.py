@@ -45,6 +45,16 @@ def pairs(result) -> np.ndarray:
     return np.array([[pair["p"], pair["low"], pair["high"]] for pair in rows])
 
 
+def held(predicted: np.ndarray, real: np.ndarray, rolls: int) -> list[int]:
+    """How many counted shares lie in their intervals: as they stand, and with the counts' own noise added."""
+    share, low, high = predicted.T
+    reach, noise = (
+        np.where(real < share, share - low, high - share),
+        1.96 * np.sqrt(share * (1 - share) / rolls),
+    )
+    return [(abs(real - share) <= each).sum() for each in (reach, np.hypot(reach, noise))]
+
+
 def points(misses) -> float:
     return round(100 * float(np.sqrt(np.mean(np.square(misses)))), 2)
 
@@ -60,15 +70,16 @@ def main(arguments: list[str] | None = None) -> None:
     rows = []
     for name, (widths, counts, opposite_counts) in DICE.items():
         result, real = measured(widths, tosses), real_pairs(name)
-        share, low, high = pairs(result).T
-        by_label = np.array([*counts, *opposite_counts[::-1]]) / sum(counts + opposite_counts)
-        faces = sum(face.low <= by_label[int(face.label) - 1] <= face.high for face in result.faces)
+        rolls, predicted = sum(counts + opposite_counts), pairs(result)
+        by_label = np.array([*counts, *opposite_counts[::-1]]) / rolls
+        faces = np.array([[f.p, f.low, f.high] for f in sorted(result.faces, key=lambda f: int(f.label))])
         best = sum((own**2).sum(axis=1) for other, own in misses.items() if other != name).argmin()
-        each = (real - real.mean(), share - real, misses[name][best])
-        held = ((low <= real) & (real <= high)).sum()
-        rows.append([name, len(real), *map(points, each), roundings[best], held, faces, result.grade])
+        each = (real - real.mean(), predicted[:, 0] - real, misses[name][best])
+        inside = [*held(predicted, real, rolls), *held(faces, by_label, rolls)]
+        rows.append([name, len(real), *map(points, each), roundings[best], *inside, result.grade])
     header = ["die", "pairs", "miss_if_fair", "miss_by_default", "miss_left_out", "round_left_out_mm"]
-    experiment.save_table([*header, "pairs_held", "faces_held", "grade"], rows)
+    header += ["pairs_held", "pairs_held_with_noise", "faces_held", "faces_held_with_noise", "grade"]
+    experiment.save_table(header, rows)
     shares = pairs(measured(D12, tosses))[:, 0].round(3)
     experiment.save_table(
         ["share", "real", "predicted"],
