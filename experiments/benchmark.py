@@ -109,7 +109,8 @@ def arithmetic_limit(steps_a_second: float) -> list[tuple[str, str]]:
     )
     _independent_fmas(state, 1)
     # The best of many short runs, since a shared core is often slowed.
-    peak = 6 * WIDTH * 10**7 / min(repeat(lambda: _independent_fmas(state, 10**7), number=1, repeat=30))
+    times = repeat(lambda: _independent_fmas(state, 10**7), timer=time.process_time, number=1, repeat=30)
+    peak = 6 * WIDTH * 10**7 / min(times)
     products = step + len(REFERENCE[0].hull.corners) * corner
     assembly = "".join(_step_but_corners.inspect_asm().values())
     packed, scalar = (

@@ -236,6 +236,15 @@ def _side(body: Body, table: Table) -> Side:
     drag = 2 * _DRAG_MARGIN * table.friction * radius  # the lever by which a slide along its axis tips it
     slippery = drag < half_length and table.restitution <= _LIVELIEST_SLIDE
     max_swerve = _SWERVE_SHARE * (half_length - slippery * drag / 2) * radius / (moment + radius**2)
-    limits = half_length / pivot, pivot + rounding - lopsided, max_wobble, max_swerve, not slippery
-    slowing = float(table.rolling_friction * radius / (moment + radius**2))
-    return Side(triple(axis), moment, float(radius), triple(offset), *map(float, limits), slowing)
+    return Side(
+        triple(axis),
+        moment,
+        float(radius),
+        triple(offset),
+        max_lean=float(half_length / pivot),
+        barrier=float(pivot + rounding - lopsided),
+        max_wobble=float(max_wobble),
+        max_swerve=float(max_swerve),
+        slide_weight=float(not slippery),
+        slowing=float(table.rolling_friction * radius / (moment + radius**2)),
+    )

@@ -13,7 +13,7 @@ from threading import Lock
 
 import numpy as np
 
-from fairdice.physics.body import BOUNCE_THRESHOLD, EDGE_FADE, Body
+from fairdice.physics.body import BOUNCE_THRESHOLD, EDGE_FADE, Body, triple
 from fairdice.physics.bullet.world import STEPS_A_CALL, State, World
 from fairdice.physics.conditions import Table, Throw
 from fairdice.physics.endings import AT_REST, MOVING
@@ -102,7 +102,8 @@ class BulletTosser(Engine):
             return sum(map(self._toss_one, tosses))
 
     def _toss_one(self, toss: Floats) -> int:
-        self._world.place(State(*toss[:HEIGHT].reshape(-1, 3).tolist(), float(toss[HEIGHT])))
+        up, velocity, spin, place = map(triple, toss[:HEIGHT].reshape(-1, 3))
+        self._world.place(State(up, velocity, spin, place, float(toss[HEIGHT])))
         judged = np.zeros((STATE_ROWS, 1))
         ending, steps = self._follow(judged, resist_from=0)
         if ending == AT_REST and not can_roll(self.body, self._world.state()):

@@ -92,11 +92,11 @@ class World:
         pybullet.stepSimulation(self._client)
 
     def state(self) -> State:
-        position, orientation = pybullet.getBasePositionAndOrientation(self._die, self._client)
+        (x, y, height), orientation = pybullet.getBasePositionAndOrientation(self._die, self._client)
         velocity, spin = pybullet.getBaseVelocity(self._die, self._client)
         rotation = pybullet.getMatrixFromQuaternion(orientation)
         velocity, spin = _in_body(rotation, velocity), _in_body(rotation, spin)
-        return State(rotation[6:], velocity, spin, _in_body(rotation, (*position[:2], 0)), position[2])
+        return State(rotation[6:], velocity, spin, _in_body(rotation, (x, y, 0)), height)
 
     def depth(self) -> float:
         """How far the die has sunk into the table."""
