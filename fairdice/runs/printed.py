@@ -22,7 +22,10 @@ from fairdice.stats.intervals import Estimate
 
 PRINTS = 2000
 _TOSSES, _ROUND_TOSSES = 250_000, 80_000  # for a die whose own odds must be measured
-_MARKED, _ENLARGED = 4, 1.5  # prints that are tossed with their marks, and by how much these are enlarged
+_MARKED = 4  # prints that are tossed with their marks
+# A slicer's seams wander over the faces, and scatter the odds more than our straight ones. This makes up for
+# some of that; it was set on the d10, the d20 and the ball of experiments/printed_check.py.
+_ENLARGED = 1.5
 _NEARLY_EVEN = 0.3  # the largest small change: of the centre, over the climb off a face; and of the inertia
 # Allowed for the features' own faults, beyond the misfit. experiments/printed_check.py tests the interval.
 _MODEL_ERROR = 0.15
@@ -255,7 +258,5 @@ def _features(prints: Misprints, probes: Probes) -> dict[str, Floats]:
     for name in prints.exposed[:1]:  # all the scatter is put down to one kind, and grows with its size
         sizes = np.max([mark.sizes for mark in prints.marks[name]], axis=0)
         draws = np.random.default_rng([prints.seed, prints.copy]).standard_normal(features[name].shape[:2])
-        features[name][..., -1] = (
-            draws * sizes[:, None] / (_ENLARGED * np.sqrt(np.mean(sizes[:_MARKED] ** 2)) + 1e-9)
-        )
+        features[name][..., -1] = draws * sizes[:, None] / (np.sqrt(np.mean(sizes[:_MARKED] ** 2)) + 1e-9)
     return features

@@ -35,6 +35,7 @@ _COPIES, _TOSSES = 24, 160_000
 _SLOW_COPIES, _SLOW_TOSSES = 8, 60_000
 _BEND = 0.15  # of the climb from a face to its edge: it moves the odds by a tenth or two
 _SAME_FLAT, _ON_A_FLAT = np.cos(0.04), np.cos(0.14)  # before a die is bent, and after
+_SEAM_DOUBT = 0.35  # where a slicer puts its seams may halve their scatter, or double it
 _RIDGES = np.geomspace(1e-6, 1, 25)
 
 
@@ -155,7 +156,9 @@ def with_scatter(
     misses -= np.average(misses, axis=1, weights=counts, keepdims=True)
     freedom = max(len(marks) * (len(die.faces) - 1), 1)
     excess = (counts * misses**2).sum() / np.append(freedom, random.chisquare(freedom, DRAWS)) - 1
-    return replace(response, scatter=np.sqrt(excess.clip(0) / counts.mean() * len(dice) / len(marks)))
+    scatter = np.sqrt(excess.clip(0) / counts.mean() * len(dice) / len(marks))
+    scatter[1:] += scatter[0] * (random.lognormal(0, _SEAM_DOUBT, DRAWS) - 1)
+    return replace(response, scatter=scatter)
 
 
 def _toss(runner: Runner, plan: Plan, dice: list[Die], tried: Sequence[Scenario], tosses: int) -> Floats:
