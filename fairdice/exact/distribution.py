@@ -1,5 +1,6 @@
 """Distributions over whole numbers, held as counts of equally likely ways, and how large they may grow."""
 
+import bisect
 import math
 import operator
 import random
@@ -24,6 +25,7 @@ MAX_TABLE_DIGITS = 50_000_000  # results × digits
 MAX_WORK = 4e9
 _TRIAL = 2e8  # how far the first of many like steps may run ahead of their share of the work
 _SHARE = 0.55  # of the work, that they may share: what passes the trial then has room to finish
+_DIGITS_A_BIT = math.log10(2)
 
 Item = TypeVar("Item")
 
@@ -58,7 +60,7 @@ class Budget:
 
 def check_size(values: float, bits: float, largest: int = 0) -> None:
     """Refuse a table of `values` results, up to `largest` in size, whose counts have `bits` bits."""
-    digits = bits * math.log10(2)
+    digits = bits * _DIGITS_A_BIT
     if digits > MAX_DIGITS:
         raise TooLarge(f"its fractions would have {math.ceil(digits):,} digits; the limit is {MAX_DIGITS:,}")
     if largest > MAX_VALUE:
@@ -111,7 +113,10 @@ class Distribution:
         return fmpz_poly(coefficients)
 
     def items(self) -> Iterable[tuple[int, int]]:
-        return zip(self.values, self.ways, strict=True)
+        return zip(self.values, self.ways, strict=False)
+
+    def mapped(self, change: Callable[[int], int]) -> "Distribution":
+        return self.of(zip(map(change, self.values), self.ways, strict=False))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -147,11 +152,15 @@ class Distribution:
 
     @property
     def at_least(self) -> tuple[Fraction, ...]:
-        return tuple(Fraction(ways, self.total) for ways in self.ways_at_least)
+        return tuple(Fraction(ways, self.total) for ways in self.ways_at_least[:-1])
 
     @cached_property
     def ways_at_least(self) -> tuple[int, ...]:
-        return tuple(accumulate(reversed(self.ways)))[::-1]
+        """For each value, and then 0."""
+        return tuple(accumulate(reversed(self.ways), initial=0))[::-1]
+
+    def ways_from(self, value: int) -> int:
+        return self.ways_at_least[bisect.bisect_left(self.values, value)]
 
 
 def combine(
@@ -168,19 +177,23 @@ def combine(
     return result
 
 
-def negate(distribution: Distribution, budget: Budget) -> Distribution:
-    budget.spend(100 * len(distribution))
-    return Distribution(tuple(-value for value in reversed(distribution.values)), distribution.ways[::-1])
+def add_all(parts: Sequence[Distribution], budget: Budget) -> Distribution:
+    """By halves, which is quick enough that a sum is refused for its size, and so before any work."""
+    if len(parts) > 2:  # it has at least so many results
+        check_size(sum(map(len, parts)) - len(parts), sum(part.bits for part in parts))
+    if not (half := len(parts) // 2):
+        return parts[0]
+    return add(add_all(parts[:half], budget), add_all(parts[half:], budget), budget)
 
 
 def add(left: Distribution, right: Distribution, budget: Budget) -> Distribution:
     """The sum of two independent results: a product of polynomials, unless they are mostly gaps."""
-    if len(left) * len(right) <= max(len(left), len(right), 30):
+    if (pairs := len(left) * len(right)) <= max(len(left), len(right), 30):
         return combine(left, right, operator.add, budget)
-    step = math.gcd(left.step, right.step) or 1
-    length, bits = (left.span + right.span) // step + 1, left.bits + right.bits
-    work = polynomial_work(length, bits)
-    if length > len(left) * len(right) or (_pairs_work(left, right) < work and len(left) * len(right) < 1e6):
+    check_size(len(left) + len(right) - 1, bits := left.bits + right.bits)
+    step = math.gcd(left.step, right.step)
+    work = polynomial_work(length := (left.span + right.span) // step + 1, bits)
+    if length > pairs or (_pairs_work(left, right) < work and pairs < 1e6):
         return combine(left, right, operator.add, budget)
     low = left.values[0] + right.values[0]
     check_size(length, bits, max(-low, left.values[-1] + right.values[-1]))
@@ -219,16 +232,10 @@ def duel(left: Distribution, right: Distribution, budget: Budget) -> tuple[int, 
     """The ways in which `left` is higher than, equal to and lower than `right`."""
     check_size(0, left.bits + right.bits)
     budget.spend(
-        2 * len(left) * product_work(left.bits, right.bits) + len(right) * product_work(right.bits, 0)
+        3 * len(right) * product_work(left.bits, right.bits) + len(left) * product_work(left.bits, 0)
     )
-    wins = draws = below = index = 0
-    for value, ways in left.items():
-        while index < len(right) and right.values[index] < value:
-            below += right.ways[index]
-            index += 1
-        wins += ways * below
-        if index < len(right) and right.values[index] == value:
-            draws += ways * right.ways[index]
+    wins = sum([ways * left.ways_from(value + 1) for value, ways in right.items()])
+    draws = sum([ways * left.ways_from(value) for value, ways in right.items()]) - wins
     return wins, draws, left.total * right.total - wins - draws
 
 

@@ -5,14 +5,15 @@ meet, what is left is worked out once for each set of values that those uses can
 """
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
+from operator import neg
 from typing import NamedTuple
 
 from fairdice.errors import InputError
-from fairdice.exact.distribution import Budget, Distribution, add, check_size, combine, duel, mixture, negate
+from fairdice.exact.distribution import Budget, Distribution, add_all, check_size, combine, duel, mixture
 from fairdice.exact.expression import (
     COMPARISONS,
     OPERATIONS,
@@ -25,6 +26,7 @@ from fairdice.exact.expression import (
     Pool,
     Step,
     children,
+    operator_of,
     rolls,
 )
 from fairdice.exact.joint import Joint, Result, Scoring, Table
@@ -38,10 +40,8 @@ _LONG = 20  # steps
 class Evaluation(NamedTuple):
     # One, or two for a comparison or a second roll. Sides that share a roll give one: their difference.
     sides: tuple[Distribution, ...]
-    ways: tuple[int, ...]  # for a comparison: the left side's wins, draws and losses
     chances: tuple[Fraction, ...]  # that it holds; for a comparison, then of a win, a draw and a loss
     cut_offs: Mapping[str, CutOff]  # by the text of each exploding pool
-    rounds_down: bool  # whether it divides
 
 
 def evaluate(
@@ -52,8 +52,8 @@ def evaluate(
 ) -> Evaluation:
     """`files` gives the faces of each die that the expression names after an @."""
     budget = budget or Budget()
-    walks = [_Walk(each, files or {}, explosions, budget) for each in expression.rolls]
-    root, ways, chances = expression.root, tuple[int, ...](), tuple[Fraction, ...]()
+    walks = [_Walk(each.text, files or {}, explosions, budget) for each in expression.rolls]
+    root, chances = expression.root, tuple[Fraction, ...]()
     with PointingAt(expression.text, slice(0, len(expression.text))):
         if expression.comparison in COMPARISONS and isinstance(root, Chain):
             [step] = root.steps
@@ -61,7 +61,9 @@ def evaluate(
             nodes = [Chain(root.first, (step._replace(operator="-"),))] if are_tied else children(root)
             sides = tuple(map(walks[0].node, map(gathered, nodes)))
         else:
-            sides = tuple(walk.node(gathered(walk.expression.root)) for walk in walks)
+            sides = tuple(
+                walk.node(gathered(each.root)) for walk, each in zip(walks, expression.rolls, strict=True)
+            )
         if expression.comparison in COMPARISONS or expression.versus:
             left, right, *_ = *sides, Distribution.constant(0)
             ways = duel(left, right, budget)
@@ -70,12 +72,12 @@ def evaluate(
         elif expression.comparison:
             chances = (sides[0].mean,)
     cut_offs: dict[str, CutOff] = {}
-    for walk in walks:
-        for dice in walk.expression.written:
+    for walk, each in zip(walks, expression.rolls, strict=True):
+        for dice in each.written:
             if cut := walk.cut_offs.get(dice.head.start):
                 earlier = cut_offs.get(text := walk.text[dice.place], CutOff(0, 0)).chance
                 cut_offs[text] = CutOff(cut.explosions, min(earlier + cut.chance, 1.0))
-    return Evaluation(sides, ways, chances, cut_offs, any(each.rounds_down for each in expression.rolls))
+    return Evaluation(sides, chances, cut_offs)
 
 
 def _holding(comparison: str, ways: Sequence[int]) -> int:
@@ -84,11 +86,8 @@ def _holding(comparison: str, ways: Sequence[int]) -> int:
 
 
 class _Walk:
-    def __init__(
-        self, expression: Expression, files: Mapping[str, Faces], explosions: int | None, budget: Budget
-    ) -> None:
-        self.text, self.files, self.explosions, self.budget = expression.text, files, explosions, budget
-        self.expression = expression
+    def __init__(self, text: str, files: Mapping[str, Faces], explosions: int | None, budget: Budget) -> None:
+        self.text, self.files, self.explosions, self.budget = text, files, explosions, budget
         self.cut_offs: dict[int, CutOff] = {}  # by where the dice are written
         self.known: dict[Node, Distribution] = {}
 
@@ -99,25 +98,26 @@ class _Walk:
         if node not in self.known:
             if tied := self.tied(node):
                 self.known[node] = self.untie(node, tied)
+            elif isinstance(node, Chain):
+                self.known[node] = self.chain(node)
             else:
-                self.known[node] = (
-                    self.chain(node) if isinstance(node, Chain) else self.pool([node], node.score)
-                )
+                self.known[node] = self.pool([node], node.score)
         return self.known[node]
 
     def chain(self, chain: Chain) -> Distribution:
         if len(chain.steps) > _LONG:  # it is refused at once, rather than after the steps that fit
             check_size(0, sum(self.node(each).bits for each in self.budget.paced(children(chain))))
         result = self.node(chain.first)
+        if operator_of(chain) in ("+", "-"):
+            terms = [self.node(n) if sign == "+" else self.node(n).mapped(neg) for _, sign, n in chain.steps]
+            with PointingAt(self.text, chain.steps[-1].place):
+                return add_all([result, *terms], self.budget)
         for step in chain.steps:
-            operand = self.node(step.operand)
             with PointingAt(self.text, step.place):
-                result = self.apply(step.operator, result, operand)
+                result = self.apply(step.operator, result, self.node(step.operand))
         return result
 
     def apply(self, symbol: str, left: Distribution, right: Distribution) -> Distribution:
-        if symbol in "+-":
-            return add(left, right if symbol == "+" else negate(right, self.budget), self.budget)
         if symbol not in COMPARISONS:
             return combine(left, right, OPERATIONS[symbol], self.budget)
         ways = duel(left, right, self.budget)
@@ -151,30 +151,29 @@ class _Walk:
             raise InputError(f"{problem} To add each to its own die, write !! for !.")
         for use in uses:
             check_faces(self.text, use, faces)
-        return +kinds, exploding
+        return {kind: copies for kind, copies in kinds.items() if copies}, exploding
 
-    def kinds(self, pool: Pool) -> tuple[Counter[Distribution], Explosions | None, Faces]:
+    def kinds(self, pool: Pool) -> tuple[Kinds, Explosions | None, Collection[int]]:
         """How many dice of each kind the pool has, how they explode, and all the faces on them."""
         if isinstance(pool, Dice):
             written = self.files[pool.faces] if isinstance(pool.faces, str) else pool.faces
             self.budget.spend(20_000 + 800 * len(written))
-            faces = dict.fromkeys(written, 1) if isinstance(written, range) else dict(written)
+            faces = written if isinstance(written, range) else dict(written)
             die, exploding, cut_off = one_die(pool, faces, self.explosions, self.budget)
             if cut_off:
                 self.cut_offs[pool.head.start] = max(cut_off, self.cut_offs.get(pool.head.start, cut_off))
-            return Counter({die: pool.count}), exploding, faces
-        kinds: Counter[Distribution] = Counter()
-        all_faces: dict[int, int] = {}
+            return {die: pool.count}, exploding, faces
+        kinds: dict[Distribution, int] = defaultdict(int)
+        all_faces: dict[int, None] = {}
         for member, copies in pool.members:
             if isinstance(member, Dice) and member.count == 1 and member.is_bare:  # its symbols still show
                 with PointingAt(self.text, member.place):
                     [die], _, own = self.kinds(member)
                     check_faces(self.text, member, own, is_added=False)
             else:
-                die = self.node(member)
-                own = dict(die.items())
+                own = (die := self.node(member)).values
             kinds[die] += copies
-            all_faces |= own
+            all_faces |= dict.fromkeys(own)
         return kinds, None, all_faces
 
     def tied(self, node: Chain | Pool) -> set[str]:
@@ -211,11 +210,8 @@ class _Walk:
         """The ways of each set of values that the parts take, from the tables of their rolls, crossed."""
         asked: Tables = defaultdict(lambda: defaultdict(list))
         columns = [column(self.text, part, partial(in_table, asked)) for part in parts]
-        ways, filled, each = (
-            [1],
-            list[list[int]](),
-            600 + 60 * sum(getattr(part, "size", 1) for part in parts),
-        )
+        ways, filled = [1], list[list[int]]()
+        each = 600 + 60 * sum(getattr(part, "size", 1) for part in parts)
         for name, own in asked.items():
             table, counts = self.table([use for use in uses if use.name == name], list(own))
             check_size(len(ways) * len(counts), math.log2(sum(ways) * sum(counts)))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import add, eq, floordiv, ge, gt, le, lt, mul, ne, sub
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from fairdice.errors import InputError
 from fairdice.exact.distribution import TooLarge
@@ -49,10 +49,6 @@ class Face(int):
         return "+".join(symbols if number is None else (str(number), *symbols))
 
 
-def marks(face: int) -> tuple[int | None, tuple[str, ...]]:
-    return face.marks if isinstance(face, Face) else (face, ())
-
-
 class Condition(NamedTuple):
     """A test of one die, such as `>=7` or `=hit`."""
 
@@ -62,7 +58,7 @@ class Condition(NamedTuple):
 
     def hits(self, face: int) -> int:
         """How often a face passes: a symbol may be on it several times."""
-        number, symbols = marks(face)
+        number, symbols = face.marks if isinstance(face, Face) else (face, ())
         if self.symbol:
             return symbols.count(self.symbol) if self.comparison == "=" else int(self.symbol not in symbols)
         if number is None:
@@ -70,9 +66,6 @@ class Condition(NamedTuple):
         if self.comparison == "%":
             return int(number % 2 == self.number)
         return +COMPARISONS[self.comparison](number, self.number)
-
-    def holds(self, face: int) -> bool:
-        return self.hits(face) > 0
 
 
 class Reroll(NamedTuple):
@@ -104,8 +97,7 @@ def kept_positions(selections: Sequence[Select], size: int) -> range:
     return kept
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(NamedTuple):
     """What one kept die adds to the total. By default, its face."""
 
     success: Condition | None = None  # counts 1
@@ -136,12 +128,19 @@ class _Pool:
     rolled_target: "Node | None" = None  # as in count(p > q)
 
     def __post_init__(self) -> None:
-        inside = children(self)
+        inside = children(self) if self.rolled_count or self.rolled_target or isinstance(self, Group) else ()
         self.size, self.rolls = _size_and_rolls(inside) if inside else (1, _NONE)
         if self.rolled_count or self.rolled_target:
             self.rolls |= {self.name, UNNAMED}
         elif self.name or not inside:
             self.rolls = self.rolls - {UNNAMED} | {self.name}
+
+    def but(self, **changes: Any) -> Self:
+        """As `dataclasses.replace`, which would take a tenth of the time of a small calculation."""
+        pool = object.__new__(type(self))
+        vars(pool).update(vars(self), **changes)
+        pool.__post_init__()
+        return pool
 
     @property
     def kept(self) -> range:

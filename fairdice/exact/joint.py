@@ -11,7 +11,6 @@ from operator import sub
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
 from fairdice.exact.distribution import Budget, Distribution, check_size
-from fairdice.exact.expression import marks
 
 Scoring = Callable[[int], int]
 # A sum of terms, each a factor times the scores of the dice at some positions of the sorted pool.
@@ -77,10 +76,7 @@ class Joint:
             for face, ways in kind.items()
             if self.horizon
         ]
-        steps.sort(
-            key=lambda step: (int(step[0]), marks(step[0])[1], marks(step[0])[0] is None),
-            reverse=self.is_falling,
-        )
+        steps.sort(key=lambda step: (int(step[0]), str(step[0])), reverse=self.is_falling)
         states = {(tuple(self.kinds.values()), ((0, 0),) * len(self.matched)): self.ring.constant(1)}
         finished: dict[Sets, fmpz_mpoly] = defaultdict(lambda: self.ring.constant(0))
         for step in range(len(steps) + 1):

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from itertools import accumulate
 
 from flint import fmpq, fmpq_poly, fmpz_poly
@@ -11,12 +10,13 @@ from flint import fmpq, fmpq_poly, fmpz_poly
 from fairdice.exact.distribution import (
     Budget,
     Distribution,
-    add,
+    add_all,
     check_size,
     polynomial_work,
     product_work,
     repeat,
 )
+from fairdice.exact.expression import SUM, Face
 from fairdice.exact.joint import Joint, Result, Scoring
 
 Kinds = Mapping[Distribution, int]  # the number of each kind of die in a pool
@@ -30,10 +30,10 @@ def keep(kinds: Kinds, kept: range, score: Scoring, budget: Budget) -> Distribut
     if not kept:
         return Distribution.constant(0)
     if len(kept) == size:
-        dice = (
-            (Distribution.of(zip(map(score, k.values), k.ways, strict=True)), n) for k, n in kinds.items()
+        is_plain = score == SUM and not any(Face in map(type, kind.values) for kind in kinds)
+        return add_all(
+            [repeat(k if is_plain else k.mapped(score), n, budget) for k, n in kinds.items()], budget
         )
-        return reduce(lambda a, b: add(a, b, budget), (repeat(die, n, budget) for die, n in dice))
     if (kept.start and kept.stop < size) or (len(kinds) > 1 and len(kept) > 1):
         return _by_sweep(kinds, ((1, kept, score),), budget)
     values = sorted({value for kind in kinds for value in kind.values}, reverse=not kept.start)

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Set
-from dataclasses import replace
 from itertools import repeat
 from typing import Any
 
@@ -47,8 +46,8 @@ def rebuilt(node: Chain | Pool, change: Callable[[Node], Node]) -> Chain | Pool:
     if isinstance(node, Chain):
         return Chain(change(node.first), tuple([Step(at, sign, change(n)) for at, sign, n in node.steps]))
     if isinstance(node, Group):
-        node = replace(node, members=tuple((change(member), copies) for member, copies in node.members))
-    node = replace(node, **counting(change(node.rolled_count))) if node.rolled_count else node
+        node = node.but(members=tuple((change(member), copies) for member, copies in node.members))
+    node = node.but(**counting(change(node.rolled_count))) if node.rolled_count else node
     return with_target(node, node.score, change(node.rolled_target)) if node.rolled_target else node
 
 
@@ -64,8 +63,8 @@ def counting(count: Node) -> dict[str, Any]:
 def with_target(pool: Pool, score: Score, target: Node) -> Pool:
     """Scored by a test against `target`."""
     if not isinstance(target, int) or not score.success:
-        return replace(pool, score=score, rolled_target=target)
-    return replace(pool, score=Score(score.success._replace(number=target)), rolled_target=None)
+        return pool.but(score=score, rolled_target=target)
+    return pool.but(score=Score(score.success._replace(number=target)), rolled_target=None)
 
 
 def gathered(node: Node) -> Node:

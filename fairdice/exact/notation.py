@@ -12,7 +12,6 @@ list       = either {"," either}
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 
 from fairdice.errors import InputError, unknown_name
@@ -131,7 +130,7 @@ class _Parser:
             return node
         place = slice(start, self.scanner.at)
         if (isinstance(node, Pool) or node.rolls == {UNNAMED}) and (pool := as_pool(node, place)):
-            self.names[name] = replace(pool, name=name)
+            self.names[name] = pool.but(name=name)
             return self.names[name]
         self.names[name] = Group(place=place, count=1, name=name, members=((node, 1),))
         return Chain(self.names[name])
@@ -204,7 +203,7 @@ class _Parser:
             raise scanner.fault(problem, start)
         if not isinstance(node, Pool):
             return node
-        pool = replace(node, score=SUM)
+        pool = node.but(score=SUM)
         pool = Rules(scanner).read(pool) if scanner.peek("k|d|cs") else pool
         pool.place, pool.score = slice(start, scanner.at), node.score if pool.score is SUM else pool.score
         return pool
@@ -226,7 +225,7 @@ class _Parser:
         if name in ("max", "min") and isinstance(pool, Dice) and pool.explode and pool.explode.after_keeping:
             raise scanner.fault("a pool may keep before it explodes or after, but not both.", start)
         selections = pool.selections + best * (name in ("max", "min"))
-        return Chain(replace(pool, selections=selections, score=Score(matches=name == "matches")))
+        return Chain(pool.but(selections=selections, score=Score(matches=name == "matches")))
 
     def count(self, start: int) -> Node:
         scanner, opened = self.scanner, self.open()

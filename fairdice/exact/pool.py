@@ -3,7 +3,6 @@
 import math
 import re
 import sys
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,10 +12,8 @@ from typing import NamedTuple
 from fairdice.errors import InputError, unknown_name
 from fairdice.exact.distribution import Budget, Distribution, add, check_size, mixture, product_work, repeat
 from fairdice.exact.expression import SUM, Condition, Dice, Face, Pool, Reroll, Select, fault, kept_positions
-from fairdice.exact.joint import Roll, Scoring
+from fairdice.exact.joint import Joint, Roll, Scoring
 from fairdice.exact.keep import keep
-
-Sizes = tuple[int, ...]  # how many dice show a face of each run
 
 
 @dataclass(frozen=True)
@@ -64,7 +61,9 @@ class Explosions:
         scores = [score(value) for value in self.first.values]
         low = len(kept) * min(scores)
         unit = len(kept) * max(scores) - low + 1
-        both = keep({self.first: count}, kept, lambda v: score(v) + unit * self.test.holds(v), self.budget)
+        both = keep(
+            {self.first: count}, kept, lambda v: score(v) + unit * bool(self.test.hits(v)), self.budget
+        )
         extra = self.total(score, is_extra=True)
         parts = []
         for exploding, pairs in groupby(both.items(), lambda pair: (pair[0] - low) // unit):
@@ -79,43 +78,23 @@ class Explosions:
         The sorted faces fall into runs that explode or do not. Given how many dice show each run,
         the runs are independent pools, and each fills known positions of the sorted whole.
         """
-        runs = [list(run) for _, run in groupby(self.first.items(), lambda face: self.test.holds(face[0]))]
+        runs = [list(run) for _, run in groupby(self.first.items(), lambda face: not self.test.hits(face[0]))]
 
         @cache
         def from_run(at: int, dice: int, kept: range) -> Distribution:
             return keep({Distribution.of(runs[at]): dice}, kept, score, self.budget)
 
+        showing = [((1, range(count), frozenset(dict(run)).__contains__),) for run in runs]
+        columns, ways = Joint({self.first: count}, showing, self.budget, self.chain()).table()
         parts = []
-        for sizes, ways in self._sizes(runs, count).items():
+        for row in self.budget.paced(range(len(ways))):
+            sizes = [column[row] for column in columns]
             kept, below, part = kept_positions(selections, sum(sizes)), 0, Distribution.constant(0)
             for at, dice in enumerate(sizes):
                 own = range(max(kept.start - below, 0), min(kept.stop - below, dice))
                 part, below = add(part, from_run(at, dice, own), self.budget), below + dice
-            parts.append((part, ways // part.total))
+            parts.append((part, ways[row] // part.total))
         return mixture(parts, self.budget)
-
-    def _sizes(self, runs: Sequence[Sequence[tuple[int, int]]], count: int) -> Counter[Sizes]:
-        steps = {tuple(int(run is other) for other in runs): run for run in runs}
-        going = {step: sum(w for _, w in run) for step, run in steps.items() if self.test.holds(run[0][0])}
-        stopping = {step: sum(w for _, w in run) for step, run in steps.items() if step not in going}
-        one, pool = Counter(going | stopping), Counter({(0,) * len(runs): 1})
-        for _ in range(self.depth):
-            total = one.total()
-            one = self._joined(Counter(going), one) + Counter({s: w * total for s, w in stopping.items()})
-        # The pool's sizes grow about as the square of its dice, so a large one is refused at once.
-        self.budget.spend(100 * count**3 * self.depth * len(one))
-        for _ in range(count):
-            pool = self._joined(pool, one)
-        return pool
-
-    def _joined(self, left: Counter[Sizes], right: Counter[Sizes]) -> Counter[Sizes]:
-        each = 1_200 + product_work(left.total().bit_length(), right.total().bit_length())
-        self.budget.spend(len(left) * len(right) * each)
-        joined: Counter[Sizes] = Counter()
-        for a, m in left.items():
-            for b, n in right.items():
-                joined[tuple(map(int.__add__, a, b))] += m * n
-        return joined
 
 
 Faces = Mapping[int, int]  # value → ways; 0 for a face that was never seen
@@ -133,10 +112,14 @@ class CutOff(NamedTuple):
 
 
 def one_die(
-    dice: Dice, faces: Faces, explosions: int | None, budget: Budget
+    dice: Dice, faces: Faces | range, explosions: int | None, budget: Budget
 ) -> tuple[Distribution, Explosions | None, CutOff | None]:
     """What a die of the pool comes to show, and the extra dice that it may bring."""
-    plain = die = Distribution.of(faces.items())
+    plain = die = (
+        Distribution(tuple(faces), (1,) * len(faces))
+        if isinstance(faces, range)
+        else Distribution.of(faces.items())
+    )
     for reroll in dice.rerolls:
         budget.spend(500 * len(plain) * (1 + len(reroll.conditions)))
         check_size(len(plain), die.bits + plain.bits * (reroll.once or die is not plain))
@@ -161,7 +144,7 @@ def check_faces(text: str, pool: Pool, faces: Collection[int], is_added: bool = 
     tests = [pool.score.success, pool.score.failure]
     if isinstance(pool, Dice):
         tests += [pool.explode and pool.explode.condition, *(t for r in pool.rerolls for t in r.conditions)]
-    marked = [face.marks for face in faces if isinstance(face, Face)]
+    marked = [] if isinstance(faces, range) else [face.marks for face in faces if isinstance(face, Face)]
     if not marked and not any(test and test.symbol for test in tests):
         return
     symbols = sorted({symbol for _, own in marked for symbol in own})
@@ -185,7 +168,7 @@ def _rerolled(die: Distribution, plain: Distribution, reroll: Reroll) -> Distrib
     """`die` with the results that pass replaced by a roll of `plain`."""
 
     def staying(roll: Distribution) -> list[tuple[int, int]]:
-        return [(v, ways) for v, ways in roll.items() if not any(test.holds(v) for test in reroll.conditions)]
+        return [(v, ways) for v, ways in roll.items() if not any(test.hits(v) for test in reroll.conditions)]
 
     stays = staying(die)
     fresh = Distribution.of(plain.items() if reroll.once else staying(plain))

@@ -1,7 +1,6 @@
 """The rules that may follow a pool of dice, such as `r1kh3`, as each program spells and means them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from fairdice.exact.expression import (
     SUM,
@@ -106,24 +105,24 @@ class Rules:
             raise self.scanner.fault(problem, start)
         if isinstance(pool, Dice) and pool.explode and pool.explode.after_keeping:
             raise self.scanner.fault("a pool may keep before it explodes or after, but not both.", start)
-        return replace(pool, selections=(*pool.selections, select))
+        return pool.but(selections=(*pool.selections, select))
 
     def scored(self, pool: Pool, start: int, **rule: Condition | int) -> Pool:
         if any(getattr(pool.score, name) is not None for name in rule):
             raise self.scanner.fault("a pool takes this rule only once. Remove the other.", start)
-        return replace(pool, score=replace(pool.score, **rule))  # type: ignore[arg-type]
+        return pool.but(score=pool.score._replace(**rule))  # type: ignore[arg-type]
 
     def reroll(self, dice: Dice, once: bool, condition: Condition, start: int) -> Dice:
         """Several tests make one rule: reroll on any of them."""
         earlier = dice.rerolls[0] if dice.rerolls else Reroll((), once)
         if earlier.once != once:
             raise self.scanner.fault("a pool takes r (reroll until) or ro (reroll once), not both.", start)
-        return replace(dice, rerolls=(Reroll((*earlier.conditions, condition), once),))
+        return dice.but(rerolls=(Reroll((*earlier.conditions, condition), once),))
 
     def exploding(self, dice: Dice, explode: Explode, start: int) -> Dice:
         if dice.explode:
             raise self.scanner.fault("a pool takes one rule for exploding. Remove the other.", start)
-        return replace(dice, explode=explode)
+        return dice.but(explode=explode)
 
     def comparison(self) -> str:
         """One that compares totals."""
@@ -153,7 +152,7 @@ class Rules:
         if not test:
             return
         condition = Rules(Scanner(test)).condition("")
-        if len(set(map(condition.holds, dice.written_faces))) != 1:
+        if len({bool(condition.hits(face)) for face in dice.written_faces}) != 1:
             rule = scanner.text[start : scanner.at]
             scanner.move_to(scanner.at + len(test))
             raise scanner.fault(
@@ -227,7 +226,7 @@ class Foundry(Rules):
         if scanner.take("df"):
             failure = self.condition("5d10cs>=6df=1")
             faces = pool.written_faces if isinstance(pool, Dice) else ()
-            is_apart = score.success and not any(map(score.success.holds, filter(failure.holds, faces)))
+            is_apart = score.success and not any(map(score.success.hits, filter(failure.hits, faces)))
             self._refuse_if(not is_apart, "df without cs, or on faces that succeed,", start)
             return self.scored(pool, start, failure=failure)
         if rule := scanner.take(r"kh|kl|k|dh|dl|(?<!\s)d"):
@@ -253,7 +252,7 @@ class Foundry(Rules):
                 is_late or scanner.peek(r"\d+[<>=]"), "a reroll with a cap, or after other rules,", start
             )
             test = self.optional_condition("1d20r<10") or Condition("=", 1)
-            return replace(pool, rerolls=(*pool.rerolls, Reroll((test,), len(rule) == 1)))
+            return pool.but(rerolls=(*pool.rerolls, Reroll((test,), len(rule) == 1)))
         if rule := scanner.take("xo|x"):
             cap = scanner.number() if scanner.peek(r"\d+[<>=]") else None
             self._refuse_if(
@@ -285,7 +284,7 @@ def read_group(members: Sequence[Node], rules: Rules, start: int) -> Node:
     is_single = len(members) == 1 and rules.keeps_single_dice
     opened = _opened(terms, place) if is_single else None
     group = opened or Group(place=place, count=len(members), members=tuple((member, 1) for member in members))
-    ruled = replace(rules.read(group), place=slice(start, rules.scanner.at))
+    ruled = rules.read(group).but(place=slice(start, rules.scanner.at))
     if len(members) == 1 and not ruled.selections and ruled.score == SUM:
         return members[0]
     if opened or not is_single:
@@ -300,17 +299,17 @@ def read_group(members: Sequence[Node], rules: Rules, start: int) -> Node:
         test and test._replace(number=test.number - sum(bonuses))
         for test in (ruled.score.success, ruled.score.failure)
     )
-    return replace(pools[0], score=Score(success, failure))
+    return pools[0].but(score=Score(success, failure))
 
 
 def _opened(terms: Sequence[Node], place: slice) -> Group | None:
     members: list[tuple[Node, int]] = []
     for term in terms:
         if isinstance(term, Dice) and term.is_bare:
-            members.append((replace(term, count=1), term.count))
+            members.append((term.but(count=1), term.count))
         elif isinstance(term, Pool) and term.name and term.is_whole and len(term.kept) <= _MAX_JOINED:
             picks = ((Select(False, False, below), Select(True, False, 1)) for below in range(len(term.kept)))
-            members += [(replace(term, selections=term.selections + pick), 1) for pick in picks]
+            members += [(term.but(selections=term.selections + pick), 1) for pick in picks]
         else:
             return None
     return Group(place=place, count=sum(copies for _, copies in members), members=tuple(members or [(0, 0)]))

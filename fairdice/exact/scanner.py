@@ -15,12 +15,14 @@ COMPARISON = r">=|<=|=>|=<|==|!=|<>|[≥≤≠><=]"
 MINUS = r"[-−–]"
 _SPELLINGS = {"=>": ">=", "≥": ">=", "=<": "<=", "≤": "<=", "<>": "!=", "≠": "!=", "==": "="}
 WORD = r"(?!\d)(?:\w|(?![\s≥≤≠−–×·÷…])[^\x00-\x7f])+"  # in any script, or of pictures
+_NAME = rf"(?!d\s*[\d%{{(]){WORD}"
 _AFTER_NAME = re.compile(r"((k[hl]?|d[hlf]?|cs)|(k[hl]?|d[hl]?|cs)\d.*)?")  # as in pkh3 and nd6
 
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE | (0 if WORD in pattern else re.ASCII))
+    """With the spaces after it."""
+    return re.compile(rf"({pattern})(?u:\s*)", re.IGNORECASE | (0 if WORD in pattern else re.ASCII))
 
 
 class Scanner:
@@ -42,18 +44,19 @@ class Scanner:
     def peek(self, pattern: str) -> str:
         """What `pattern` matches next, in any letter case, or an empty string."""
         found = _compiled(pattern).match(self.text, self.next_at)
-        return found.group() if found else ""
+        return found[1] if found else ""
 
     def take(self, pattern: str) -> str:
         found = _compiled(pattern).match(self.text, self.next_at)
         if not found:
             return ""
-        self.move_to(found.end())
-        return found.group()
+        self.at, self.next_at = found.end(1), found.end()
+        return found[1]
 
     def name(self, known: Collection[str]) -> str:
         """The next word, if it is a known name, or starts with one that a rule follows."""
-        word = self.peek(WORD).lower() if known and not self.peek(r"d\s*[\d%{(]") else ""
+        if not known or not (word := self.peek(_NAME).lower()):
+            return ""
         fitting = [name for name in known if word.startswith(name) and _AFTER_NAME.fullmatch(word, len(name))]
         if name := max(fitting, key=len, default=""):
             self.move_to(self.next_at + len(name))
@@ -68,14 +71,13 @@ class Scanner:
         if self.values and (name := self.name(self.values)):
             self.unused.discard(name)
             return self.values[name]
-        if self.bracketed_number and self.peek(r"\("):
-            return self.bracketed_number()
-        if self.take(r"\d*\.\d+"):
+        if not (digits := self.take(r"\d*\.?\d+")):
+            return self.bracketed_number() if self.bracketed_number and self.peek(r"\(") else None
+        if "." in digits:
             raise self.fault("numbers must be whole. For a part, multiply and divide, as in 3d6*3/2.", start)
-        digits = self.take(r"\d+")
-        if len(digits) > 100 or int(digits or 0) > MAX_VALUE:
+        if len(digits) > 100 or int(digits) > MAX_VALUE:
             raise self.fault(f"this number is too large; the limit is {MAX_VALUE:,}.", start)
-        return int(digits) if digits else None
+        return int(digits)
 
     def signed_number(self, wanted: str) -> int:
         negative = self.take(rf"{MINUS}|\+") not in ("", "+")

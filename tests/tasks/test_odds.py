@@ -105,9 +105,14 @@ def test_a_pool_written_twice_is_said_to_be_rolled_twice(cli):
     headline, _, note = cli("odds", "(5d10cs>=7 = 0) * (5d10cs=1 > 0) = 1").out.splitlines()[:3]
     assert "3.1843%" in headline and note.startswith("5d10 is written twice, and so is rolled twice.")
     once = Fraction(6**5 - 5**5, 10**5)  # no die above 6, less no die above 6 and no 1
-    assert fd.odds(note.split('"')[1]) == once == fd.odds("p: 5d10; count(p>=7) = 0 and count(p=1) > 0")
-    assert fd.odds("1d6! - D6!kh1").notes[0].endswith('"p: 1d6!; p - p kh1".')
-    assert not fd.odds("a: 3d6; b: 3d6; a - b + a + 2d6").notes
+    mended = note.split('"')[1] + "(roll cs>=7 = 0) * (roll cs=1 > 0) = 1"
+    assert fd.odds(mended) == once == fd.odds("p: 5d10; count(p>=7) = 0 and count(p=1) > 0")
+    with pytest.warns(UserWarning, match="5d10 is written twice") as warned:
+        fd.odds("a: 5d10cs>=7; b: 5d10cs=1; a = 0 and b > 0")
+    assert warned[0].filename == __file__
+    assert "rolled twice" in fd.odds("1d6! - D6!kh1").notes[0]
+    assert not fd.odds("a: 4d6kh3; b: 4d6kh3; a - b + a + 2d6").notes
+    assert not fd.odds("d6 + 1 >= d4", versus="d2").notes
 
 
 def test_a_grid_as_a_table_json_a_file_and_a_plot(cli, tmp_path):

@@ -102,7 +102,11 @@ class OddsGrid(Answer):
     @property
     def notes(self) -> tuple[str, ...]:
         last = self.odds[-1]
-        return (*last.alerts, *last.measured, *rule_notes([odds.evaluation for odds in self.odds]))
+        return (
+            *last.alerts,
+            *last.measured,
+            *rule_notes(last.expression, [odds.evaluation for odds in self.odds]),
+        )
 
     def records(self) -> list[dict[str, Any]]:
         return self._rows(as_record)

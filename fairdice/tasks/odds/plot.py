@@ -104,7 +104,7 @@ def _label(text: str) -> str:
 def _columns(side: Distribution | EstimatedDistribution) -> list[Floats]:
     """For "exactly" and for "at least"."""
     if isinstance(side, Distribution):
-        return [np.array([[n / side.total for n in ways]]) for ways in (side.ways, side.ways_at_least)]
+        return [np.array([[n / side.total for n in ways]]) for ways in (side.ways, side.ways_at_least[:-1])]
     return [_rows(side.probabilities), _rows(side.at_least)]
 
 

@@ -13,7 +13,6 @@ from fairdice.exact.words import in_words
 
 _OPEN_ENDED = re.compile(r"([-+−–*×·/÷<>=≤≥≠,({:;]|(?<![a-z])(x|and|or|not)|^/r(oll)?)\s*$", re.IGNORECASE)
 _STARTS_A_ROLL = re.compile(r"\s*([\d({@]|d[\d%f{]|max|min|floor|ceil|[-−–].*[d@])", re.IGNORECASE)
-_USE = re.compile(r"k|d[hl\d]|c[sf]", re.IGNORECASE)  # where a pool's rules for keeping and counting start
 _MAX_WORDS = 600  # characters of a reading that are printed
 
 
@@ -44,9 +43,11 @@ def read(text: str, dialect: str | None, values: Mapping[str, int] | None = None
 
 def other_readings(expression: Expression) -> list[str]:
     """A note for each program that would make something else of our notation."""
-    ours, readings = in_words(expression), _readings(expression.text)
+    ours, readings = in_words(parse(expression.text)), _readings(expression.text)
     # Counting whether one die reaches a number comes to the same as asking for the chance.
-    if _is_one_die(expression) and re.search(r"(?<!!)=-?\d+$", expression.text):
+    pool = expression.root.first if isinstance(expression.root, Chain) else None
+    is_one_die = isinstance(pool, Pool) and len(pool.kept) == 1 and not getattr(pool, "explode", None)
+    if is_one_die and re.search(r"(?<!!)=-?\d+$", expression.text):
         readings.pop("roll20", None)
     notes = [
         f"{DIALECTS[name].name} would read {expression.text[:60]} as {shortened(theirs)}. "
@@ -59,44 +60,20 @@ def other_readings(expression: Expression) -> list[str]:
     return notes
 
 
-def _is_one_die(expression: Expression) -> bool:
-    pool = expression.root.first if isinstance(expression.root, Chain) else None
-    if not isinstance(pool, Pool) or (isinstance(pool, Dice) and pool.explode):
-        return False
-    return len(pool.kept) == 1
-
-
 def repeated_pools(expression: Expression) -> list[str]:
-    """A note for dice that are written more than once, unless each time is a name's whole meaning."""
+    """A note for dice that are written more than once, unless they only give one rule several names."""
     text, alike = expression.text, defaultdict(list)
-    for dice in sorted(expression.written, key=lambda dice: dice.head.start):
-        alike[re.sub(r"\s|^1(?=[d@])", "", text[dice.head].lower())].append(dice)
-    for pools in alike.values():
-        is_named = all(text[: d.place.start].rstrip().endswith(":") and d.is_bare for d in pools)
-        if len(pools) > 1 and not is_named:
-            times = "twice" if len(pools) == 2 else f"{len(pools)} times"
-            said = f"{text[pools[0].head][:60]} is written {times}, and so is rolled {times}."
-            return [f'{said} To roll it once, name it: "{_with_name(expression, pools)}".']
+    for dice in expression.written:
+        alike["".join(text[dice.head].lower().split()).replace("1d", "d", dice.count == 1)].append(dice)
+    for pools in (pools for pools in alike.values() if len(pools) > 1):
+        is_named = all(text[: dice.place.start].rstrip().endswith(":") for dice in pools)
+        if not is_named or len({(dice.selections, dice.score) for dice in pools}) > 1:
+            head, times = text[pools[0].head][:60], "twice" if len(pools) == 2 else f"{len(pools)} times"
+            return [
+                f"{head} is written {times}, and so is rolled {times}. "
+                f'To roll it once, start with "roll: {head};" and write roll wherever it stood.'
+            ]
     return []
-
-
-def _with_name(expression: Expression, pools: Sequence[Dice]) -> str:
-    """The expression with one roll in place of these pools; if they differ too much, an example."""
-    text, meanings = expression.text, set()
-    name = next((name for name in ("p", "q", "pool") if not re.search(rf"(?i)\b{name}\b", text)), "pool1")
-    for dice in reversed(pools):
-        use = _USE.search(text, dice.head.stop, dice.place.stop)
-        stop = use.start() if use else dice.place.stop
-        meanings.add(text[dice.head.stop : stop].strip())
-        text = f"{text[: dice.head.start]}{name}{' ' * bool(use)}{text[stop:]}"
-    head = f"{name}: {expression.text[pools[0].head][:60]}"
-    text = f"{head}{min(meanings)}; {text}"
-    try:
-        if len(meanings) == 1 and len(text) < 200 and parse(text, None, expression.values):
-            return text
-    except InputError:
-        pass
-    return f"{head}; count({name}>=5) - count({name}=1)"
 
 
 def side_texts(expression: Expression, sides: int) -> list[str]:

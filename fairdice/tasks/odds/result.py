@@ -66,7 +66,7 @@ class Odds(Answer):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*self.alerts, *self.measured, *rule_notes([self.evaluation]))
+        return (*self.alerts, *self.measured, *rule_notes(self.expression, [self.evaluation]))
 
     @property
     def probability(self) -> Figure:
@@ -93,7 +93,7 @@ class Odds(Answer):
         """The second roll's own odds."""
         if not (second := self.expression.versus):
             return None
-        alone = self.evaluation._replace(sides=self.evaluation.sides[1:], ways=(), chances=(), cut_offs={})
+        alone = self.evaluation._replace(sides=self.evaluation.sides[1:], chances=(), cut_offs={})
         estimation = self.estimation and replace(self.estimation, sides=self.estimation.sides[1:], chances=())
         return Odds(second, alone, self.dialect, estimation)
 
@@ -131,7 +131,7 @@ class Odds(Answer):
         return draw_rolls(ax, side_texts(self.expression, len(self._sides)), self._sides, at_least)
 
     def document(self, full: bool = False) -> Document:
-        headline, tables = odds_blocks(self.expression, self._sides, self._chances, self.evaluation.ways)
+        headline, tables = odds_blocks(self.expression, self.estimation or self.evaluation)
         words = ", versus ".join(shortened(in_words(roll)) for roll in self.expression.rolls)
         blocks = [f"Read as {words}.", *self.alerts, *tables, *self.notes[len(self.alerts) :]]
         return Document(self.expression.text, headline, blocks)
@@ -142,7 +142,9 @@ class Odds(Answer):
         records = []
         for roll, side in zip(self.expression.rolls, self._sides, strict=True):
             if isinstance(side, Distribution):  # without reducing each fraction
-                columns: Any = ([n / side.total for n in ways] for ways in (side.ways, side.ways_at_least))
+                columns: Any = (
+                    [n / side.total for n in ways] for ways in (side.ways, side.ways_at_least[:-1])
+                )
             else:
                 columns = side.probabilities, side.at_least
             for result, p, more in zip(side.values, *columns, strict=True):
@@ -166,7 +168,7 @@ class Odds(Answer):
         found |= as_json("mean", side.mean) | as_json("deviation", side.deviation)
         found |= {"versus": second.to_json()} if (second := self.versus) else {}
         if isinstance(side, Distribution):  # FLINT reduces and prints long fractions many times as fast
-            for name, ways in (("distribution", side.ways), ("at_least", side.ways_at_least)):
+            for name, ways in (("distribution", side.ways), ("at_least", side.ways_at_least[:-1])):
                 found[name] = {
                     str(v): str(fmpq(n, side.total)) for v, n in zip(side.values, ways, strict=True)
                 }

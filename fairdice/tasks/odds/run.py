@@ -1,5 +1,6 @@
 """What are the odds?"""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -12,7 +13,7 @@ from fairdice.files import check_output, write_atomically
 from fairdice.report.csv import csv_text
 from fairdice.report.figures import check_plot_path, save_figure
 from fairdice.tasks.odds.grid import Cell, OddsGrid, read_cells, work_through
-from fairdice.tasks.odds.reading import one_expression, read
+from fairdice.tasks.odds.reading import one_expression, read, repeated_pools
 from fairdice.tasks.odds.request import OddsRequest
 from fairdice.tasks.odds.result import Odds
 from fairdice.tasks.options.limits import checked_workers
@@ -29,7 +30,8 @@ def odds(request: OddsRequest) -> Fraction | Odds | OddsGrid:
     """Work out the odds of a roll or a comparison.
 
     Returns:
-        A Fraction for a comparison. For a roll, its odds: `distribution`, `at_least`, `mean`,
+        A Fraction for a comparison, with a warning if it has the same pool twice.
+        For a roll, its odds: `distribution`, `at_least`, `mean`,
         `deviation`, `read_as`, `notes`, `plot()` and `to_icepool()`; with `versus`, also `win`, `draw`,
         `loss` and the second roll's odds in `versus`. With `vary`, a grid: `rows`, `to_frame()` and
         `plot()`. With a measured die every figure is an estimate with a 95% interval, and a
@@ -45,6 +47,8 @@ def odds(request: OddsRequest) -> Fraction | Odds | OddsGrid:
     """
     answer = _answer(request)
     if isinstance(answer, Odds) and answer.expression.comparison and not answer.estimation:
+        for note in repeated_pools(answer.expression):
+            warnings.warn(note, stacklevel=3)
         return answer.evaluation.chances[0]
     return answer
 

@@ -15,7 +15,7 @@ from fairdice.report.document import Block, Grid
 from fairdice.stats.intervals import Estimate
 
 if TYPE_CHECKING:
-    from fairdice.exact.uncertain import EstimatedDistribution
+    from fairdice.exact.uncertain import EstimatedDistribution, Estimation
 
 _MAX_ROWS = 120  # with more results than this, the table is cut down
 _SHORT_ROWS = 50
@@ -23,27 +23,23 @@ _BAR = 30  # characters
 _RARE = 10**6  # a tail rarer than one in this many gets one row
 
 
-def odds_blocks(
-    expression: Expression,
-    sides: "Sequence[Distribution | EstimatedDistribution]",
-    chances: Sequence[Fraction | Estimate],
-    ways: Sequence[int],
-) -> tuple[str, list[Block]]:
+def odds_blocks(expression: Expression, found: "Evaluation | Estimation") -> tuple[str, list[Block]]:
     """The headline, and the evidence."""
+    sides, chances = found.sides, found.chances
     if expression.comparison:
-        duel = _duel(("win (left is higher)", "draw", "loss"), chances, ways) if ways else ""
+        duel = _duel(("win (left is higher)", "draw", "loss"), found) if chances[1:] else ""
         return f"{expression.text}: {_chance(chances[0])}", [duel]
     texts = [roll.text for roll in expression.rolls]
     headline = "; ".join(f"{text}: {_summary(side)}" for text, side in zip(texts, sides, strict=True))
     if not expression.versus:
         [side] = sides
         return headline, [_exact_table(side) if isinstance(side, Distribution) else _estimated_table(side)]
-    duel = _duel((f"{texts[0][:40]} is higher", "draw", f"{texts[1][:40]} is higher"), chances, ways)
+    duel = _duel((f"{texts[0][:40]} is higher", "draw", f"{texts[1][:40]} is higher"), found)
     if not (exact := [side for side in sides if isinstance(side, Distribution)]):
         return headline, [duel]
     results = sorted({side.values[at] for side in exact for at in _row_starts(side)[:-1]})
     rows = [
-        [result, *(decimals.percent(_at_least(side, result)) for side in exact)]
+        [result, *(decimals.percent(Fraction(side.ways_from(result), side.total)) for side in exact)]
         for result in results[:: math.ceil(len(results) / _MAX_ROWS)]
     ]
     return headline, [duel, Grid(("at least", *(text[:40] for text in texts)), rows)]
@@ -55,7 +51,7 @@ def shown(figure: Fraction | Estimate, is_chance: bool = True, places: int = 2) 
     return decimals.percent(figure, places) if is_chance else decimals.fixed(figure, places + 1)
 
 
-def rule_notes(evaluations: Sequence[Evaluation]) -> list[str]:
+def rule_notes(expression: Expression, evaluations: Sequence[Evaluation]) -> list[str]:
     """What was assumed, with the worst cut-off of each exploding pool."""
     cuts = sorted((cut for each in evaluations for cut in each.cut_offs.items()), key=lambda cut: cut[1])
     notes = [
@@ -64,7 +60,7 @@ def rule_notes(evaluations: Sequence[Evaluation]) -> list[str]:
         for pool, cut in dict(cuts).items()
     ]
     rounding = "Division rounds down. Roll20 and Foundry round only inside floor()."
-    return notes + [rounding] * evaluations[0].rounds_down
+    return notes + [rounding] * any(roll.rounds_down for roll in expression.rolls)
 
 
 def _chance(chance: Fraction | Estimate) -> str:
@@ -85,25 +81,21 @@ def _summary(side: "Distribution | EstimatedDistribution") -> str:
     return f"mean {mean}, standard deviation {deviation}, from {side.values[0]} to {side.values[-1]}"
 
 
-def _duel(outcomes: Sequence[str], chances: Sequence[Fraction | Estimate], ways: Sequence[int]) -> Grid:
-    figures = [shown(chance, places=4) for chance in chances[1:]]
-    if isinstance(chances[0], Estimate):
+def _duel(outcomes: Sequence[str], found: "Evaluation | Estimation") -> Grid:
+    figures = [shown(chance, places=4) for chance in found.chances[1:]]
+    if not isinstance(found, Evaluation):
         return _grid({"": outcomes, "chance (95% interval)": figures})
-    return _grid({"": outcomes, **_ways_column(ways, sum(ways)), "chance": figures})
+    total = math.prod(side.total for side in found.sides)
+    ways = [int(chance * total) for chance in found.chances[1:]]
+    return _grid({"": outcomes, **_ways_column(ways, total), "chance": figures})
 
 
 def _grid(columns: dict[str, Sequence[object]], caption: str = "") -> Grid:
     return Grid(list(columns), list(zip(*columns.values(), strict=True)), caption)
 
 
-def _at_least(roll: Distribution, result: int) -> Fraction:
-    at = bisect.bisect_left(roll.values, result)
-    return Fraction(roll.ways_at_least[at] if at < len(roll) else 0, roll.total)
-
-
 def _exact_table(distribution: Distribution) -> Grid:
-    values, total = distribution.values, distribution.total
-    at_least = (*distribution.ways_at_least, 0)
+    values, at_least, total = distribution.values, distribution.ways_at_least, distribution.total
     spans = list(pairwise(_row_starts(distribution)))
     ways = [at_least[start] - at_least[stop] for start, stop in spans]
     columns = {
