@@ -7,8 +7,8 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
-from itertools import accumulate
+from functools import cached_property, reduce
+from itertools import accumulate, compress
 from typing import TypeVar
 
 from flint import fmpz_poly
@@ -104,7 +104,7 @@ class Distribution:
     def from_polynomial(cls, polynomial: fmpz_poly, low: int, step: int) -> "Distribution":
         """The coefficient of xⁱ is the ways to make `low + i * step`."""
         ways = list(map(int, polynomial.coeffs()))
-        return cls(tuple(low + i * step for i, w in enumerate(ways) if w), tuple(filter(None, ways)))
+        return cls(tuple(compress(range(low, low + step * len(ways), step), ways)), tuple(filter(None, ways)))
 
     def polynomial(self, step: int) -> fmpz_poly:
         coefficients = [0] * (self.span // step + 1)
@@ -188,15 +188,18 @@ def add_all(parts: Sequence[Distribution], budget: Budget) -> Distribution:
 
 def add(left: Distribution, right: Distribution, budget: Budget) -> Distribution:
     """The sum of two independent results: a product of polynomials, unless they are mostly gaps."""
-    if (pairs := len(left) * len(right)) <= max(len(left), len(right), 30):
-        return combine(left, right, operator.add, budget)
-    check_size(len(left) + len(right) - 1, bits := left.bits + right.bits)
+    left, right = (left, right) if len(left) < len(right) else (right, left)
+    low, bits, pairs = left.values[0] + right.values[0], left.bits + right.bits, len(left) * len(right)
+    check_size(len(left) + len(right) - 1, bits, max(-low, left.values[-1] + right.values[-1]))
+    if len(left) == 1:
+        budget.spend(5_000 + pairs * product_work(left.bits, right.bits))
+        [shift], [factor] = left.values, left.ways
+        return Distribution(tuple([v + shift for v in right.values]), tuple([n * factor for n in right.ways]))
     step = math.gcd(left.step, right.step)
     work = polynomial_work(length := (left.span + right.span) // step + 1, bits)
     if length > pairs or (_pairs_work(left, right) < work and pairs < 1e6):
         return combine(left, right, operator.add, budget)
-    low = left.values[0] + right.values[0]
-    check_size(length, bits, max(-low, left.values[-1] + right.values[-1]))
+    check_size(length, bits)
     budget.spend(work)
     return Distribution.from_polynomial(left.polynomial(step) * right.polynomial(step), low, step)
 
@@ -209,10 +212,7 @@ def repeat(die: Distribution, count: int, budget: Budget) -> Distribution:
     length, bits = count * die.span // step + 1, count * die.bits
     check_size(0, bits, count * die.largest)
     if 20 * math.comb(count + len(die) - 1, min(count, len(die) - 1)) < length:  # mostly gaps
-        result = die
-        for _ in range(count - 1):
-            result = combine(result, die, operator.add, budget)
-        return result
+        return reduce(lambda total, _: add(total, die, budget), range(count - 1), die)
     check_size(length, bits)
     budget.spend(polynomial_work(length, bits))
     return Distribution.from_polynomial(die.polynomial(step) ** count, count * die.values[0], step)

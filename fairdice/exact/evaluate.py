@@ -17,6 +17,7 @@ from fairdice.exact.distribution import Budget, Distribution, add_all, check_siz
 from fairdice.exact.expression import (
     COMPARISONS,
     OPERATIONS,
+    SUM,
     UNNAMED,
     Chain,
     Dice,
@@ -137,8 +138,9 @@ class _Walk:
     def table(self, uses: Sequence[Pool], results: Sequence[Result]) -> Table:
         """The results of one roll that `uses` ask for."""
         if len(results) == 1 == len({use.selections for use in uses}):
-            terms = () if isinstance(results[0], range) else results[0]
-            lone = self.pool(uses, lambda face: sum([n * score(face) for n, _, score in terms]))
+            terms = ((1, range(0), SUM),) if isinstance(results[0], range) else results[0]
+            score = lambda face: sum([n * own(face) for n, _, own in terms])  # noqa: E731
+            lone = self.pool(uses, score if terms[1:] else terms[0][2])
             return [list(lone.values)], list(lone.ways)
         with PointingAt(self.text, uses[0].place):
             kinds, exploding = self.checked_kinds(uses, any(u.selections or u.score.matches for u in uses))
@@ -198,9 +200,9 @@ class _Walk:
         if parts[0] is node:
             check_size(0, 0, max(abs(value) for (value,) in rows))
             return Distribution.of((+value, count) for (value,), count in rows.items())
+        self.budget.spend(len(rows) * node.size * 6_000)
         cases = []
         for row in self.budget.paced(sorted(rows)):
-            self.budget.spend(node.size * 6_000)
             left = [+value for value in reversed(row)]
             cases.append((self.node(swapped(node, ready, lambda _: left.pop())), rows[row]))  # noqa: B023
         total = math.lcm(*{case.total for case, _ in cases})

@@ -4,9 +4,9 @@ The ways are the coefficients of a polynomial that has a variable for each resul
 """
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from operator import sub
+from itertools import pairwise
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
@@ -41,17 +41,17 @@ class Joint:
         # Past this many dice, it no longer matters in which order the others come.
         self.horizon = size if self.matched else min(size - edges[0], edges[-1]) if edges else 0
         # Dice between two edges score alike, so the first position of each stretch stands for them all.
-        self.stretches = [
-            a for a, b in zip([0, *edges], [*edges, size], strict=True) for _ in range(a, b)
-        ] or [0]
+        self.stretches = [a for a, b in pairwise([0, *edges, size]) for _ in range(a, b)] or [0]
         self.stretches.sort(reverse=self.is_falling)
-        faces = {face for kind in kinds for face in kind.values} | {f for a, b in chain for f, _ in a + b}
+        faces = [*{f for kind in kinds for f in kind.values} | {f for a, b in chain for f, _ in a + b}]
         budget.spend(50_000 + 4_000 * len(faces) * (1 + len(edges)) * (2 + sum(map(len, self.sums))))
-        self.scores = {(face, at): self._scores(face, at) for face in faces for at in [0, *edges]}
+        scores = [{at: _scores(terms, faces, at) for at in (0, *edges)} for terms in self.sums]
         # No power may be negative, so every die scores this much more until the end.
-        self.lows = [min(0, *column) for column in zip(*self.scores.values(), strict=True)] or [0] * len(
-            self.sums
-        )
+        self.lows = [min([0, *(score for own in each.values() for score in own)]) for each in scores]
+        self.powers: dict[int, dict[int, tuple[int, ...]]] = {}
+        for at in (0, *edges):
+            columns = [[n - low for n in each[at]] for each, low in zip(scores, self.lows, strict=True)]
+            self.powers[at] = defaultdict(tuple, zip(faces, zip(*columns, strict=True), strict=False))
         self.ring = fmpz_mpoly_ctx.get(("x", len(self.sums)), "lex")
 
     def table(self) -> Table:
@@ -70,12 +70,8 @@ class Joint:
         """Going through the faces in order, the state is how many dice of each kind have yet to show one."""
         later = [self._die(kind) for kind in self.kinds]  # with only the faces that are still to come
         self._afford(later)
-        steps = [
-            (face, at, ways)
-            for at, kind in enumerate(self.kinds)
-            for face, ways in kind.items()
-            if self.horizon
-        ]
+        steps = [(face, at, ways) for at, kind in enumerate(self.kinds) for face, ways in kind.items()]
+        steps *= bool(self.horizon)
         steps.sort(key=lambda step: (int(step[0]), str(step[0])), reverse=self.is_falling)
         states = {(tuple(self.kinds.values()), ((0, 0),) * len(self.matched)): self.ring.constant(1)}
         finished: dict[Sets, fmpz_mpoly] = defaultdict(lambda: self.ring.constant(0))
@@ -87,7 +83,7 @@ class Joint:
                 )
             if states:
                 face, at, ways = steps[step]
-                terms = {start: self._roll([(face, ways)], start) for start in set(self.stretches)}
+                terms = {start: self.ring.term(ways, powers[face]) for start, powers in self.powers.items()}
                 later[at] -= terms[self.stretches[-1]]
                 goes_on = step + 1 < len(steps) and steps[step + 1][0] == face  # on another kind of die
                 states = self._placed(states, at, terms, later[at].is_zero(), goes_on)
@@ -116,19 +112,16 @@ class Joint:
         pairs = zip(sets, self.matched, strict=True)
         return tuple([(max(most, n + 1), n + 1) if at in kept else (most, n) for (most, n), kept in pairs])
 
-    def _scores(self, face: int, at: int) -> list[int]:
-        return [sum([n * score(face) for n, kept, score in terms if at in kept]) for terms in self.sums]
-
-    def _roll(self, faces: Iterable[tuple[int, int]], start: int = 0) -> fmpz_mpoly:
-        ways: dict[tuple[int, ...], int] = defaultdict(int)
+    def _roll(self, faces: Iterable[tuple[int, int]]) -> fmpz_mpoly:
+        ways, powers = defaultdict[tuple[int, ...], int](int), self.powers[self.stretches[-1]]
         for face, count in faces:
-            ways[tuple(map(sub, self.scores[face, start], self.lows))] += count
+            ways[powers[face]] += count
         return self.ring.from_dict(ways)
 
     def _die(self, kind: Distribution) -> fmpz_mpoly:
         """One die past the horizon, with any extra dice that it brings."""
         if not self.chain:
-            return self._roll(kind.items(), self.stretches[-1])
+            return self._roll(kind.items())
         die = unrolled = self.ring.constant(1)
         for going, stopping in self.chain:
             self.budget.spend(3_000 * len(kind) + 200 * len(going) * len(die))
@@ -139,12 +132,13 @@ class Joint:
     def _afford(self, dice: Sequence[fmpz_mpoly]) -> None:
         spans, hands, bits, counts = [0] * len(self.sums), 1, 0.0, self.kinds.values()
         for (kind, copies), die in zip(self.kinds.items(), dice, strict=True):
-            for start, length in Counter(self.stretches).items():
-                own = die if start == self.stretches[-1] else self._roll(kind.items(), start)
-                for at, powers in enumerate(zip(*own.monoms(), strict=True)):
-                    spans[at] += min(copies, length) * int(max(powers) - min(powers))
+            for start, own in self.powers.items():
+                columns = zip(*map(own.__getitem__, kind.values), strict=True)
+                widths = map(int, die.degrees()) if self.chain else (max(c) - min(c) for c in columns)
+                for at, width in enumerate(widths):
+                    spans[at] += min(copies, self.stretches.count(start)) * width
             hands *= math.comb(copies + (len(kind) if self.horizon else len(die)) - 1, copies)
-            bits += copies * math.log2(int(sum(die.coeffs())))
+            bits += copies * kind.bits * max(len(self.chain), 1)
         terms = min(hands, math.prod(span + 1 for span in spans), 10**18)
         rows = min(hands, terms * math.prod(max(len(kept), 1) for kept in self.matched), 10**18)
         check_size(rows, bits, max(spans, default=0))
@@ -154,3 +148,11 @@ class Joint:
         self.budget.spend(
             moves * (6_000 + terms * (2 + bits / 40)) + rows * (700 * len(spans) + 500 + 5 * bits)
         )
+
+
+def _scores(terms: Sequence[tuple[int, range, Scoring]], faces: Sequence[int], at: int) -> list[int]:
+    """What each face adds to a sum, on the die at this position."""
+    scores = [0] * len(faces)
+    for factor, score in [(factor, score) for factor, kept, score in terms if at in kept]:
+        scores = [so_far + factor * score(face) for so_far, face in zip(scores, faces, strict=True)]
+    return scores

@@ -11,8 +11,7 @@ list       = either {"," either}
 """
 
 import re
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 
 from fairdice.errors import InputError, unknown_name
 from fairdice.exact.expression import (
@@ -46,12 +45,17 @@ MAX_FILES = 20
 _SIGN = rf"\+|{MINUS}"
 _SPELLINGS = {"−": "-", "–": "-", "x": "*", "×": "*", "·": "*", "÷": "/"}
 _FUNCTIONS = "max|min|floor|ceil|count|matches|sum"
-_EITHER, _BOTH, _SUM, _PRODUCT = range(4)
+_NAME = rf"(?!({_FUNCTIONS}|and|or|not|d\d.*|df)$){WORD}"
+_OPENING = rf"\{{|(({_FUNCTIONS})\s*)?\("
+_EITHER, _BOTH, _DENIAL, _TEST, _SUM, _PRODUCT, _FACTOR = range(7)
+_LEVELS = (
+    {"": -1, "or": _EITHER, "and": _BOTH} | dict.fromkeys("+-−–", _SUM) | dict.fromkeys("*x×·/÷", _PRODUCT)
+)
 
 
 def is_name(word: str) -> bool:
     """Whether a roll or a grid's number may be called so."""
-    return bool(re.fullmatch(rf"(?!({_FUNCTIONS}|and|or|not|d\d.*|df)$){WORD}", word.lower()))
+    return bool(re.fullmatch(_NAME, word.lower()))
 
 
 def parse(text: str, dialect: str | None = None, values: Mapping[str, int] | None = None) -> Expression:
@@ -72,12 +76,7 @@ class _Parser:
     def __init__(self, scanner: Scanner, rules: Rules) -> None:
         self.scanner, self.rules = scanner, rules
         scanner.bracketed_number = self.bracketed_number
-        self.levels: dict[int, tuple[str, Callable[[], Node]]] = {
-            _EITHER: (r"or\b", partial(self.chain, _BOTH)),
-            _BOTH: (r"and\b", self.test),
-            _SUM: (_SIGN, partial(self.chain, _PRODUCT)),
-            _PRODUCT: (f"{rules.times}|[/÷]", self.factor),
-        }
+        self.operators = rf"or\b|and\b|{COMPARISON}|{_SIGN}|{rules.times}|[/÷]"
         self.unrounded: list[slice] = []  # divisions that no floor or ceil has rounded
         self.depth = self.deepest = 0
         self.question: Node | None = None  # the last test outside all brackets
@@ -135,31 +134,25 @@ class _Parser:
         self.names[name] = Group(place=place, count=1, name=name, members=((node, 1),))
         return Chain(self.names[name])
 
-    def chain(self, level: int) -> Node:
+    def chain(self, least: int) -> Node:
+        """Operations of this level of the grammar or a higher one, by precedence climbing."""
         scanner, steps = self.scanner, list[Step]()
-        operators, read_operand = self.levels[level]
-        first = read_operand()
-        while symbol := scanner.take(operators).lower():
-            start, operand = scanner.at - len(symbol), read_operand()
-            steps.append(Step(slice(start, scanner.at), _SPELLINGS.get(symbol, symbol), operand))
-            if steps[-1].operator == "/":
-                self.unrounded.append(steps[-1].place)
-        if not steps:
-            return first
-        return self.asked(Chain(first, tuple(steps))) if level < _SUM else Chain(first, tuple(steps))
-
-    def test(self) -> Node:
-        scanner, denials = self.scanner, []
-        while scanner.take(r"not\b"):
-            denials.append(Step(slice(scanner.at - 3, scanner.at), "not", 0))
-        node, at = self.chain(_SUM), scanner.next_at
-        if comparison := self.rules.comparison():
-            node = self.asked(Chain(node, (Step(slice(at, scanner.at), comparison, self.chain(_SUM)),)))
-        return self.asked(Chain(node, tuple(denials))) if denials else node
-
-    def asked(self, test: Chain) -> Chain:
-        self.question = self.question if self.depth else test
-        return test
+        while least <= _DENIAL and scanner.take(r"not\b"):
+            steps.append(Step(slice(scanner.at - 3, scanner.at), "not", 0))
+        node, done = (self.chain(_TEST), _DENIAL) if steps else (self.factor(), _FACTOR)
+        while True:
+            symbol, start = scanner.peek(self.operators).lower(), scanner.next_at
+            level = _LEVELS.get(symbol, _TEST)
+            if steps and (level != done or done == _TEST):
+                node, steps = Chain(node, tuple(steps)), []
+                self.question = node if done < _SUM and not self.depth else self.question
+            if not (steps or least <= level < done):
+                return node
+            symbol = self.rules.comparison() if level == _TEST else scanner.take(self.operators).lower()
+            stop, operand, done = scanner.at, self.chain(level + 1), level
+            place = slice(start, stop if level == _TEST else scanner.at)
+            steps.append(Step(place, _SPELLINGS.get(symbol, symbol), operand))
+            self.unrounded += [place] * (steps[-1].operator == "/")
 
     def factor(self) -> Node:
         start, negative = self.scanner.next_at, False
@@ -174,7 +167,7 @@ class _Parser:
         scanner, start = self.scanner, self.scanner.next_at
         if name := scanner.name(self.meanings):
             return self.use(name, start)
-        opening = scanner.peek(rf"\{{|(({_FUNCTIONS})\s*)?\(")
+        opening = scanner.peek(_OPENING)
         if opening == "{":
             return read_group(self.bracketed(), self.rules, start)
         if opening:
@@ -233,9 +226,10 @@ class _Parser:
         if not (comparison := scanner.comparison()):
             raise scanner.expected("a test for each die, as in count(p>=7) or count(p=hit)")
         at, word = scanner.next_at, scanner.peek(rf"{WORD}(?=\s*\))").lower()
-        is_known = scanner.name([*self.meanings, *scanner.values]) or not is_name(word)
+        is_symbol = word in scanner.symbols or (
+            word and not scanner.name([*self.meanings, *scanner.values]) and is_name(word)
+        )
         scanner.move_to(at)
-        is_symbol = word in scanner.symbols or not is_known
         score = Score(self.rules.symbol(comparison) if is_symbol else Condition(comparison))
         target = 0 if is_symbol else self.rolled_once(self.chain(_SUM), f"#{at}", at)
         self.close(opened)

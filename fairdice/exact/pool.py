@@ -6,12 +6,12 @@ import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import compress, groupby
 from typing import NamedTuple
 
 from fairdice.errors import InputError, unknown_name
 from fairdice.exact.distribution import Budget, Distribution, add, check_size, mixture, product_work, repeat
-from fairdice.exact.expression import SUM, Condition, Dice, Face, Pool, Reroll, Select, fault, kept_positions
+from fairdice.exact.expression import Condition, Dice, Face, Pool, Reroll, Select, fault, kept_positions
 from fairdice.exact.joint import Joint, Roll, Scoring
 from fairdice.exact.keep import keep
 
@@ -46,11 +46,10 @@ class Explosions:
         result, chain = Distribution.constant(0), self.chain()
         for going, stopping in chain[:-1] if is_extra else chain:
             self.budget.spend(1_000 * len(going + stopping))
-            further = result
-            pairs = [(score(face), count * further.total) for face, count in stopping]
+            pairs = [(score(face), count * result.total) for face, count in stopping]
             if going:
-                pairs += add(Distribution.of([(score(f), n) for f, n in going]), further, self.budget).items()
-            self.budget.spend(len(pairs) * product_work(further.bits, 0))
+                pairs += add(Distribution.of([(score(f), n) for f, n in going]), result, self.budget).items()
+            self.budget.spend(len(pairs) * product_work(result.bits, 0))
             result = Distribution.of(pairs)
             check_size(len(result), result.bits)
         return result
@@ -129,14 +128,14 @@ def one_die(
     if (rule.compound or rule.penalty) and any(isinstance(face, Face) for face in faces):
         raise InputError("symbols cannot be added to a die. To roll an extra die, write e, as in e=crit.")
     extra, test = die if rule.rerolled else plain, rule.condition or Condition("=", int(max(faces)))
-    first, again = (sum(n for face, n in d.items() if test.hits(face)) / d.total for d in (die, extra))
+    first, again = (sum(compress(d.ways, map(test.hits, d.values))) / d.total for d in (die, extra))
     depth = _depth(again, explosions if rule.limit is None else rule.limit)
     exploded = len(dice.kept) if rule.after_keeping else dice.count
     check_size(0, dice.count * die.bits + max(exploded, 1) * depth * extra.bits)
     chance = dice.count * max(first * again**depth, sys.float_info.min)
     cut_off = CutOff(depth, chance) if dice.count and rule.limit is None else None
     exploding = Explosions(die, extra, test, depth, rule.penalty, budget)
-    return (exploding.total(SUM), None, cut_off) if rule.compound else (die, exploding, cut_off)
+    return (exploding.total(int), None, cut_off) if rule.compound else (die, exploding, cut_off)
 
 
 def check_faces(text: str, pool: Pool, faces: Collection[int], is_added: bool = True) -> None:

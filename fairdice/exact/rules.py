@@ -43,6 +43,8 @@ class Rules:
 
     def read(self, pool: Pool) -> Pool:
         """The pool with all the rules that follow it."""
+        if not self.scanner.peek("[a-z!<>=]"):
+            return pool
         while (ruled := self.rule(pool, self.scanner.next_at)) is not None:
             pool = ruled
         if self.scanner.peek(r"(?!and\b|or\b)[a-ce-wyz!](?<!!(?==))"):
