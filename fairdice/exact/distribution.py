@@ -4,11 +4,12 @@ import bisect
 import math
 import operator
 import random
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
-from itertools import accumulate, compress
+from itertools import accumulate, chain, compress, starmap
 from typing import TypeVar
 
 from flint import fmpz_poly
@@ -90,9 +91,9 @@ class Distribution:
     @classmethod
     def of(cls, pairs: Iterable[tuple[int, int]]) -> "Distribution":
         """From (value, ways), in any order and with repeats."""
-        pooled: dict[int, int] = {}
+        pooled: dict[int, int] = defaultdict(int)
         for value, ways in pairs:
-            pooled[value] = pooled.get(value, 0) + ways
+            pooled[value] += ways
         values = sorted(filter(pooled.get, pooled))
         return cls(tuple(values), tuple(map(pooled.__getitem__, values)))
 
@@ -220,10 +221,13 @@ def repeat(die: Distribution, count: int, budget: Budget) -> Distribution:
 
 def mixture(parts: Iterable[tuple[Distribution, int]], budget: Budget) -> Distribution:
     """Each part's ways, times its factor, added up."""
-    parts = [(part, factor) for part, factor in parts if part]
-    check_size(0, max(part.bits + factor.bit_length() - 1 for part, factor in parts))
-    budget.spend(sum(len(p) * (250 + product_work(p.bits, f.bit_length())) for p, f in parts))
-    result = Distribution.of((value, ways * factor) for part, factor in parts for value, ways in part.items())
+
+    def scaled(part: Distribution, factor: int) -> Iterable[tuple[int, int]]:
+        check_size(0, part.bits + factor.bit_length() - 1)
+        budget.spend(len(part) * (250 + product_work(part.bits, factor.bit_length())))
+        return [(value, ways * factor) for value, ways in part.items()]
+
+    result = Distribution.of(chain.from_iterable(starmap(scaled, parts)))
     check_size(len(result), result.bits)
     return result
 

@@ -6,14 +6,24 @@ meet, what is left is worked out once for each set of values that those uses can
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import compress, cycle, repeat
 from operator import neg
 from typing import NamedTuple
 
 from fairdice.errors import InputError
-from fairdice.exact.distribution import Budget, Distribution, add_all, check_size, combine, duel, mixture
+from fairdice.exact.distribution import (
+    MAX_WORK,
+    Budget,
+    Distribution,
+    add_all,
+    check_size,
+    combine,
+    duel,
+    mixture,
+)
 from fairdice.exact.expression import (
     COMPARISONS,
     OPERATIONS,
@@ -42,7 +52,7 @@ class Evaluation(NamedTuple):
     # One, or two for a comparison or a second roll. Sides that share a roll give one: their difference.
     sides: tuple[Distribution, ...]
     chances: tuple[Fraction, ...]  # that it holds; for a comparison, then of a win, a draw and a loss
-    cut_offs: Mapping[str, CutOff]  # by the text of each exploding pool
+    cut_offs: Sequence[CutOff]  # of each exploding pool
 
 
 def evaluate(
@@ -54,36 +64,27 @@ def evaluate(
     """`files` gives the faces of each die that the expression names after an @."""
     budget = budget or Budget()
     walks = [_Walk(each.text, files or {}, explosions, budget) for each in expression.rolls]
-    root, chances = expression.root, tuple[Fraction, ...]()
+    root = expression.root
+    chances: tuple[Fraction, ...] = ()
     with PointingAt(expression.text, slice(0, len(expression.text))):
+        nodes = [each.root for each in expression.rolls]
         if expression.comparison in COMPARISONS and isinstance(root, Chain):
             [step] = root.steps
             are_tied = (rolls(root.first) & rolls(step.operand)) - {UNNAMED}
             nodes = [Chain(root.first, (step._replace(operator="-"),))] if are_tied else children(root)
-            sides = tuple(map(walks[0].node, map(gathered, nodes)))
-        else:
-            sides = tuple(
-                walk.node(gathered(each.root)) for walk, each in zip(walks, expression.rolls, strict=True)
-            )
+        sides = tuple([walk.node(gathered(node)) for walk, node in zip(cycle(walks), nodes)])
         if expression.comparison in COMPARISONS or expression.versus:
             left, right, *_ = *sides, Distribution.constant(0)
             ways = duel(left, right, budget)
             holding = _holding(expression.comparison or ">", ways)
-            chances = tuple(Fraction(count, sum(ways)) for count in (holding, *ways))
+            chances = tuple(map(Fraction, (holding, *ways), repeat(sum(ways))))
         elif expression.comparison:
             chances = (sides[0].mean,)
-    cut_offs: dict[str, CutOff] = {}
-    for walk, each in zip(walks, expression.rolls, strict=True):
-        for dice in each.written:
-            if cut := walk.cut_offs.get(dice.head.start):
-                earlier = cut_offs.get(text := walk.text[dice.place], CutOff(0, 0)).chance
-                cut_offs[text] = CutOff(cut.explosions, min(earlier + cut.chance, 1.0))
-    return Evaluation(sides, chances, cut_offs)
+    return Evaluation(sides, chances, [cut for walk in walks for cut in walk.cut_offs.values()])
 
 
 def _holding(comparison: str, ways: Sequence[int]) -> int:
-    holds = COMPARISONS[comparison]
-    return sum(count for count, difference in zip(ways, (1, 0, -1), strict=True) if holds(difference, 0))
+    return sum(compress(ways, map(COMPARISONS[comparison], (1, 0, -1), repeat(0))))
 
 
 class _Walk:
@@ -180,9 +181,11 @@ class _Walk:
 
     def tied(self, node: Chain | Pool) -> set[str]:
         """The named rolls whose results must be known before the node's children are independent."""
+        if not node.rolls - {UNNAMED}:
+            return set()
         needed = [] if isinstance(node, Chain) else [node.rolled_count or 0, node.rolled_target or 0]
-        seen, tied = {UNNAMED}, set[str]()
-        for child in children(node) + needed if node.rolls - seen else ():
+        seen, tied = {UNNAMED}, {UNNAMED}
+        for child in children(node) + needed:
             tied |= seen & rolls(child)
             seen |= rolls(child)
         return tied - {UNNAMED}
@@ -196,10 +199,14 @@ class _Walk:
             return self.node(self.spelt_out(node))
         parts: list[Node] = []
         swapped(node, ready, lambda part: parts.append(part) or part)  # type: ignore[func-returns-value]
-        rows = self.rows(parts, uses)
+        columns, ways = self.columns(parts, uses)
         if parts[0] is node:
-            check_size(0, 0, max(abs(value) for (value,) in rows))
-            return Distribution.of((+value, count) for (value,), count in rows.items())
+            found = Distribution.of(zip(columns[0], ways, strict=False)).mapped(int)
+            check_size(0, 0, found.largest)
+            return found
+        rows: dict[tuple[int, ...], int] = defaultdict(int)
+        for row, count in zip(zip(*columns, strict=False), ways, strict=False):
+            rows[row] += count
         self.budget.spend(len(rows) * node.size * 6_000)
         cases = []
         for row in self.budget.paced(sorted(rows)):
@@ -208,11 +215,12 @@ class _Walk:
         total = math.lcm(*{case.total for case, _ in cases})
         return mixture(((case, count * total // case.total) for case, count in cases), self.budget)
 
-    def rows(self, parts: Sequence[Node], uses: Sequence[Pool]) -> dict[tuple[int, ...], int]:
-        """The ways of each set of values that the parts take, from the tables of their rolls, crossed."""
+    def columns(self, parts: Sequence[Node], uses: Sequence[Pool]) -> tuple[list[Iterable[int]], list[int]]:
+        """Each part's values, and their ways, in the rows of the tables of their rolls, crossed."""
         asked: Tables = defaultdict(lambda: defaultdict(list))
         columns = [column(self.text, part, partial(in_table, asked)) for part in parts]
-        ways, filled = [1], list[list[int]]()
+        filled: list[list[int]] = []
+        ways = [1]
         each = 600 + 60 * sum(getattr(part, "size", 1) for part in parts)
         for name, own in asked.items():
             table, counts = self.table([use for use in uses if use.name == name], list(own))
@@ -224,10 +232,7 @@ class _Walk:
                 values += [value for value in found for _ in ways]
             filled += own.values()
             ways = [count * other for count in counts for other in ways]
-        rows: dict[tuple[int, ...], int] = defaultdict(int)
-        for row, count in zip(zip(*columns, strict=False), ways, strict=False):
-            rows[row] += count
-        return rows
+        return columns, ways
 
     def spelt_out(self, node: Node) -> Node:
         """Where rolls wait for each other, as in count(p = max(p)), test for each target that could come."""
@@ -236,7 +241,9 @@ class _Walk:
         node = rebuilt(node, self.spelt_out)
         if isinstance(node, Chain) or not (target := node.rolled_target):
             return node
-        place, values, counted = node.place, self.node(target).values, partial(with_target, node, node.score)
-        self.budget.spend(100_000 * len(values))
+        trial = Budget(share := min(self.budget.left, MAX_WORK / 10))  # it is the least part of the work
+        values = _Walk(self.text, self.files, self.explosions, trial).node(target).values
+        self.budget.spend(share - trial.left + 100_000 * len(values))
+        place, counted = node.place, partial(with_target, node, node.score)
         cases = (Chain(target, (Step(place, "=", n), Step(place, "*", counted(n)))) for n in values)
         return Chain(0, tuple(Step(place, "+", case) for case in cases))

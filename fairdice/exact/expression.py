@@ -97,7 +97,8 @@ def kept_positions(selections: Sequence[Select], size: int) -> range:
     return kept
 
 
-class Score(NamedTuple):
+@dataclass(unsafe_hash=True)  # as Distribution
+class Score:
     """What one kept die adds to the total. By default, its face."""
 
     success: Condition | None = None  # counts 1

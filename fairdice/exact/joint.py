@@ -6,7 +6,8 @@ The ways are the coefficients of a polynomial that has a variable for each resul
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, repeat
+from operator import sub
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
@@ -47,16 +48,18 @@ class Joint:
         budget.spend(50_000 + 4_000 * len(faces) * (1 + len(edges)) * (2 + sum(map(len, self.sums))))
         scores = [{at: _scores(terms, faces, at) for at in (0, *edges)} for terms in self.sums]
         # No power may be negative, so every die scores this much more until the end.
-        self.lows = [min([0, *(score for own in each.values() for score in own)]) for each in scores]
+        self.lows = [min([0, *map(min, filter(None, each.values()))]) for each in scores]
         self.powers: dict[int, dict[int, tuple[int, ...]]] = {}
         for at in (0, *edges):
-            columns = [[n - low for n in each[at]] for each, low in zip(scores, self.lows, strict=True)]
+            columns = [map(sub, each[at], repeat(low)) for each, low in zip(scores, self.lows, strict=True)]
             self.powers[at] = defaultdict(tuple, zip(faces, zip(*columns, strict=True), strict=False))
         self.ring = fmpz_mpoly_ctx.get(("x", len(self.sums)), "lex")
 
     def table(self) -> Table:
-        rolls, ways = self.size * max(len(self.chain), 1), list[int]()
-        sums, largest = ([list[int]() for _ in results] for results in (self.sums, self.matched))
+        rolls = self.size * max(len(self.chain), 1)
+        ways: list[int] = []
+        sums: list[list[int]] = [[] for _ in self.sums]
+        largest: list[list[int]] = [[] for _ in self.matched]
         for sets, polynomial in self._sweep().items():
             powers = zip(*polynomial.monoms(), strict=True)
             for column, own, low in zip(sums, powers, self.lows, strict=False):
@@ -74,13 +77,14 @@ class Joint:
         steps *= bool(self.horizon)
         steps.sort(key=lambda step: (int(step[0]), str(step[0])), reverse=self.is_falling)
         states = {(tuple(self.kinds.values()), ((0, 0),) * len(self.matched)): self.ring.constant(1)}
-        finished: dict[Sets, fmpz_mpoly] = defaultdict(lambda: self.ring.constant(0))
+        finished: dict[Sets, fmpz_mpoly] = {}
         for step in range(len(steps) + 1):
-            for free, sets in [key for key in states if self.size - sum(key[0]) >= self.horizon]:
-                rest = [die**dice for die, dice in zip(later, free, strict=True) if dice]
-                finished[tuple([(most, 0) for most, _ in sets])] += math.prod(
-                    rest, start=states.pop((free, sets))
-                )
+            for key in [key for key in states if self.size - sum(key[0]) >= self.horizon]:
+                (free, sets), state = key, states.pop(key)
+                for die, dice in zip(later, free, strict=True):
+                    state = state * (die**dice if dice > 1 else die) if dice else state
+                sets = sets and tuple([(most, 0) for most, _ in sets])
+                finished[sets] = finished[sets] + state if sets in finished else state
             if states:
                 face, at, ways = steps[step]
                 terms = {start: self.ring.term(ways, powers[face]) for start, powers in self.powers.items()}
@@ -96,14 +100,14 @@ class Joint:
         moved: States = {}
         positions = range(self.size)[:: -1 if self.is_falling else 1]
         for (free, sets), state in states.items():
-            dice, before = free[at], self.size - sum(free)
+            dice, before, head, tail = free[at], self.size - sum(free), free[:at], free[at + 1 :]
             for more in range(dice + 1):
                 if more:
                     state = state * terms[self.stretches[before + more - 1]]
                     sets = sets and self._grown(sets, positions[before + more - 1])
                 if more == dice or not is_last:
                     closed = sets if goes_on or not sets else tuple([(most, 0) for most, _ in sets])
-                    key = (*free[:at], dice - more, *free[at + 1 :]), closed
+                    key = (*head, dice - more, *tail), closed
                     part = state * math.comb(dice, more) if 0 < more < dice else state
                     moved[key] = moved[key] + part if key in moved else part
         return moved
@@ -113,9 +117,9 @@ class Joint:
         return tuple([(max(most, n + 1), n + 1) if at in kept else (most, n) for (most, n), kept in pairs])
 
     def _roll(self, faces: Iterable[tuple[int, int]]) -> fmpz_mpoly:
-        ways, powers = defaultdict[tuple[int, ...], int](int), self.powers[self.stretches[-1]]
+        ways: dict[tuple[int, ...], int] = defaultdict(int)
         for face, count in faces:
-            ways[powers[face]] += count
+            ways[self.powers[self.stretches[-1]][face]] += count
         return self.ring.from_dict(ways)
 
     def _die(self, kind: Distribution) -> fmpz_mpoly:
@@ -133,10 +137,9 @@ class Joint:
         spans, hands, bits, counts = [0] * len(self.sums), 1, 0.0, self.kinds.values()
         for (kind, copies), die in zip(self.kinds.items(), dice, strict=True):
             for start, own in self.powers.items():
-                columns = zip(*map(own.__getitem__, kind.values), strict=True)
-                widths = map(int, die.degrees()) if self.chain else (max(c) - min(c) for c in columns)
-                for at, width in enumerate(widths):
-                    spans[at] += min(copies, self.stretches.count(start)) * width
+                placed = min(copies, self.stretches.count(start))
+                for at, column in enumerate(zip(*map(own.__getitem__, kind.values), strict=True)):
+                    spans[at] += placed * int(die.degrees()[at] if self.chain else max(column) - min(column))
             hands *= math.comb(copies + (len(kind) if self.horizon else len(die)) - 1, copies)
             bits += copies * kind.bits * max(len(self.chain), 1)
         terms = min(hands, math.prod(span + 1 for span in spans), 10**18)
@@ -153,6 +156,7 @@ class Joint:
 def _scores(terms: Sequence[tuple[int, range, Scoring]], faces: Sequence[int], at: int) -> list[int]:
     """What each face adds to a sum, on the die at this position."""
     scores = [0] * len(faces)
-    for factor, score in [(factor, score) for factor, kept, score in terms if at in kept]:
-        scores = [so_far + factor * score(face) for so_far, face in zip(scores, faces, strict=True)]
+    for factor, kept, score in terms:
+        if at in kept:
+            scores = [so_far + factor * score(face) for so_far, face in zip(scores, faces, strict=True)]
     return scores

@@ -30,7 +30,7 @@ def keep(kinds: Kinds, kept: range, score: Scoring, budget: Budget) -> Distribut
     if not kept:
         return Distribution.constant(0)
     if len(kept) == size:
-        is_plain = score == SUM and not any(Face in map(type, kind.values) for kind in kinds)
+        is_plain = score is SUM and not any(Face in map(type, kind.values) for kind in kinds)
         return add_all(
             [repeat(k if is_plain else k.mapped(score), n, budget) for k, n in kinds.items()], budget
         )

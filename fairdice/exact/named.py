@@ -113,9 +113,8 @@ def in_table(tables: Tables, node: Chain | Pool) -> Iterable[int] | None:
         return None
     table = tables[min(node.rolls)]
     if not isinstance(node, Chain):
-        return (
-            table[node.kept if node.score.matches else ((1, node.kept, node.score),)] if node.name else None
-        )
+        result = node.kept if node.score.matches else ((1, node.kept, node.score),)
+        return table[result] if node.name else None
     terms, constant, test = [], 0, COMPARISONS.get(operator_of(node))
     for factor, term in (
         [*_terms(node.first, 1), *_terms(node.steps[0].operand, -1)] if test else _terms(node, 1)

@@ -35,17 +35,17 @@ from fairdice.exact.expression import (
 )
 from fairdice.exact.named import column, counting, with_target
 from fairdice.exact.rules import DIALECTS, Rules, as_pool, read_group, terms_of
-from fairdice.exact.scanner import COMPARISON, MINUS, WORD, Scanner, read_faces
+from fairdice.exact.scanner import COMPARISON, SIGN, WORD, Scanner, read_faces
 
 MAX_LENGTH = 10_000  # characters; and numbers, pools and operations once the names are written out
 MAX_DEPTH = 50  # of brackets, and of names that use names
 MAX_NAMES = 50
 MAX_FILES = 20
 
-_SIGN = rf"\+|{MINUS}"
 _SPELLINGS = {"−": "-", "–": "-", "x": "*", "×": "*", "·": "*", "÷": "/"}
 _FUNCTIONS = "max|min|floor|ceil|count|matches|sum"
 _NAME = rf"(?!({_FUNCTIONS}|and|or|not|d\d.*|df)$){WORD}"
+_DEFINED, _LAST_WORD = rf"{WORD}\s*:", rf"{WORD}(?=\s*\))"
 _OPENING = rf"\{{|(({_FUNCTIONS})\s*)?\("
 _EITHER, _BOTH, _DENIAL, _TEST, _SUM, _PRODUCT, _FACTOR = range(7)
 _LEVELS = (
@@ -76,7 +76,7 @@ class _Parser:
     def __init__(self, scanner: Scanner, rules: Rules) -> None:
         self.scanner, self.rules = scanner, rules
         scanner.bracketed_number = self.bracketed_number
-        self.operators = rf"or\b|and\b|{COMPARISON}|{_SIGN}|{rules.times}|[/÷]"
+        self.operators = rf"or\b|and\b|{COMPARISON}|{SIGN}|{rules.times}|[/÷]"
         self.unrounded: list[slice] = []  # divisions that no floor or ceil has rounded
         self.depth = self.deepest = 0
         self.question: Node | None = None  # the last test outside all brackets
@@ -88,10 +88,10 @@ class _Parser:
         scanner = self.scanner
         if self.rules.name:
             scanner.take(r"/(gm|blind|self)?r(oll)?\b")
-        while scanner.peek(rf"{WORD}\s*:"):
+        while scanner.peek(_DEFINED):
             self.definition()
         self.question, body = None, scanner.next_at
-        root = self.chain(_EITHER)
+        root = self.chain()
         scanner.take(";$")
         if scanner.next_at < len(scanner.text):
             raise self.unexpected("an operator (+ - * /), a comparison or the end")
@@ -115,7 +115,7 @@ class _Parser:
             raise scanner.fault(f"there are more names than the limit of {MAX_NAMES}.", start)
         scanner.take(":")
         self.deepest = 0
-        self.meanings[name] = self.rolled_once(self.chain(_EITHER), name, start), self.deepest + 1
+        self.meanings[name] = self.rolled_once(self.chain(), name, start), self.deepest + 1
         if not scanner.take(";") or scanner.next_at == len(scanner.text):
             raise self.unexpected(f"a ';' and then what to work out, as in {name}: 5d6; matches({name}) >= 3")
 
@@ -134,9 +134,9 @@ class _Parser:
         self.names[name] = Group(place=place, count=1, name=name, members=((node, 1),))
         return Chain(self.names[name])
 
-    def chain(self, least: int) -> Node:
+    def chain(self, least: int = _EITHER) -> Node:
         """Operations of this level of the grammar or a higher one, by precedence climbing."""
-        scanner, steps = self.scanner, list[Step]()
+        scanner, steps = self.scanner, []
         while least <= _DENIAL and scanner.take(r"not\b"):
             steps.append(Step(slice(scanner.at - 3, scanner.at), "not", 0))
         node, done = (self.chain(_TEST), _DENIAL) if steps else (self.factor(), _FACTOR)
@@ -156,7 +156,7 @@ class _Parser:
 
     def factor(self) -> Node:
         start, negative = self.scanner.next_at, False
-        while sign := self.scanner.take(_SIGN):
+        while sign := self.scanner.take(SIGN):
             negative ^= sign != "+"
         operand = self.operand()
         if self.rules.name:
@@ -225,7 +225,7 @@ class _Parser:
         pools = [self.pool(term, "count", start) for term in terms_of(self.chain(_SUM))]
         if not (comparison := scanner.comparison()):
             raise scanner.expected("a test for each die, as in count(p>=7) or count(p=hit)")
-        at, word = scanner.next_at, scanner.peek(rf"{WORD}(?=\s*\))").lower()
+        at, word = scanner.next_at, scanner.peek(_LAST_WORD).lower()
         is_symbol = word in scanner.symbols or (
             word and not scanner.name([*self.meanings, *scanner.values]) and is_name(word)
         )
@@ -264,9 +264,9 @@ class _Parser:
         self.depth -= 1
 
     def bracketed(self, is_list: bool = True) -> list[Node]:
-        opened, inside = self.open(), [self.chain(_EITHER)]
+        opened, inside = self.open(), [self.chain()]
         while is_list and self.scanner.take(","):
-            inside.append(self.chain(_EITHER))
+            inside.append(self.chain())
         self.close(opened)
         return inside
 
@@ -296,10 +296,8 @@ class _Parser:
         )
         pool.place = slice(start, scanner.at)
         self.written += [pool] if isinstance(pool, Dice) else []
-        if (
-            isinstance(faces, str)
-            and len({d.faces for d in self.written if isinstance(d.faces, str)}) > MAX_FILES
-        ):
+        files = {d.faces for d in self.written if isinstance(d.faces, str)} if isinstance(faces, str) else ()
+        if len(files) > MAX_FILES:
             raise scanner.fault(f"more files are named than the limit of {MAX_FILES}.", start)
         return pool
 

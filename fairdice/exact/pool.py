@@ -85,15 +85,16 @@ class Explosions:
 
         showing = [((1, range(count), frozenset(dict(run)).__contains__),) for run in runs]
         columns, ways = Joint({self.first: count}, showing, self.budget, self.chain()).table()
-        parts = []
-        for row in self.budget.paced(range(len(ways))):
+
+        def case(row: int) -> tuple[Distribution, int]:
             sizes = [column[row] for column in columns]
             kept, below, part = kept_positions(selections, sum(sizes)), 0, Distribution.constant(0)
             for at, dice in enumerate(sizes):
                 own = range(max(kept.start - below, 0), min(kept.stop - below, dice))
                 part, below = add(part, from_run(at, dice, own), self.budget), below + dice
-            parts.append((part, ways[row] // part.total))
-        return mixture(parts, self.budget)
+            return part, ways[row] // part.total
+
+        return mixture(map(case, self.budget.paced(range(len(ways)))), self.budget)
 
 
 Faces = Mapping[int, int]  # value → ways; 0 for a face that was never seen
@@ -141,10 +142,10 @@ def one_die(
 def check_faces(text: str, pool: Pool, faces: Collection[int], is_added: bool = True) -> None:
     """Refuse a symbol that no face has, and a rule that needs numbers where there are none."""
     tests = [pool.score.success, pool.score.failure]
-    if isinstance(pool, Dice):
+    if isinstance(pool, Dice) and (pool.explode or pool.rerolls):
         tests += [pool.explode and pool.explode.condition, *(t for r in pool.rerolls for t in r.conditions)]
     marked = [] if isinstance(faces, range) else [face.marks for face in faces if isinstance(face, Face)]
-    if not marked and not any(test and test.symbol for test in tests):
+    if not marked and not any(test.symbol for test in filter(None, tests)):
         return
     symbols = sorted({symbol for _, own in marked for symbol in own})
     for test in filter(None, tests):
@@ -167,14 +168,17 @@ def _rerolled(die: Distribution, plain: Distribution, reroll: Reroll) -> Distrib
     """`die` with the results that pass replaced by a roll of `plain`."""
 
     def staying(roll: Distribution) -> list[tuple[int, int]]:
-        return [(v, ways) for v, ways in roll.items() if not any(test.hits(v) for test in reroll.conditions)]
+        faces = list(roll.items())
+        for test in reroll.conditions:
+            faces = [face for face in faces if not test.hits(face[0])]
+        return faces
 
-    stays = staying(die)
-    fresh = Distribution.of(plain.items() if reroll.once else staying(plain))
+    fresh = plain if reroll.once else Distribution.of(staying(plain))
     if not fresh:
         raise InputError("every face would be rerolled, for ever. Test for fewer faces, or reroll once.")
     if die is plain and not reroll.once:
         return fresh
+    stays = staying(die)
     again = die.total - sum(ways for _, ways in stays)
     kept = [(v, ways * fresh.total) for v, ways in stays]
     return Distribution.of(kept + [(v, ways * again) for v, ways in fresh.items()])

@@ -12,7 +12,7 @@ from fairdice.exact.distribution import MAX_VALUE, MAX_VALUES
 from fairdice.exact.expression import Face, fault
 
 COMPARISON = r">=|<=|=>|=<|==|!=|<>|[≥≤≠><=]"
-MINUS = r"[-−–]"
+SIGN = r"[-+−–]"
 _SPELLINGS = {"=>": ">=", "≥": ">=", "=<": "<=", "≤": "<=", "<>": "!=", "≠": "!=", "==": "="}
 WORD = r"(?!\d)(?:\w|(?![\s≥≤≠−–×·÷…])[^\x00-\x7f])+"  # in any script, or of pictures
 _NAME = rf"(?!d\s*[\d%{{(]){WORD}"
@@ -80,7 +80,7 @@ class Scanner:
         return int(digits)
 
     def signed_number(self, wanted: str) -> int:
-        negative = self.take(rf"{MINUS}|\+") not in ("", "+")
+        negative = self.take(SIGN) not in ("", "+")
         number = self.number()
         if number is None:
             raise self.expected(wanted)
@@ -108,11 +108,8 @@ _EXAMPLE = "d{1,2,2,3}, d{1..5,6:2} or d{hit,hit+crit,miss}"
 def read_faces(scanner: Scanner) -> tuple[range | tuple[tuple[int, int], ...] | str, str]:
     """What follows the count of a pool, and the same in words."""
     if scanner.take("[d@]") == "@":
-        if (
-            name := scanner.take(r""""[^"]+"|'[^']+'""")[1:-1]
-            or scanner.take(_FILE)
-            or scanner.take(WORD + "+(?![.:])")
-        ):
+        quoted = scanner.take(r""""[^"]+"|'[^']+'""")[1:-1]
+        if name := quoted or scanner.take(_FILE) or scanner.take(WORD + "+(?![.:])"):
             return name, ""
         raise scanner.expected("""a file after the @, as in 3@die.json or 3@"any name" """.strip())
     if scanner.peek(r"\{"):
@@ -134,7 +131,8 @@ def read_faces(scanner: Scanner) -> tuple[range | tuple[tuple[int, int], ...] | 
 
 def read_face(scanner: Scanner) -> int:
     """A number, symbols, or both, joined by +."""
-    number, symbols, start = None, list[str](), scanner.next_at
+    number, start = None, scanner.next_at
+    symbols: list[str] = []
     while True:
         if (word := scanner.peek(WORD).lower()) and word not in scanner.values:
             symbols.append(scanner.take(WORD).lower())
@@ -159,8 +157,9 @@ def _listed(scanner: Scanner, given: range, marked: str) -> tuple[tuple[tuple[in
         if not isinstance(first, Face) and scanner.take(r"\.\.\.?|…"):
             faces = range(first, scanner.signed_number("the last face of the run, as in d{1..6}") + 1)
         name = f"{faces[0]} to {faces[-1]}" if len(_counted(scanner, faces, start)) > 1 else str(first)
-        sign, amount = _amount(scanner) if scanner.take(":") else ("", 1)
-        if scanner.take("%"):
+        has_amount = scanner.take(":")
+        sign, amount = _amount(scanner) if has_amount else ("", 1)
+        if has_amount and scanner.take("%"):
             stated.append((faces, name, sign, Fraction(amount, 100), slice(start, scanner.at)))
         elif given or sign or amount < 0 or not faces:
             problem = (
@@ -200,5 +199,5 @@ def _counted(scanner: Scanner, faces: Sequence[int], start: int) -> Sequence[int
 
 
 def _amount(scanner: Scanner) -> tuple[str, Fraction | int]:
-    sign, decimal = scanner.take(rf"\+|{MINUS}"), scanner.take(r"\d{0,9}\.\d{1,9}")
+    sign, decimal = scanner.take(SIGN), scanner.take(r"\d{0,9}\.\d{1,9}")
     return sign, Fraction(decimal) if decimal else scanner.signed_number("a weight, as in d{1:3,2:1}")

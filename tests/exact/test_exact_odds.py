@@ -11,6 +11,7 @@ from icepool import Die, d
 
 import fairdice as fd
 
+pytestmark = pytest.mark.filterwarnings("ignore:.* is written ")
 faces = st.lists(st.integers(-6, 9) | st.sampled_from([1000, -70_000]), min_size=1, max_size=5)
 
 
@@ -90,6 +91,7 @@ def test_keeping_any_run_of_sorted_dice_matches_brute_force(values, count, data)
         ("20 - d4 - d6", lambda: 20 - d(4) - d(6)),
         ("d{1,2,2,3,3,4} + d{1, 3, 4, 5, 6, 8}", lambda: 2 @ d(6)),
         ("2*(5d6) + 2*(5d8)", lambda: 2 * (5 @ d(6) + 5 @ d(8))),
+        ("2d{1, 1+a, 2} - d4 + d6 + 1", lambda: 2 @ Die([1, 1, 2]) - d(4) + d(6) + 1),
         ("9d{1,50,10000}", lambda: 9 @ Die([1, 50, 10000])),
         ("d20{20:+10%}", lambda: Die({**dict.fromkeys(range(1, 20), 189), 20: 11 * 19})),
         ("d4{1..2:-50%, 4:50%}", lambda: Die({1: 1, 2: 1, 3: 2, 4: 4})),

@@ -11,6 +11,7 @@ import pytest
 
 import fairdice as fd
 
+pytestmark = pytest.mark.filterwarnings("ignore:.* is written ")
 DEPTH = 2
 SELECTIONS = {
     "kh": lambda dice, n: dice[max(len(dice) - n, 0) :],

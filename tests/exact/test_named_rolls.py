@@ -7,8 +7,11 @@ import random
 from collections import Counter
 from fractions import Fraction
 
+import pytest
+
 import fairdice as fd
 
+pytestmark = pytest.mark.filterwarnings("ignore:.* is written ")
 TESTS = {">=": operator.ge, "<": operator.lt, "=": operator.eq, "!=": operator.ne, ">": operator.gt}
 OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, **TESTS}
 OPERATORS |= {"and": lambda a, b: bool(a and b), "or": lambda a, b: bool(a or b)}

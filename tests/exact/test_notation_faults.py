@@ -75,6 +75,7 @@ from fairdice.exact.words import in_words
         ("1 + 5141d6", "5141d6", "4,001 digits"),
         ("4000d6", "4000d6", "50,000,000"),
         ("2000d10cs>1 + 2001d10cs>1", "+ 2001d10cs>1", "limit is 4,000"),
+        ("d20+" * 2400 + "d8", "+d8", "50,000,000"),
         ("21d50000", "21d50000", "different results"),
         ("d1415*d1415", "*d1415", "pairs"),
         ("2000d6dl9", "2000d6dl9", "work"),

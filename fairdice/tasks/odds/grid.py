@@ -11,6 +11,7 @@ from fairdice.errors import InputError, checked_count
 from fairdice.exact.distribution import MAX_VALUE, Budget, TooLarge
 from fairdice.exact.notation import is_name
 from fairdice.report.document import Document, Grid
+from fairdice.tasks.odds.reading import shortened
 from fairdice.tasks.odds.request import Vary
 from fairdice.tasks.odds.result import Answer, Odds, as_json, as_record
 from fairdice.tasks.odds.text import rule_notes, shown
@@ -58,13 +59,13 @@ def _values(name: str, values: object) -> Sequence[int]:
 
 def work_through(cells: Sequence[Cell], work: Callable[[Cell], Done], budget: Budget) -> list[Done]:
     """The cells share one budget, and are refused as soon as it shows that they will pass it."""
+    if cells == [{}]:
+        return [work(cells[0])]
     done = {}
     for at in budget.paced(range(len(cells))):
         try:
             done[at] = work(cells[at])
         except InputError as error:
-            if not cells[at]:
-                raise
             is_shared = isinstance(error, TooLarge) or "seconds' work" in str(error)
             problem = "The grid passes the limit of a few seconds' work. Vary fewer or smaller values."
             raise InputError(problem if is_shared else f"With {_named(cells[at])}: {error}") from None
@@ -130,7 +131,7 @@ class OddsGrid(Answer):
         starts = range(0, len(figures), width)
         rows = [[*map(self.cells[at].get, down), *figures[at : at + width]] for at in starts]
         table = Grid([*down, *header], rows, "In brackets are 95% intervals." * bool(self.odds[0].estimation))
-        return Document(text, headline, [f"Read as {self.read_as[:600]}.", table, *self.notes])
+        return Document(text, headline, [f"Read as {shortened(self.read_as)}.", table, *self.notes])
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the chance or the mean against the first varied name, a line for each value of the others.

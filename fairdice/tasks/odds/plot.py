@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -47,29 +48,22 @@ def draw_rolls(
 ) -> Axes:
     ax = axes(ax)
     for index, (name, side) in enumerate(zip(names, sides, strict=True)):
-        values, (chances, tails) = np.array(side.values), _columns(side)
+        values, chances, tails = np.array(side.values), _rows(side.probabilities), _rows(side.at_least)
         if len(values) > _MAX_BARS / 3:
             seen = (tails[0] > _UNSEEN) & (tails[0] - chances[0] < 1 - _UNSEEN)
             values, chances, tails = values[seen], chances[:, seen], tails[:, seen]
-        few, gap, label = (
-            len(values) <= _MAX_BARS,
-            np.diff(values).min() if len(values) > 1 else 1,
-            _label(name),
-        )
+        few, gap = len(values) <= _MAX_BARS, np.diff(values).min() if len(values) > 1 else 1
+        style: dict[str, Any] = {"color": f"C{index}", "label": _label(name)}
         if at_least:
-            [line] = ax.plot(values, tails[0], drawstyle="steps-pre", marker="." * few, label=label)
-            if len(tails) > 1:
-                ax.fill_between(
-                    values, tails[1], tails[2], step="pre", color=line.get_color(), alpha=0.25, linewidth=0
-                )
+            _line(ax, values, tails, "pre", marker="." * few, **style)
         elif few and np.ptp(values) <= 2 * _MAX_BARS * gap:
             width = 0.85 * gap / len(sides)
             values = values + (index - (len(sides) - 1) / 2) * width  # two rolls' bars stand side by side
-            ax.bar(values, chances[0], width, color=f"C{index}", alpha=0.8, label=label)
+            ax.bar(values, chances[0], width, alpha=0.8, **style)
         elif np.ptp(values) == gap * (len(values) - 1):
-            ax.plot(values, chances[0], color=f"C{index}", label=label)
+            ax.plot(values, chances[0], **style)
         else:
-            ax.vlines(values, 0, chances[0], color=f"C{index}", alpha=0.6, label=label)
+            ax.vlines(values, 0, chances[0], alpha=0.6, **style)
         if len(chances) > 1 and not at_least:
             ax.vlines(values, *chances[1:], color="black" if few else f"C{index}", linewidth=1)
     ax.set(xlabel="result", ylabel=f"chance of {'at least' if at_least else 'exactly'} this")
@@ -83,29 +77,25 @@ def draw_lines(
     x_label: str,
     y_label: str,
 ) -> Axes:
-    ax, bands = axes(ax), ""
+    ax = axes(ax)
     for index, (name, points) in enumerate(lines.items()):
         x, figures = zip(*sorted(points, key=lambda point: point[0]), strict=True)
-        y, dashes = _rows(figures), _DASHES[index // 10 % len(_DASHES)]
-        [line] = ax.plot(x, y[0], marker="." * (len(x) <= 60), linestyle=dashes, label=name)
-        if len(y) > 1:
-            ax.fill_between(x, *y[1:], color=line.get_color(), alpha=0.25, linewidth=0)
-            bands = "\nwith 95% intervals"
-    ax.set(xlabel=x_label, ylabel=_label(y_label) + bands)
+        dashes = _DASHES[index // 10 % len(_DASHES)]
+        _line(ax, x, _rows(figures), None, marker="." * (len(x) <= 60), linestyle=dashes, label=name)
+    ax.set(xlabel=x_label, ylabel=_label(y_label) + "\nwith 95% intervals" * isinstance(figures[0], Estimate))
     if len(lines) > 1:
         ax.legend(ncols=1 + (len(lines) - 1) // 10)
     return ax
 
 
+def _line(ax: Axes, x: Any, y: Floats, step: Any, **style: Any) -> None:
+    [line] = ax.plot(x, y[0], drawstyle=f"steps-{step}" if step else None, **style)
+    if len(y) > 1:
+        ax.fill_between(x, y[1], y[2], step=step, color=line.get_color(), alpha=0.25, linewidth=0)
+
+
 def _label(text: str) -> str:
     return textwrap.fill(text, 50, max_lines=3, placeholder="…").replace("$", r"\$")
-
-
-def _columns(side: Distribution | EstimatedDistribution) -> list[Floats]:
-    """For "exactly" and for "at least"."""
-    if isinstance(side, Distribution):
-        return [np.array([[n / side.total for n in ways]]) for ways in (side.ways, side.ways_at_least[:-1])]
-    return [_rows(side.probabilities), _rows(side.at_least)]
 
 
 def _rows(figures: Sequence[Fraction | Estimate]) -> Floats:

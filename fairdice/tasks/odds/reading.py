@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from fairdice.errors import InputError
-from fairdice.exact.expression import COMPARISONS, Chain, Dice, Expression, Pool
+from fairdice.exact.expression import COMPARISONS, Chain, Expression, Pool
 from fairdice.exact.notation import parse
 from fairdice.exact.rules import DIALECTS, Misspelt
 from fairdice.exact.words import in_words

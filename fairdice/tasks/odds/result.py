@@ -93,7 +93,7 @@ class Odds(Answer):
         """The second roll's own odds."""
         if not (second := self.expression.versus):
             return None
-        alone = self.evaluation._replace(sides=self.evaluation.sides[1:], chances=(), cut_offs={})
+        alone = self.evaluation._replace(sides=self.evaluation.sides[1:], chances=(), cut_offs=())
         estimation = self.estimation and replace(self.estimation, sides=self.estimation.sides[1:], chances=())
         return Odds(second, alone, self.dialect, estimation)
 
@@ -141,17 +141,12 @@ class Odds(Answer):
             return [{"of": name} | as_record("p", p) for name, p in zip(CHANCES, self._chances, strict=False)]
         records = []
         for roll, side in zip(self.expression.rolls, self._sides, strict=True):
-            if isinstance(side, Distribution):  # without reducing each fraction
-                columns: Any = (
-                    [n / side.total for n in ways] for ways in (side.ways, side.ways_at_least[:-1])
-                )
-            else:
-                columns = side.probabilities, side.at_least
-            for result, p, more in zip(side.values, *columns, strict=True):
+            columns: Any = side.values, side.probabilities, side.at_least
+            for result, p, more in zip(*columns, strict=True):
+                figures = as_record("p", p) | as_record("at_least", more, "at_least_")
                 records.append(
-                    {"result": result} | as_record("p", p) | as_record("at_least", more, "at_least_")
+                    {"result": result} | figures | ({"roll": roll.text} if self._sides[1:] else {})
                 )
-                records[-1] |= {"roll": roll.text} if self.expression.versus else {}
         return records
 
     def head(self) -> dict[str, Any]:

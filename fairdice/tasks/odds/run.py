@@ -30,12 +30,11 @@ def odds(request: OddsRequest) -> Fraction | Odds | OddsGrid:
     """Work out the odds of a roll or a comparison.
 
     Returns:
-        A Fraction for a comparison, with a warning if it has the same pool twice.
-        For a roll, its odds: `distribution`, `at_least`, `mean`,
-        `deviation`, `read_as`, `notes`, `plot()` and `to_icepool()`; with `versus`, also `win`, `draw`,
-        `loss` and the second roll's odds in `versus`. With `vary`, a grid: `rows`, `to_frame()` and
-        `plot()`. With a measured die every figure is an estimate with a 95% interval, and a
-        comparison's is in `probability`.
+        A Fraction for a comparison, with a warning if a pool is written twice. For a roll, its odds:
+        `distribution`, `at_least`, `mean`, `deviation`, `read_as`, `notes`, `plot()` and `to_icepool()`;
+        with `versus`, also `win`, `draw`, `loss` and the second roll's odds in `versus`. With `vary`, a
+        grid: `rows`, `to_frame()` and `plot()`. With a measured die every figure is an estimate with a
+        95% interval, and a comparison's is in `probability`.
 
     Example:
         >>> fd.odds("p: 3d6; matches(p) >= 2 and p >= 15")

@@ -25,10 +25,10 @@ _RARE = 10**6  # a tail rarer than one in this many gets one row
 
 def odds_blocks(expression: Expression, found: "Evaluation | Estimation") -> tuple[str, list[Block]]:
     """The headline, and the evidence."""
-    sides, chances = found.sides, found.chances
+    sides: Sequence[Distribution | EstimatedDistribution] = found.sides
     if expression.comparison:
-        duel = _duel(("win (left is higher)", "draw", "loss"), found) if chances[1:] else ""
-        return f"{expression.text}: {_chance(chances[0])}", [duel]
+        duel = _duel(("win (left is higher)", "draw", "loss"), found) if found.chances[1:] else ""
+        return f"{expression.text}: {_chance(found.chances[0])}", [duel]
     texts = [roll.text for roll in expression.rolls]
     headline = "; ".join(f"{text}: {_summary(side)}" for text, side in zip(texts, sides, strict=True))
     if not expression.versus:
@@ -52,13 +52,13 @@ def shown(figure: Fraction | Estimate, is_chance: bool = True, places: int = 2) 
 
 
 def rule_notes(expression: Expression, evaluations: Sequence[Evaluation]) -> list[str]:
-    """What was assumed, with the worst cut-off of each exploding pool."""
-    cuts = sorted((cut for each in evaluations for cut in each.cut_offs.items()), key=lambda cut: cut[1])
+    """What was assumed, with the worst cut-off among the evaluations."""
+    depths = sorted({cut.explosions for each in evaluations for cut in each.cut_offs})
+    chance = min(max(sum(cut.chance for cut in each.cut_offs) for each in evaluations), 1)
     notes = [
-        f"{pool} is cut off after {cut.explosions} extra roll{'s' * (cut.explosions != 1)} of a die, which "
-        f"changes no probability by more than about {cut.chance:.1e}. --explosions sets the number."
-        for pool, cut in dict(cuts).items()
-    ]
+        f"Explosions are cut off after {' or '.join(map(str, depths))} extra roll{'s' * (depths != [1])} of "
+        f"a die, which changes no probability by more than about {chance:.1e}. --explosions sets that."
+    ] * bool(depths)
     rounding = "Division rounds down. Roll20 and Foundry round only inside floor()."
     return notes + [rounding] * any(roll.rounds_down for roll in expression.rolls)
 
