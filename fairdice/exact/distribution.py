@@ -182,9 +182,8 @@ def add_all(parts: Sequence[Distribution], budget: Budget) -> Distribution:
     """By halves, which is quick enough that a sum is refused for its size, and so before any work."""
     if len(parts) > 2:  # it has at least so many results
         check_size(sum(map(len, parts)) - len(parts), sum(part.bits for part in parts))
-    if not (half := len(parts) // 2):
-        return parts[0]
-    return add(add_all(parts[:half], budget), add_all(parts[half:], budget), budget)
+        parts = [add_all(half, budget) for half in (parts[: len(parts) // 2], parts[len(parts) // 2 :])]
+    return add(parts[0], parts[1], budget) if parts[1:] else parts[0]
 
 
 def add(left: Distribution, right: Distribution, budget: Budget) -> Distribution:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import compress, cycle, repeat
+from itertools import chain, compress, cycle, repeat
 from operator import neg
 from typing import NamedTuple
 
@@ -74,8 +74,7 @@ def evaluate(
             nodes = [Chain(root.first, (step._replace(operator="-"),))] if are_tied else children(root)
         sides = tuple([walk.node(gathered(node)) for walk, node in zip(cycle(walks), nodes)])
         if expression.comparison in COMPARISONS or expression.versus:
-            left, right, *_ = *sides, Distribution.constant(0)
-            ways = duel(left, right, budget)
+            ways = duel(sides[0], sides[1] if sides[1:] else Distribution.constant(0), budget)
             holding = _holding(expression.comparison or ">", ways)
             chances = tuple(map(Fraction, (holding, *ways), repeat(sum(ways))))
         elif expression.comparison:
@@ -106,15 +105,15 @@ class _Walk:
                 self.known[node] = self.pool([node], node.score)
         return self.known[node]
 
-    def chain(self, chain: Chain) -> Distribution:
-        if len(chain.steps) > _LONG:  # it is refused at once, rather than after the steps that fit
-            check_size(0, sum(self.node(each).bits for each in self.budget.paced(children(chain))))
-        result = self.node(chain.first)
-        if operator_of(chain) in ("+", "-"):
-            terms = [self.node(n) if sign == "+" else self.node(n).mapped(neg) for _, sign, n in chain.steps]
-            with PointingAt(self.text, chain.steps[-1].place):
+    def chain(self, node: Chain) -> Distribution:
+        if len(node.steps) > _LONG:  # it is refused at once, rather than after the steps that fit
+            check_size(0, sum(self.node(each).bits for each in self.budget.paced(children(node))))
+        result = self.node(node.first)
+        if operator_of(node) in ("+", "-"):
+            terms = [self.node(n) if sign == "+" else self.node(n).mapped(neg) for _, sign, n in node.steps]
+            with PointingAt(self.text, node.steps[-1].place):
                 return add_all([result, *terms], self.budget)
-        for step in chain.steps:
+        for step in node.steps:
             with PointingAt(self.text, step.place):
                 result = self.apply(step.operator, result, self.node(step.operand))
         return result
@@ -229,7 +228,7 @@ class _Walk:
             for earlier in filled:
                 earlier *= len(counts)
             for values, found in zip(own.values(), table, strict=True):
-                values += [value for value in found for _ in ways]
+                values += chain.from_iterable(map(repeat, found, repeat(len(ways)))) if filled else found
             filled += own.values()
             ways = [count * other for count in counts for other in ways]
         return columns, ways

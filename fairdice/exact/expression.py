@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from operator import add, eq, floordiv, ge, gt, le, lt, mul, ne, sub
+from operator import add, attrgetter, eq, floordiv, ge, gt, le, lt, mul, ne, sub
 from typing import Any, NamedTuple, Self
 
 from fairdice.errors import InputError
@@ -21,6 +21,7 @@ _PROBLEMS = {
     RecursionError: "this is nested too deeply to work out. Simplify it.",
     ZeroDivisionError: "this could divide by zero. Divide by something that cannot be 0.",
 }
+_OPERAND = attrgetter("operand")
 _NONE: frozenset[str] = frozenset()
 _CONTEXT = 36  # characters shown on either side of a fault
 
@@ -97,8 +98,7 @@ def kept_positions(selections: Sequence[Select], size: int) -> range:
     return kept
 
 
-@dataclass(unsafe_hash=True)  # as Distribution
-class Score:
+class Score(NamedTuple):
     """What one kept die adds to the total. By default, its face."""
 
     success: Condition | None = None  # counts 1
@@ -214,7 +214,7 @@ def rolls(node: Node) -> frozenset[str]:
 
 def children(node: Node | _Pool) -> list[Node]:
     if isinstance(node, Chain):
-        return [node.first, *[step.operand for step in node.steps]]
+        return [node.first, *map(_OPERAND, node.steps)]
     if isinstance(node, int):
         return []
     members = [member for member, _ in node.members] if isinstance(node, Group) else []

@@ -12,8 +12,9 @@ from operator import sub
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
 from fairdice.exact.distribution import Budget, Distribution, check_size
+from fairdice.exact.expression import Score
 
-Scoring = Callable[[int], int]
+Scoring = Score | Callable[[int], int]  # mypy does not see that the first is one of the second
 # A sum of terms, each a factor times the scores of the dice at some positions of the sorted pool.
 # Or only such positions, for the size of the largest set of equal dice among them.
 Result = tuple[tuple[int, range, Scoring], ...] | range
@@ -63,7 +64,7 @@ class Joint:
         for sets, polynomial in self._sweep().items():
             powers = zip(*polynomial.monoms(), strict=True)
             for column, own, low in zip(sums, powers, self.lows, strict=False):
-                column += [int(power) + rolls * low for power in own]
+                column += map((rolls * low).__add__, map(int, own))
             for column, (size, _) in zip(largest, sets, strict=True):
                 column += [size] * len(polynomial)
             ways += map(int, polynomial.coeffs())
@@ -73,8 +74,8 @@ class Joint:
         """Going through the faces in order, the state is how many dice of each kind have yet to show one."""
         later = [self._die(kind) for kind in self.kinds]  # with only the faces that are still to come
         self._afford(later)
-        steps = [(face, at, ways) for at, kind in enumerate(self.kinds) for face, ways in kind.items()]
-        steps *= bool(self.horizon)
+        ordered = self.kinds if self.horizon else ()
+        steps = [(face, at, ways) for at, kind in enumerate(ordered) for face, ways in kind.items()]
         steps.sort(key=lambda step: (int(step[0]), str(step[0])), reverse=self.is_falling)
         states = {(tuple(self.kinds.values()), ((0, 0),) * len(self.matched)): self.ring.constant(1)}
         finished: dict[Sets, fmpz_mpoly] = {}

@@ -31,9 +31,8 @@ def keep(kinds: Kinds, kept: range, score: Scoring, budget: Budget) -> Distribut
         return Distribution.constant(0)
     if len(kept) == size:
         is_plain = score is SUM and not any(Face in map(type, kind.values) for kind in kinds)
-        return add_all(
-            [repeat(k if is_plain else k.mapped(score), n, budget) for k, n in kinds.items()], budget
-        )
+        dice = kinds if is_plain else [kind.mapped(score) for kind in kinds]  # type: ignore[arg-type]
+        return add_all([repeat(die, n, budget) for die, n in zip(dice, kinds.values(), strict=True)], budget)
     if (kept.start and kept.stop < size) or (len(kinds) > 1 and len(kept) > 1):
         return _by_sweep(kinds, ((1, kept, score),), budget)
     values = sorted({value for kind in kinds for value in kind.values}, reverse=not kept.start)

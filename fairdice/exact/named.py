@@ -22,7 +22,7 @@ from fairdice.exact.expression import (
     operator_of,
     rolls,
 )
-from fairdice.exact.joint import Result
+from fairdice.exact.joint import Result, Scoring
 
 Tables = dict[str, dict[Result, list[int]]]  # for each roll, the columns that are asked of it
 
@@ -92,7 +92,7 @@ def column(text: str, node: Node, look_up: Callable[[Chain | Pool], Iterable[int
         hands = (sorted(row)[kept.start : kept.stop] for row in zip(first, *others, strict=False))
         if node.score.matches:
             return (max(Counter(hand).values(), default=0) for hand in hands)
-        return (sum(map(node.score, hand)) for hand in hands)
+        return (sum(node.score(face) for face in hand) for hand in hands)
     for step, operand in zip(node.steps, others, strict=True):
         first = map(OPERATIONS[step.operator], first, operand)
         first = _checked(text, step.place, first) if step.operator[0] in "*/" else first
@@ -113,9 +113,10 @@ def in_table(tables: Tables, node: Chain | Pool) -> Iterable[int] | None:
         return None
     table = tables[min(node.rolls)]
     if not isinstance(node, Chain):
-        result = node.kept if node.score.matches else ((1, node.kept, node.score),)
+        result: Result = node.kept if node.score.matches else ((1, node.kept, node.score),)
         return table[result] if node.name else None
-    terms, constant, test = [], 0, COMPARISONS.get(operator_of(node))
+    terms: list[tuple[int, range, Scoring]] = []
+    constant, test = 0, COMPARISONS.get(operator_of(node))
     for factor, term in (
         [*_terms(node.first, 1), *_terms(node.steps[0].operand, -1)] if test else _terms(node, 1)
     ):

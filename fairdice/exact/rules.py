@@ -1,7 +1,6 @@
 """The rules that may follow a pool of dice, such as `r1kh3`, as each program spells and means them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from fairdice.exact.expression import (
     SUM,
@@ -113,7 +112,7 @@ class Rules:
     def scored(self, pool: Pool, start: int, **rule: Condition | int) -> Pool:
         if any(getattr(pool.score, name) is not None for name in rule):
             raise self.scanner.fault("a pool takes this rule only once. Remove the other.", start)
-        return pool.but(score=replace(pool.score, **rule))  # type: ignore[arg-type]
+        return pool.but(score=pool.score._replace(**rule))  # type: ignore[arg-type]
 
     def reroll(self, dice: Dice, once: bool, condition: Condition, start: int) -> Dice:
         """Several tests make one rule: reroll on any of them."""

@@ -57,10 +57,11 @@ class Scanner:
         """The next word, if it is a known name, or starts with one that a rule follows."""
         if not known or not (word := self.peek(_NAME).lower()):
             return ""
-        fitting = [name for name in known if word.startswith(name) and _AFTER_NAME.fullmatch(word, len(name))]
-        if name := max(fitting, key=len, default=""):
-            self.move_to(self.next_at + len(name))
-        return name
+        for name in sorted(filter(word.startswith, known), reverse=True):  # the longest first
+            if _AFTER_NAME.fullmatch(word, len(name)):
+                self.move_to(self.next_at + len(name))
+                return name
+        return ""
 
     def comparison(self) -> str:
         found = self.take(COMPARISON)

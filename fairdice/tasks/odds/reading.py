@@ -62,6 +62,8 @@ def other_readings(expression: Expression) -> list[str]:
 
 def repeated_pools(expression: Expression) -> list[str]:
     """A note for dice that are written more than once, unless they only give one rule several names."""
+    if len(expression.written) < 2:
+        return []
     text, alike = expression.text, defaultdict(list)
     for dice in expression.written:
         alike["".join(text[dice.head].lower().split()).replace("1d", "d", dice.count == 1)].append(dice)
