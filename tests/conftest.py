@@ -69,3 +69,12 @@ def pytest_terminal_summary(terminalreporter, config):
 def pytest_sessionfinish(session):
     if _is_ci() and _skipped(session.config):
         session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture
+def rough_prints(monkeypatch):
+    """For tests of a design that are not about its figure as printed."""
+    monkeypatch.setattr("fairdice.runs.response._TOSSES", 10_000)
+    monkeypatch.setattr("fairdice.runs.response._SLOW_TOSSES", 4_000)
+    monkeypatch.setattr("fairdice.runs.response._COPIES", 8)
+    monkeypatch.setattr("fairdice.runs.response._TABLES", 2)

@@ -6,6 +6,8 @@ import pytest
 import fairdice as fd
 from fairdice.fit import bisection, length
 
+pytestmark = pytest.mark.usefixtures("rough_prints")
+
 ROUGH = {"table": "hard", "cross_check": False, "tolerance": 0.3, "max_bias": 0.3, "workers": 1}
 
 

@@ -10,6 +10,8 @@ from fairdice.shapes.mesh.cavity import Hollower
 from fairdice.shapes.mesh.die import mesh_die
 from fairdice.shapes.mesh.solids import arrays, manifold
 
+pytestmark = pytest.mark.usefixtures("rough_prints")
+
 QUICK = {"table": "hard", "max_bias": 0.08, "cross_check": False, "workers": 1, "progress": False}
 
 

@@ -15,6 +15,8 @@ from fairdice.tasks.design import cross_check
 from fairdice.tasks.design.request import DesignRequest
 from fairdice.tasks.design.spec import Spec
 
+pytestmark = pytest.mark.usefixtures("rough_prints")
+
 QUICK = {"table": "hard", "cross_check": False, "blank": True, "tolerance": 0.3, "max_bias": 0.15}
 needs_bullet = pytest.mark.skipif(not engine.is_installed("bullet"), reason="needs pybullet")
 

@@ -54,7 +54,7 @@ def test_even_one_unsettled_toss_is_mentioned_with_its_cause():
     assert "no rolling friction" in str(replace(tossed, measured=measured))
 
 
-def test_a_sphere_owns_up_to_its_round_part():
+def test_a_sphere_owns_up_to_its_round_part(rough_prints):
     found = fd.design(7, "sphere", max_bias=0.3, **QUICK)
     everyday = found.to_json()["everyday"]
     assert everyday["bias_95_interval"][0] < 0.08  # the untuned Voronoi die has 0.2
@@ -62,7 +62,7 @@ def test_a_sphere_owns_up_to_its_round_part():
     assert everyday["expected_rolls"] == pytest.approx(1 / (1 - everyday["no_face"]))
 
 
-def test_a_prism_for_the_range_is_off_as_far_one_way_as_the_other_and_is_called_biased():
+def test_a_prism_for_the_range_is_off_as_far_one_way_as_the_other_and_is_called_biased(rough_prints):
     found = fd.design(13, "prism", tolerance=0.15, max_bias=0.14, **QUICK)
     low, high = found.everyday.range_of(found.die.ends)
     assert 1 - low * 13 / 2 == pytest.approx(high * 13 / 2 - 1, abs=0.15)
@@ -71,7 +71,7 @@ def test_a_prism_for_the_range_is_off_as_far_one_way_as_the_other_and_is_called_
     )
 
 
-def test_a_sphere_is_tuned_against_a_lopsided_start(monkeypatch):
+def test_a_sphere_is_tuned_against_a_lopsided_start(monkeypatch, rough_prints):
     start = tuned_sphere(7, 12)
     lopsided = planed(start.normals, start.parameters["offsets"] + 0.9 * (np.arange(7) == 2), 12)
     monkeypatch.setattr("fairdice.shapes.builders.sphere.tuned_sphere", lambda *_: lopsided)

@@ -10,6 +10,8 @@ from fairdice.shapes.catalogue import FAMILIES
 from fairdice.shapes.family import Family
 from fairdice.tasks.options.simulation import RANGES
 
+pytestmark = pytest.mark.usefixtures("rough_prints")
+
 
 def slab(height):
     return replace(fd.cuboid(16, 16, height), shape="slab", parameters={"height": height})

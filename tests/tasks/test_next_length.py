@@ -9,13 +9,15 @@ import fairdice as fd
 from fairdice.fit.next_length import fit_next_length
 from fairdice.tasks.design.next_length.rolled import Rolled, length_of, with_length
 
+pytestmark = pytest.mark.usefixtures("rough_prints")
+
 D7, TARGET = "prism:sides=5,radius=10,length=15.74", 2 / 7
 HEAVY = dict(zip("1234567", (523, 392, 385, 396, 388, 389, 527), strict=True))
 
 
 @pytest.fixture(autouse=True)
 def few_tosses(monkeypatch):
-    monkeypatch.setattr("fairdice.tasks.design.next_length.run._TOSSES", {"fast": 3000})
+    monkeypatch.setattr("fairdice.tasks.design.next_length.run._TOSSES", {"fast": 8000})
 
 
 @pytest.mark.parametrize(("rolls", "widest"), [(300, 2.5), (10_000, 1)])
