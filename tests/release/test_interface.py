@@ -110,6 +110,6 @@ def test_released_json_keys_are_still_given(command, cli):
     for name in ("audit.json", "found.txt"):
         shutil.copy(RELEASE / name, ".")
     Path("rolls.txt").write_text("1\n2\n3\n4\n5\n6\n7\n" * 9)
-    Path("two.csv").write_text("red,blue\n" + "3,1\n1,7\n4,2\n7,2\n5,6\n2,4\n6,3\n6,5\n" * 9)
+    Path("two.csv").write_text("red,blue\n" + "3,1\n1,7\n4,4\n7,2\n5,6\n2,4\n6,3\n6,5\n" * 9)
     answer = cli(*command.split(), "--json").json
     assert [path for path in JSON_KEYS[command].split() if not has(answer, path)] == []
