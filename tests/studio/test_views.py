@@ -80,9 +80,9 @@ def test_designing_a_die(page, cli, tmp_path):
     page.find(".fitting .hint", "has changed")
     assert not page.all("button", "STL")
     page.press("Lay out the plate")
-    assert "2 dice" in page.text(".plate .verdict")
     (tmp_path / "d2.json").write_bytes(page.download("Save it, for", "d2.json"))
-    assert cli(*command_of(page, ".plate")).status == 0
+    ran = cli(*command_of(page, ".plate"), "--json").json
+    assert len(ran["dice"]) == 2 and page.text(".plate .verdict") == ran["headline"]
     assert page.download("3MF", "plate.3mf") == (tmp_path / "plate.3mf").read_bytes()
     assert b'displaycolor="#AA0011"' in zipfile.ZipFile("plate.3mf").read("3D/3dmodel.model")
 
