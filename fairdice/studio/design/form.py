@@ -86,7 +86,7 @@ class Form:
         )
         for field in self._logos.values():
             field.set_options(list(dict.fromkeys([*self._results, field.value])))
-            field.props["hint"] = "" if field.value in results else "Not used: this die has no such label."
+            field.props["hint"] = None if field.value in results else "Not used: this die has no such label."
         chosen = [field.value for field in self._logos.values() if field.value in results]
         if twice := [label for label in chosen if chosen.count(label) > 1]:
             raise InputError(f"Two logos are in place of {twice[0]!r}. Move one, or remove it.")
