@@ -1,6 +1,7 @@
 """Remake this gallery: each die, its picture and README.md. Run `python meshes/remake.py`."""
 
 import argparse
+import json
 import shutil
 import tempfile
 from pathlib import Path
@@ -8,40 +9,21 @@ from pathlib import Path
 import fairdice as fd
 from fairdice.files import write_atomically
 from fairdice.printing.engrave import engrave
-from fairdice.readers.dice.saved import load_extra
+from fairdice.readers.dice.saved import die_to_json, load_extra
 from fairdice.report.picture import Colour, draw_die
-from fairdice.shapes.size import size_of
 
 HERE = Path(__file__).parent
+RESIN = HERE / "everyday" / "resin.json"  # the figures of the same dice, exported for resin
 AMBER, GREEN, BLUE, RED = (196, 122, 30), (46, 133, 85), (38, 110, 168), (176, 52, 60)
-PURPLE, TEAL, SLATE = (112, 76, 160), (30, 130, 138), (70, 78, 92)
-COLOURS = {
-    3: AMBER,
-    5: GREEN,
-    7: BLUE,
-    9: RED,
-    11: PURPLE,
-    13: TEAL,
-    15: SLATE,
-    17: AMBER,
-    19: GREEN,
-    100: RED,
-}
+COLOURS = [(112, 76, 160), (30, 130, 138), (70, 78, 92), AMBER, RED, GREEN]
 
-# The balls come tuned, so these options change how long they are judged, and not the dice.
-QUICKER = {"table": "everyday", "max_bias": 0.07, "cross_check": False}
-EVERYDAY: dict[str, tuple[int, dict[str, object]]] = {
-    **{f"everyday/d{faces}": (faces, {"table": "everyday"}) for faces in (3, 5)},
-    "everyday/d7": (7, {**QUICKER, "cross_check": True}),
-    **{f"everyday/d{faces}": (faces, QUICKER) for faces in (9, 11, 13, 15, 17, 19)},
-    "everyday/d100": (100, {**QUICKER, "max_bias": 0.1}),
-}
+EVERYDAY: dict[str, tuple[int, dict[str, object]]] = {f"everyday/d{n}": (n, {}) for n in (*range(3, 21), 100)}
+HARD = {"table": "hard", "cross_check": False}
 FITTED: dict[str, tuple[int, dict[str, object]]] = {
-    "d3": (3, {"cross_check": False}),  # pybullet takes minutes over a coin
-    **{f"d{faces}": (faces, {}) for faces in (5, 7, 9)},
-    "d11": (11, {"radius": 11}),  # larger, for strokes of 0.4 mm
-    "d13": (13, {"radius": 13}),
-    "voronoi-d15": (15, {"shape": "voronoi", "radius": 14}),
+    **{f"d{faces}": (faces, HARD) for faces in (3, 5, 7, 9)},
+    "d11": (11, {**HARD, "radius": 11}),  # larger, for strokes of 0.4 mm
+    "d13": (13, {**HARD, "radius": 13}),
+    "voronoi-d15": (15, {**HARD, "shape": "voronoi", "radius": 14}),
 }
 DESIGNS = EVERYDAY | FITTED
 SET, SET_COLOURS = "ford-4d12", [RED, BLUE, GREEN, AMBER]
@@ -49,65 +31,78 @@ SET, SET_COLOURS = "ford-4d12", [RED, BLUE, GREEN, AMBER]
 PAGE = """\
 # Dice to print
 
-Print them with 100% infill. Each 3MF holds the numerals as a second part, for two colours. Each JSON is
-a DIE: `fairdice export meshes/everyday/d7.json --printer resin --out d7.stl` letters it anew.
+Print each as it stands in its file, with 100% infill. Each JSON is a DIE:
+`fairdice export meshes/everyday/d7.json --printer resin --out d7.stl` letters it anew.
 
-Bias is the largest `|p / target - 1|` over a die's results, with its 95% interval, from fresh simulated
-tosses of the engraved solid over the [everyday range](../docs/everyday.md). None of these
-dice has been rolled for real. `python meshes/remake.py` remakes this folder.
+Bias is the largest `|p / target - 1|` over a die's results, with its 95% interval. It is simulated, and
+**the printers' errors are assumed**: none of these dice has been printed and rolled.
+`python meshes/remake.py` remakes this folder.
 
-## For any ordinary table
+## Fairest as printed
 
-Each is what `fairdice design N --table everyday` makes, though the balls were judged on fewer tosses. Read
-the numeral in the middle, from above. A ball that stops on its round part is rolled again. **Print the balls
-in resin**: the last column is what an error of 0.025 mm in a flat adds, and an FDM printer's error is four
-times that. Fill their numerals: open grooves can add about 3%.
+Each is what `fairdice export dN` makes, for FDM. Its figure holds for [19 in 20 prints](../docs/printed.md)
+on everyday tables, and is followed by its largest source. The d100 is far off on either printer: roll two
+d10s instead.
 
-| Die | Files | Size | Typical bias | On 19 in 20 tables | Rolled again | Print error |
-|---|---|---|---|---|---|---|
+| Die | Files | Grade | FDM | Resin |
+|---|---|---|---|---|
 {everyday}
 ## Fitted to one table
 
-These are fair on the table `hard` with the throw `roll`, and **not elsewhere**.
+The exact solids are fair on the table `hard` with the throw `roll`, and **not elsewhere**.
 
-| Die | Files | Size | Bias on `hard` | On 19 in 20 everyday tables | Command |
+| Die | Files | Bias on `hard` | As printed there | On 19 in 20 everyday tables | Command |
 |---|---|---|---|---|---|
 {fitted}
 ## Go First dice
 
 With Robert Ford's four d12, any two, three or four players roll one each, never tie, and are equally likely
-to come in every order. Their shape is fair on every table. `fairdice sets export {set} --out go-first`
-makes them.
+to come in every order. `fairdice sets export {set} --out go-first` makes them, and gives each player's
+chance as printed.
 
 {go_first}
 """
 
 
 def kinds_of(name: str) -> tuple[str, ...]:
-    return ("stl", "die") if name == "everyday/d100" else ("stl", "3mf", "die")  # to keep the folder small
+    return ("3mf", "die") if name == "everyday/d100" else ("stl", "3mf", "die")  # to keep the folder small
 
 
 def make(name: str) -> None:
     faces, options = DESIGNS[name]
     with tempfile.TemporaryDirectory() as folder:
-        design = fd.design(faces, out=folder, **options)
-        print(design, flush=True)
-        if design.misses or design.disputed or design.competing or design.warnings:
-            raise SystemExit(f"{name} is not fit for the gallery. {' '.join(design.warnings)}")
-        (HERE / name).parent.mkdir(exist_ok=True)
-        for kind in kinds_of(name):
-            shutil.copy(design.files[kind], HERE / f"{name}{design.files[kind].suffix}")
-    draw(name, design.die, COLOURS[faces])
+        if faces == 100:  # it comes tuned, and a design would only judge it for minutes more
+            written = fd.export("d100", HERE / f"{name}.3mf")
+            die, record = written.die, {key: written.to_json()[key] for key in ("grade", "as_printed")}
+            write_atomically(HERE / f"{name}.json", die_to_json(die, record))
+        else:
+            design = fd.design(faces, out=folder, **options)
+            if design.competing or design.warnings:
+                raise SystemExit(f"{name} is not fit for the gallery. {' '.join(design.warnings)}")
+            for kind in kinds_of(name):
+                shutil.copy(design.files[kind], HERE / f"{name}{design.files[kind].suffix}")
+            die = design.die
+        if name in EVERYDAY:
+            note_resin(name, fd.export(f"d{faces}", Path(folder, "resin.stl"), printer="resin").to_json())
+    draw(name, die, BLUE if faces == 7 else COLOURS[faces % len(COLOURS)])
+
+
+def note_resin(name: str, record: dict) -> None:
+    kept = json.loads(RESIN.read_text()) if RESIN.exists() else {}
+    kept[name] = {key: record["as_printed"][key] for key in ("bias_95", "bias_95_interval", "sources")}
+    write_atomically(RESIN, json.dumps(kept, indent=1))
 
 
 def make_set() -> None:
-    for (_, die, path), colour in zip(fd.sets_export(SET, HERE / "go-first").dice, SET_COLOURS, strict=True):
-        draw(f"go-first/{path.stem}", die, colour)
+    with tempfile.TemporaryDirectory() as folder:
+        for (_, die, path), colour in zip(fd.sets_export(SET, folder).dice, SET_COLOURS, strict=True):
+            shutil.copy(path, HERE / "go-first")
+            draw(f"go-first/{path.stem}", die, colour)
 
 
 def draw(name: str, die: fd.Die, colour: Colour) -> None:
     face = die.labels.index("3") if die.shape == "prism" else None  # on its side, to show how an edge is read
-    tilt = 0.35 if die.hull.ball_radius else 0.7
+    tilt = 0.7 if die.ends else 0.35
     draw_die(engrave(die), HERE / f"{name}.png", face=face, colour=colour, pixels=240, tilt=tilt)
 
 
@@ -116,25 +111,29 @@ def picture(name: str) -> str:
 
 
 def percent(value: float, interval: list[float]) -> str:
-    return f"{value:.1%} ({interval[0]:.1%} to {interval[1]:.1%})" if interval[1] else "0, by symmetry"
+    return f"{value:.1%} ({interval[0]:.1%} to {interval[1]:.1%})"
+
+
+def figure(found: dict) -> str:
+    source = f", `{next(iter(found['sources']))}`" if "sources" in found else ""
+    return percent(found["bias_95"], found["bias_95_interval"]) + source
 
 
 def row(name: str) -> str:
     record = load_extra(HERE / f"{name}.json")
-    everyday, misprint = record["everyday"], record["print_tolerance"]
-    typical, most = (
-        percent(everyday[key], everyday[f"{key}_interval"]) for key in ("bias_median", "bias_95")
-    )
     if name in EVERYDAY:
-        again = f"{everyday['no_face']:.1%}" if misprint else ""
-        figures = [typical, most, again, f"{misprint['resin']['bias']['value']:.0%}" if misprint else ""]
+        cells = [record["grade"], figure(record["as_printed"]), figure(json.loads(RESIN.read_text())[name])]
     else:
         hard = percent(record["worst_bias"]["hard"], record["worst_bias_interval"]["hard"])
-        figures = [hard, most, f"`{' '.join(record['command'])}`"]
+        cells = [
+            hard,
+            figure(record["as_printed"]),
+            figure(record["everyday"]),
+            f"`{' '.join(record['command'])}`",
+        ]
     suffixes = [kind.replace("die", "json") for kind in kinds_of(name)]
     links = f"{Path(name).name}: " + " ".join(f"[{suffix.upper()}]({name}.{suffix})" for suffix in suffixes)
-    size = f"{size_of(fd.read_die(HERE / f'{name}.json')):.1f} mm"
-    return f"| {' | '.join([picture(name), links, size, *figures])} |\n"
+    return f"| {' | '.join([picture(name), links, *cells])} |\n"
 
 
 def main() -> None:
