@@ -9,7 +9,7 @@ from pathlib import Path
 import fairdice as fd
 from fairdice.files import write_atomically
 from fairdice.printing.engrave import engrave
-from fairdice.readers.dice.saved import die_to_json, load_extra
+from fairdice.readers.dice.saved import load_extra
 from fairdice.report.picture import Colour, draw_die
 
 HERE = Path(__file__).parent
@@ -71,20 +71,14 @@ def kinds_of(name: str) -> tuple[str, ...]:
 def make(name: str) -> None:
     faces, options = DESIGNS[name]
     with tempfile.TemporaryDirectory() as folder:
-        if faces == 100:  # it comes tuned, and a design would only judge it for minutes more
-            written = fd.export("d100", HERE / f"{name}.3mf")
-            die, record = written.die, {key: written.to_json()[key] for key in ("grade", "as_printed")}
-            write_atomically(HERE / f"{name}.json", die_to_json(die, record))
-        else:
-            design = fd.design(faces, out=folder, **options)
-            if design.competing or design.warnings:
-                raise SystemExit(f"{name} is not fit for the gallery. {' '.join(design.warnings)}")
-            for kind in kinds_of(name):
-                shutil.copy(design.files[kind], HERE / f"{name}{design.files[kind].suffix}")
-            die = design.die
+        design = fd.design(faces, out=folder, **options)
+        if design.competing or design.warnings:
+            raise SystemExit(f"{name} is not fit for the gallery. {' '.join(design.warnings)}")
+        for kind in kinds_of(name):
+            shutil.copy(design.files[kind], HERE / f"{name}{design.files[kind].suffix}")
         if name in EVERYDAY:
             note_resin(name, fd.export(f"d{faces}", Path(folder, "resin.stl"), printer="resin").to_json())
-    draw(name, die, BLUE if faces == 7 else COLOURS[faces % len(COLOURS)])
+    draw(name, design.die, BLUE if faces == 7 else COLOURS[faces % len(COLOURS)])
 
 
 def note_resin(name: str, record: dict) -> None:

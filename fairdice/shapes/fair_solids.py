@@ -15,6 +15,7 @@ from fairdice.shapes.redundancy import with_outcomes
 
 # With more faces, neighbours differ in tilt by less than the d120's 15°, and the top one is hard to tell.
 _MAX_DOUBLE_CONE = 34
+_ON_A_D120 = range(61, 120)
 _MAX_FITTED_CONE, _MAX_FITTED_PRISM = 50, 13  # faces, on a named table
 
 
@@ -56,7 +57,8 @@ def fairest_shape(outcomes: int) -> str:
         return "coin"
     if outcomes <= MAX_READABLE and outcomes not in LISTED_FACES:
         return "barrel"
-    return FAMILY.name if _is_handy(outcomes) else "sphere"
+    # A ball's flats grow too shallow to print: with 100 it is 130% off, and a d120 that is rolled again 50%.
+    return FAMILY.name if _is_handy(outcomes) or outcomes in _ON_A_D120 else "sphere"
 
 
 def fitted_shape(outcomes: int) -> str:

@@ -18,7 +18,7 @@ from fairdice.tasks.export.text import how_to_print, how_to_read, size_words
 from fairdice.tasks.toss import phrases
 from fairdice.tasks.toss.naming import result_names
 
-_NOTABLE_NO_FACE = 0.01
+_NOTABLE_ROLLS = 1.01
 _MAX_LISTED = 8
 
 
@@ -89,14 +89,14 @@ class Design(Findings):
         if self.by_symmetry and fit.fair:
             exact = "Its shape is fair by symmetry."
         cause = f"Most of the bias comes from {self.as_printed.limit}."
-        again = survey.no_face.value
+        rolls = survey.expected_rolls
         return [
             " ".join(
                 [exact, *(each for each in fit.doubts if each not in exact), cause, grade_rule(self.verdict)]
             ),
             "" if self.spec.on_range or self.by_symmetry else phrases.over_the_range(survey),
-            f"It stops on no face in {again:.1%} of everyday tosses: roll again."
-            * (again > _NOTABLE_NO_FACE),
+            f"Some tosses give no result: roll again. A result takes {rolls:.2f} rolls on average."
+            * (rolls > _NOTABLE_ROLLS),
             f"For a die that does better there, run `{self.better_command}`." if self.better_command else "",
             how_to_read(self.engraved) if self.engraved else "",
         ]
