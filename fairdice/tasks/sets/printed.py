@@ -37,7 +37,7 @@ from fairdice.tasks.options.style import Styling
 _AIM = 0.01  # of a player's fair chance: a quarter of a point among four
 _LARGER_MM = 28  # across the ball round a die: a larger one feels the same errors less
 _CONES = (12, 20, 24)  # faces that a bipyramid has too, all at one slope on the bed
-_WORTH_IT = 0.9  # short of the aim, each less usual choice must cut the stray to this share
+_WORTH_IT = 0.9  # short of the aim, each less usual choice must cut the bias to this share
 _MAX_ORDERED = 5  # players; with more, only going first is weighed
 
 
@@ -200,10 +200,10 @@ def kit_for(dice: LabelledSet, request: Any, setup: Setup) -> Kit:
             if not is_free:
                 return kit
             kit = kit.best_placed()
-            stray = kit.going_first().stray_95.value * len(dice.players)
-            if stray <= _AIM:
+            if kit.going_first().stray_95.value * len(dice.players) <= _AIM:
                 return kit
-            kits.append((stray / _WORTH_IT ** len(kits), kit))
+            # What a placing gains varies much from fit to fit, so the dice themselves are compared.
+            kits.append((max(each.bias_95.value for each in kit.prints) / _WORTH_IT ** len(kits), kit))
     return min(kits, key=lambda pair: pair[0])[1]
 
 

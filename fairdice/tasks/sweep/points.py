@@ -161,7 +161,8 @@ def crossing(x: Sequence[float], shares: Sequence[Estimate], fair: float) -> Est
     """Where the shares pass `fair`, if the first and the last lie surely on its two sides.
 
     The interval is where the band of their 95% intervals holds it, in log odds. Between two points the band
-    bulges by as much as either misses the line through its own neighbours, since curves have kinks.
+    bulges by twice what either misses the line through its own neighbours by: curves have kinks, as a
+    square prism's has at the cube.
     """
     if len(x) < 2 or not any(a.high < fair < b.low for a, b in permutations([shares[0], shares[-1]])):
         return None
@@ -172,7 +173,7 @@ def crossing(x: Sequence[float], shares: Sequence[Estimate], fair: float) -> Est
     misses = np.pad(misses, 1) if len(misses) else np.abs(y)
     parts = np.linspace(0, 1, 2 + _STEPS // len(x))
     grid = (at[:-1, None] + np.outer(gaps, parts)).ravel()
-    bulge = np.outer(np.maximum(misses[:-1], misses[1:]), 4 * parts * (1 - parts)).ravel()
+    bulge = np.outer(2 * np.maximum(misses[:-1], misses[1:]), 4 * parts * (1 - parts)).ravel()
     above, below = np.interp(grid, at, low) > bulge, np.interp(grid, at, high) < -bulge
     before, after = (above, below) if y[0] > 0 else (below, above)
     least, most = grid[before.argmin() - 1], grid[len(grid) - after[::-1].argmin()]
