@@ -26,6 +26,7 @@ _MARKED = 4  # prints that are tossed with their marks
 # A slicer's seams wander over the faces, and scatter the odds more than our straight ones. This makes up for
 # some of that; it was set on the d10, the d20 and the ball of experiments/printed_check.py.
 _ENLARGED = 1.5
+_UNSEEN = 0.001  # no finer bias of an exact solid is claimed
 _NEARLY_EVEN = 0.3  # the largest small change: of the centre, over the climb off a face; and of the inertia
 # Allowed for the features' own faults, beyond the misfit. experiments/printed_check.py tests the interval.
 _MODEL_ERROR = 0.15
@@ -80,7 +81,10 @@ class _Odds:
         if self.mass is self.die.mass:  # it was tossed, and has no even twin
             return None
         features = self.of_mass(self.die.mass)
-        return self.quantile(features, 0.95), self.quantile(features, 0.5)
+        most, typical = (self.quantile(features, level) for level in (0.95, 0.5))
+        if most.high < _UNSEEN:
+            return replace(most, low=0.0, high=_UNSEEN), replace(typical, low=0.0, high=_UNSEEN)
+        return most, typical
 
     def of_mass(self, mass: Mass) -> Floats:
         """The features of a change to this mass."""
