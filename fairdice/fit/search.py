@@ -16,7 +16,7 @@ from fairdice.stats.tally import pool
 Tossed = Callable[[Sequence[Die], int], Sequence[np.ndarray]]
 
 _ROUGH = 5000  # tosses for each result, while far from the answer and for each slope
-_FINE = 3  # the last step's tosses, over those that judge a die
+_FINE = 2  # the last step's tosses, over those that judge a die
 _STALE = 2.5  # probes: after a longer step, the slopes are found again
 _MAX_ROUNDS = 16
 _MARGIN = 1.5  # deviations of noise: a way with a gentler slope is taken to change nothing

@@ -77,3 +77,10 @@ def test_a_plot_goes_on_the_callers_axes_and_a_notebook_gets_pictures():
 def test_a_gentle_slope_is_followed_far():
     found = fd.fit(lambda x: fd.cuboid(16, 16, 16 * (x / 3) ** 0.04), {"x": (0.2, 5)}, **QUICK)
     assert found.parameters["x"] == pytest.approx(3, rel=0.2)
+
+
+def test_an_audit_goes_into_a_toss_if_it_knows_its_shape():
+    rolls = dict.fromkeys(range(1, 7), 20)
+    assert fd.toss(fd.audit(rolls, die="d6:size=20", tosses=1000), 10).to_json()["die"] == "d6:size=20"
+    with pytest.raises(fd.InputError, match="no shape"):
+        fd.toss(fd.audit(rolls), 10)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from fairdice.errors import InputError
 from fairdice.report.document import Block, Document
 from fairdice.report.result import Result
 from fairdice.stats.cost import Cost
@@ -16,6 +17,8 @@ from fairdice.tasks.audit.findings import Comparison, Findings
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
+
+    from fairdice.shapes.die import Die
 
 FORMAT, VERSION = "fairdice-audit", 1
 
@@ -86,6 +89,15 @@ class Audit(_Audited):
     @property
     def by_name(self) -> Mapping[str, Findings]:
         return {"": self.findings}
+
+    @property
+    def die(self) -> "Die":
+        """The shape that the rolls were tested against."""
+        if self.findings.target.die is None:
+            raise InputError(
+                "This audit knows the rolls, but no shape. Give `audit` the die that was rolled."
+            )
+        return self.findings.target.die
 
     @property
     def p_value(self) -> float:

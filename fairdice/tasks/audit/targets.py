@@ -49,6 +49,7 @@ class Target:
     notes: Sequence[str] = ()
     tosses: float | None = None  # behind simulated shares
     simulation: Simulation | None = None
+    die: "Die | None" = None  # that was simulated
 
     def grouped(self, amounts: Mapping[str, Amount]) -> dict[str, Amount]:
         rows: dict[str, Amount] = {}
@@ -203,5 +204,11 @@ def _tossed(shapes: Sequence[Die], log: RollLog, request: AuditRequest) -> Targe
         caution = f"The side is taken to be {side!r}, as that fits best."
     shares = {label: count / total for label, count in simulated(die).items()}
     return Target(
-        shares, "this shape", caution=caution, notes=(basis, *notes), tosses=total, simulation=simulation
+        shares,
+        "this shape",
+        caution=caution,
+        notes=(basis, *notes),
+        tosses=total,
+        simulation=simulation,
+        die=die,
     )
