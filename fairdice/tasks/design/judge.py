@@ -41,10 +41,11 @@ def judge(context: Context, blank: Die, untuned: Die | None = None) -> dict[str,
     exact = printed.exact if printed else None
     check = checked(context, die, is_known=exact is not None).sharpened(exact)
     printed = printed or as_printed(runner, plan, *printing, check)
-    tosses = min(tosses_to_judge(die.target, spec.max_bias), _MAX_FOR_CONTEXT, check.each[0].tally.tosses)
+    tosses = min(tosses_to_judge(die.target, spec.aim), _MAX_FOR_CONTEXT, check.each[0].tally.tosses)
     beside = context.tosser("Trying other tables", must_settle=False)
     elsewhere = [] if by_symmetry else beside([(die, each, tosses) for each in context.presets])
-    before = beside([(untuned, context.plan(), all_tosses(context.plan(), die, tosses))]) if untuned else []
+    tosses = min(check.tally.tosses, _MAX_FOR_CONTEXT) if spec.on_range else all_tosses(plan, die, tosses)
+    before = beside([(untuned, plan, tosses)]) if untuned else []
     everyday = check
     if not isinstance(check, Survey):
         anywhere, tosses = _everyday(context, check)
@@ -73,7 +74,7 @@ def judge(context: Context, blank: Die, untuned: Die | None = None) -> dict[str,
 def checked(context: Context, die: Die, is_known: bool = False) -> Measurement:
     """Fresh tosses in fresh scenarios, until the grade is sure, within reason."""
     spec, plan = context.spec, context.spec.simulation.reseeded("check")
-    first, limit = all_tosses(plan, die, tosses_to_judge(die.target, spec.max_bias)), math.inf
+    first, limit = all_tosses(plan, die, tosses_to_judge(die.target, spec.aim)), math.inf
     if spec.on_range:
         first = int(np.clip(first * _TO_JUDGE, *_SURVEY_TOSSES))
         first = min(first, _MAX_SURVEY_WORK // len(die.faces))
@@ -84,7 +85,7 @@ def checked(context: Context, die: Die, is_known: bool = False) -> Measurement:
 
     def is_sure(found: Measurement) -> bool:
         playable = shop_bias(len(die.target)) * spec.on_range
-        return not (found.tally.settled and verdict(found.judged, spec.max_bias, playable=playable).straddles)
+        return not (found.tally.settled and verdict(found.judged, spec.aim, playable=playable).straddles)
 
     most = min(first * (_MOST_ON_A_RANGE if spec.on_range else _MOST), limit)
     return measure_until(

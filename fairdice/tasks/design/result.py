@@ -88,7 +88,7 @@ class Design(Findings):
         exact = graded_line(fit, f"as an exact solid on {self.check.conditions.where}", self.spec.on_range)
         if self.by_symmetry and fit.fair:
             exact = "Its shape is fair by symmetry."
-        cause = f"Most of the bias comes from {self.as_printed.limit}."
+        cause = f"Most of the print's bias comes from {self.as_printed.limit}."
         rolls = survey.expected_rolls
         return [
             " ".join(

@@ -14,7 +14,7 @@ from fairdice.shapes.fair_solids import fairest_shape, fitted_shape
 from fairdice.shapes.family import Family
 from fairdice.shapes.limits import MAX_PLANED_FACES, checked_length
 from fairdice.shapes.size import scaled, size_of
-from fairdice.stats.verdict import USUAL_MAX_BIAS
+from fairdice.stats.verdict import USUAL_MAX_BIAS, shop_bias
 from fairdice.tasks.design.request import DesignRequest
 from fairdice.tasks.options.limits import checked_max_bias
 from fairdice.tasks.options.simulation import Simulation
@@ -67,6 +67,15 @@ class Spec:
         return family_of(
             (fairest_shape if self.on_range and not self.weights else fitted_shape)(self.outcomes)
         )
+
+    @property
+    def aim(self) -> float:
+        """The bias that the exact solid is tuned and checked to.
+
+        A plain design that needs tuning has so many faces that its print is far further off than `max_bias`.
+        """
+        is_plain = self.on_range and not self.request.given("shape", "max_bias", "target", "start")
+        return max(self.max_bias, shop_bias(self.outcomes) / 2) if is_plain else self.max_bias
 
     def tolerance_at(self, radius: float) -> float:
         """Of a fitted length, in mm."""

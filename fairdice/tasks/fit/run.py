@@ -65,7 +65,7 @@ def fit(request: FitRequest) -> Fitted:
         "table": None if request.given("table") else "hard",
         **request.given(Tossing, "target", "max_bias"),
     }
-    spec = Spec.of(DesignRequest(len(first.target), **asked))
+    spec = Spec.of(DesignRequest(len(first.target), start=first, **asked))
     if spec.weights:
         first = replace(first, weights=dict(zip(sorted(first.target, key=rising), spec.weights, strict=True)))
     space = Parameters(lambda **values: _like(first, _made(request.make, values), values), bounds, start)

@@ -41,7 +41,7 @@ def fit(context: Context) -> Die:
     search, terms = _search(context), _terms(context)
     rarest = np.bincount(search.family.orbits, context.targets).min()
     if spec.on_range:
-        most = min((_FINAL_NOISE_EVERYDAY * spec.max_bias) ** -2, _MAX_EVERYDAY_ROUND * rarest)
+        most = min((_FINAL_NOISE_EVERYDAY * spec.aim) ** -2, _MAX_EVERYDAY_ROUND * rarest)
     else:
         most = (_FINAL_NOISE * spec.max_bias) ** -2
     count = most if _is_tuned(context) else min(most, max(most / _GROWTH**2, _FIRST_COUNT))
