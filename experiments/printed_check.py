@@ -107,6 +107,7 @@ def build(
         moves = outward(blank.face_normals, blank.triangles_center)
         around = (row[row >= 0] for row in blank.vertex_faces)
         corners = blank.vertices + [np.linalg.lstsq(blank.face_normals[t], moves[t])[0] for t in around]
+        before, after = blank.triangles, corners[blank.faces]
     else:
         normals = np.unique(ConvexHull(blank.vertices).equations[:, :3].round(5) + 0.0, axis=0)
         if die.hull.ball_radius:
@@ -114,11 +115,10 @@ def build(
             normals = np.vstack([faces, normals[(normals @ faces.T < cuts).all(axis=1)]])
         heights = ((body.vertices - centre) @ normals.T).max(axis=0)
         corners = centre + intersect(normals, heights + outward(normals, centre + normals)).corners
-    # What the numerals and hollows take from the hull is the same in every print.
-    mass = cone_moments(body.triangles)
-    if die.hull.ball_radius:
-        blank = convex_mesh(centre + intersect(normals, heights).corners)
-    mass += cone_moments(convex_mesh(corners).triangles) - cone_moments(convex_mesh(blank.vertices).triangles)
+        unmoved = centre + intersect(normals, heights).corners if die.hull.ball_radius else blank.vertices
+        before, after = convex_mesh(unmoved).triangles, convex_mesh(corners).triangles
+    # What the numerals take away is the same in every print.
+    mass = cone_moments(body.triangles) + cone_moments(after) - cone_moments(before)
 
     points, normals = seams
     marks = [(points + outward(normals, points)[:, None] * normals)[:, None] + draw["seam_mm"] * ROUND]
