@@ -35,3 +35,12 @@ def test_faces_are_pooled_by_each_scenarios_own_symmetry(monkeypatch):
     monkeypatch.setitem(RANGES, "loaded", Loaded)
     tossed = fd.toss("d6", 5000, table="loaded")
     assert not tossed.fair_by_symmetry and tossed.grade == "biased"
+
+
+def test_a_familys_own_height_is_swept_and_not_the_throws(monkeypatch):
+    monkeypatch.setitem(FAMILIES, "slab", Family("slab", slab))
+    monkeypatch.setattr("fairdice.readers.dice.text.TYPED_SHAPES", ("slab",))
+    rows = fd.sweep("slab", {"height": [8, 30], "throw_height": [70]}, 200).rows()
+    assert {(row["die_height"], row["height"]) for row in rows} == {(8, 70), (30, 70)}
+    on_squares = [sum(row["count"] for row in rows[at : at + 6][4:]) for at in (0, 6)]
+    assert on_squares[0] > 150 > 30 > on_squares[1]

@@ -76,3 +76,27 @@ def test_bad_values_get_a_message(vary, message):
 def test_any_text_gives_finite_values_or_a_message(text):
     with suppress(InputError):
         assert np.isfinite(read_varied(f"length={text}")["length"]).all()
+
+
+@pytest.mark.parametrize("name", ["table", "throw"])
+@pytest.mark.parametrize("value", [["hard"], ("hard", "felt"), {"friction": 1}, None, np.array(3)])
+def test_each_point_has_one_table_and_one_throw(name, value):
+    with pytest.raises(InputError, match=f"is not a {name}"):
+        fd.sweep("d6", {name: [value]}, 10)
+
+
+def test_a_length_that_was_typed_as_a_height_is_not_mixed_up_with_the_throws():
+    die = "coin:radius=10,height=9"
+    with pytest.raises(InputError, match="Vary length or throw_height"):
+        fd.sweep(die, "height=8,9", 10)
+    assert [point.plan.throw.height for point in fd.sweep(die, "throw-height=5cm,90", 10).points] == [50, 90]
+    with pytest.raises(InputError, match="varied twice"):
+        fd.sweep("d6", ["height=50", "throw_height=60"], 10)
+
+
+@pytest.mark.parametrize("shape", ["coin:", "prism:sides=5,"])
+def test_the_fair_length_of_a_large_rounded_die_needs_no_length(shape):
+    large, small = (fd.theory(f"{shape}radius={10 * x},round={3 * x}").fair_length_mm for x in (10, 1))
+    assert large == pytest.approx({model: 10 * mm for model, mm in small.items()}) and large
+    with pytest.raises(InputError, match=r"less than (99|80\.09) mm"):
+        fd.theory(f"{shape}radius=100,round=120")

@@ -6,10 +6,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
+from os import PathLike
 from typing import Any
 
+import numpy as np
+
 from fairdice.errors import InputError, checked_number, unknown_name
-from fairdice.physics.conditions import SETTINGS, TABLE_SETTINGS, THROW_SETTINGS
+from fairdice.physics.conditions import SETTINGS, TABLE_SETTINGS, THROW_SETTINGS, Table, Throw
 from fairdice.readers.dice.text import SYNONYMS, parse_value
 from fairdice.runs.measure import Plan
 from fairdice.shapes.catalogue import LENGTHS, build, parameter_names
@@ -22,6 +25,7 @@ CONDITIONS = (*SETTINGS, *NAMED)  # all others are the shape's
 
 Varied = dict[str, tuple[Any, ...]]
 
+_IN_FULL = {f"{'table' if name in TABLE_SETTINGS else 'throw'}_{name}": name for name in SETTINGS}
 _EXAMPLE = "Write it like length=8:24:17 (from:to:points), friction=0.1,0.2,0.4 or table=hard,felt."
 
 
@@ -34,16 +38,34 @@ def read_varied(vary: str | Sequence[str] | Mapping[str, Any]) -> Varied:
         if name in varied:
             raise InputError(f"{name} is varied twice. Give all its values at once.")
         each = _typed(name, given) if isinstance(given, str) else given
-        values = list(itertools.islice(each if isinstance(each, Iterable) else [each], MAX_POINTS + 1))
+        values = list(itertools.islice(each if np.iterable(each) else [each], MAX_POINTS + 1))
         if not values:
             raise InputError(f"{name} has no values. {_EXAMPLE}")
         if len(values) * math.prod(map(len, varied.values())) > MAX_POINTS:
             advice = "Use fewer values, or split it into several sweeps."
             raise InputError(f"The sweep has too many points: the limit is {MAX_POINTS:,}. {advice}")
-        varied[name] = tuple(dict.fromkeys(x if name in NAMED else _rounded(name, x) for x in values))
+        varied[name] = tuple(dict.fromkeys((_named if name in NAMED else _rounded)(name, x) for x in values))
     if not varied:
         raise InputError(f"A sweep needs something to vary. {_EXAMPLE}")
     return varied
+
+
+def told_apart(varied: Varied, die: Die, source: object) -> Varied:
+    """A name that a shape shares with a setting is the shape's, and becomes such as `die_height`.
+
+    Such as `throw_height` always means the setting.
+    """
+    own, renamed, text = parameter_names(die.shape), Varied(), source if isinstance(source, str) else ""
+    for typed, values in varied.items():
+        name = f"die_{typed}" if typed in SETTINGS and typed in own else _IN_FULL.get(typed, typed)
+        if name in SETTINGS.keys() & SYNONYMS and name == typed and re.search(rf"(?i)\b{name}\s*[=:]", text):
+            raise InputError(
+                f"{name} could be the die's or the throw's. Vary {SYNONYMS[name]} or throw_{name} instead."
+            )
+        if name in renamed:
+            raise InputError(f"{name} is varied twice. Give all its values at once.")
+        renamed[name] = values
+    return renamed
 
 
 def points(varied: Varied) -> list[dict[str, Any]]:
@@ -53,7 +75,13 @@ def points(varied: Varied) -> list[dict[str, Any]]:
 
 def parameter(name: str) -> str:
     """The shape's own name for what is varied."""
-    return name if name in CONDITIONS else (SYNONYMS | {"diameter": "radius"}).get(name, name)
+    synonyms = SYNONYMS | {"diameter": "radius"}
+    return name if name in CONDITIONS else synonyms.get(name, name.removeprefix("die_"))
+
+
+def is_length(name: str) -> bool:
+    """Of the shape."""
+    return name not in CONDITIONS and parameter(name) in LENGTHS
 
 
 def shape_values(point: Mapping[str, Any]) -> dict[str, float]:
@@ -63,11 +91,11 @@ def shape_values(point: Mapping[str, Any]) -> dict[str, float]:
 
 def check_varied(die: Die, varied: Varied) -> None:
     own = () if die.is_mesh else parameter_names(die.shape)
-    known = [*(name for name in own if isinstance(die.parameters.get(name), Real | None)), *CONDITIONS]
-    for name in varied:
+    known = [name for name in own if isinstance(die.parameters.get(name), Real | None)]
+    for name in (shaping := [name for name in varied if name not in CONDITIONS]):
         if parameter(name) not in known:
-            raise unknown_name(f"setting of a {die.shape} to vary", name, known)
-        if len(same := [other for other in varied if parameter(other) == parameter(name)]) > 1:
+            raise unknown_name(f"setting of a {die.shape} to vary", name, [*known, *CONDITIONS])
+        if len(same := [other for other in shaping if parameter(other) == parameter(name)]) > 1:
             raise InputError(f"{' and '.join(same)} are the same setting. Vary one of them.")
 
 
@@ -104,15 +132,25 @@ def _typed(name: str, text: str) -> Iterable[Any]:
     if name in NAMED or ":" not in text:
         # Those who write decimal commas put semicolons between numbers.
         items = filter(None, map(str.strip, text.split(";" if ";" in text else ",")))
-        return items if name in NAMED else (parse_value(name, item) for item in items)
+        return items if name in NAMED else (_number(name, item) for item in items)
     if len(parts := text.split(":")) != 3:
         raise InputError(f"{name} is {text[:80]!r}, but a range has three parts. {_EXAMPLE}")
-    low, high, count = parse_value(name, parts[0]), parse_value(name, parts[1]), parts[2].strip()
+    low, high, count = _number(name, parts[0]), _number(name, parts[1]), parts[2].strip()
     if not (count.isdecimal() and len(count) < 100 and int(count) >= (1 if low == high else 2)):
         rule = "the last part is the number of points, 2 or more, and not a step"
         raise InputError(f"{name} is {text[:80]!r}, but {rule}. {_EXAMPLE}")
     last = max(int(count) - 1, 1)
     return ((low * (last - step) + high * step) / last for step in range(int(count)))
+
+
+def _number(name: str, text: str) -> float:
+    return parse_value(_IN_FULL.get(name, name.removeprefix("die_")), text)
+
+
+def _named(name: str, value: object) -> object:
+    if not isinstance(value, str | PathLike | Table | Throw):
+        raise InputError(f"{repr(value)[:80]} is not a {name}. Give each point one, by its name or its file.")
+    return value
 
 
 def _rounded(name: str, value: object) -> float:

@@ -10,11 +10,10 @@ import numpy as np
 
 from fairdice.errors import InputError
 from fairdice.report.figures import panels, with_unit
-from fairdice.shapes.catalogue import LENGTHS
 from fairdice.shapes.die import Die
 from fairdice.stats.intervals import Estimate, wilson
 from fairdice.stats.tally import pool
-from fairdice.tasks.sweep.grid import NAMED, parameter, values_text
+from fairdice.tasks.sweep.grid import NAMED, is_length, values_text
 from fairdice.tasks.sweep.points import Curve, Point, differing, fair_share
 
 if TYPE_CHECKING:
@@ -120,4 +119,4 @@ def _predicted(die: Die, shares: Sequence[float], faces: Sequence[int]) -> float
 
 
 def _label(name: str) -> str:
-    return f"{name} (mm)" if parameter(name) in LENGTHS else with_unit(name)
+    return f"{name} (mm)" if is_length(name) else with_unit(name)

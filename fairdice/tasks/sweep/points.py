@@ -14,11 +14,10 @@ from fairdice.closed_forms import predict
 from fairdice.physics.engine import physics_version
 from fairdice.runs.conditions import like_faces
 from fairdice.runs.measure import Measurement, Plan
-from fairdice.shapes.catalogue import LENGTHS
 from fairdice.shapes.die import Die
 from fairdice.stats.intervals import Estimate, wilson, z_score
 from fairdice.stats.observed import Observed
-from fairdice.tasks.sweep.grid import parameter
+from fairdice.tasks.sweep.grid import is_length, parameter
 
 _STEPS = 50_000  # over a curve, at which a crossing's interval may end
 _SAME_SHAPE = 0.01  # a real die is on a curve if its other lengths are within this share of the curve's
@@ -84,7 +83,7 @@ class Curve:
         The first kind's faces, both kinds' faces, and the first's fair share.
         """
         die, labels = self.points[0].die, {point.die.labels for point in self.points}
-        if parameter(self.along) not in LENGTHS or len(self.points) < 2 or len(labels) > 1:
+        if not is_length(self.along) or len(self.points) < 2 or len(labels) > 1:
             return None
         counted = [face for face, label in enumerate(die.labels) if label in die.target]
         groups = [list(die.ends), [face for face in counted if face not in die.ends]]

@@ -13,7 +13,7 @@ from fairdice.report.figures import axes
 from fairdice.report.result import TabularResult
 from fairdice.shapes.catalogue import describe
 from fairdice.stats.intervals import Estimate
-from fairdice.tasks.sweep.grid import NAMED, parameter, values_text
+from fairdice.tasks.sweep.grid import NAMED, shape_values, values_text
 from fairdice.tasks.sweep.plot import draw
 from fairdice.tasks.sweep.points import Curve, Point, differing
 from fairdice.tasks.toss.phrases import millimetres
@@ -81,7 +81,7 @@ class Sweep(TabularResult):
     def facts(self) -> list[tuple[str, str]]:
         """The die, tables, throws and engine, as far as the points share them."""
         first = self.points[0]
-        facts = [("Die", describe(first.die, [*map(parameter, first.values)]))]
+        facts = [("Die", describe(first.die, shape_values(first.values)))]
         for plan in {tuple(map(point.values.get, NAMED)): point.plan for point in self.points}.values():
             held = [(name.title(), in_words(getattr(plan, name), first.values)) for name in NAMED]
             facts += plan.conditions.facts() if plan.conditions.sampled else held

@@ -15,7 +15,7 @@ from fairdice.report.figures import check_plot_path, save_figure
 from fairdice.report.text import csv_text
 from fairdice.runs.measure import Order, measure
 from fairdice.runs.resume import Resuming
-from fairdice.shapes.catalogue import LENGTHS, describe
+from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import Die
 from fairdice.shapes.made_of import material_words
 from fairdice.tasks.options.shared import DEFAULT_TOSSES, Reading, Tossing, checked_tosses
@@ -47,17 +47,18 @@ def sweep(request: SweepRequest) -> Sweep:
         14
     """
     varied, simulation = grid.read_varied(request.vary), Simulation.of(request, ranges=True)
+    first = grid.points(varied)[0]
+    die = read_die(completed(request.die, first | shape_values(first))[0], **request.given(Reading))
+    varied = grid.told_apart(varied, die, request.die)
     request.refuse(*varied.keys() & CONDITIONS, because="it is varied too")
     if isinstance(request.table, list | tuple) and len(request.table) > 1:
         raise InputError("A point has one table. Name several with --vary, as in table=hard,felt.")
     tosses, files = checked_tosses(request.tosses, DEFAULT_TOSSES[simulation.engine]), _outputs(request)
     # Curves run along a length, or else along the setting with most values.
     sizes = {name: len(values) for name, values in varied.items()}
-    along = max(sizes, key=lambda n: (sizes[n] > 1, parameter(n) in LENGTHS, n not in NAMED, sizes[n]))
+    along = max(sizes, key=lambda n: (sizes[n] > 1, grid.is_length(n), n not in NAMED, sizes[n]))
     if "plot" in files:
         check_plottable([size for name, size in sizes.items() if size > 1 and name != along])
-    changes = shape_values(grid.points(varied)[0])
-    die = read_die(completed(request.die, changes)[0], **request.given(Reading))
     orders = _orders(request, die, varied, simulation, tosses)
     real, real_notes = _real_tosses(request, [order[0] for order in orders], along)
 
@@ -68,7 +69,7 @@ def sweep(request: SweepRequest) -> Sweep:
     versions = (runner.physics[shape_kind(each.die)] for each in found)
     points = list(map(Point, grid.points(varied | names), (order[1] for order in orders), found, versions))
     notes = [*([] if die.material.is_uniform else [f"The figures hold {material_words(die)}."]), *die.notes]
-    if die.lettering and changes:
+    if die.lettering and varied.keys() - CONDITIONS:
         notes.append("The engraving fits only the saved shape, so the die is tossed blank.")
     if any(point.is_outdated for point in points):
         notes.append("These counts were stored by an older version of the physics. --fresh tosses them anew.")

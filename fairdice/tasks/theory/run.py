@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from fairdice.closed_forms import DEFAULT_BETA, fair_lengths, is_prism_or_coin, predict
+from fairdice.errors import InputError
 from fairdice.readers.dice.text import completed, read_die
 from fairdice.report.document import Block, Document, Grid
 from fairdice.report.result import TabularResult
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import Die
+from fairdice.shapes.family import MAX_LENGTH_MM
 from fairdice.tasks.options.shared import Reading
 from fairdice.tasks.request import public_call
 from fairdice.tasks.theory.request import TheoryRequest
@@ -94,7 +96,14 @@ def theory(request: TheoryRequest) -> Theory:
         11.55
     """
     source, added = completed(request.die, _STAND_INS)
-    die = read_die(source, **request.given(Reading))
+    try:
+        die = read_die(source, **request.given(Reading))
+    except InputError:
+        if "length" not in added:
+            raise
+        # The stand-in may be too short for the rounding. Any other fault is found again.
+        longest = completed(request.die, _STAND_INS | {"length": MAX_LENGTH_MM})[0]
+        die = read_die(longest, **request.given(Reading))
     beta = DEFAULT_BETA if request.beta is None else request.beta
     if not is_prism_or_coin(die) and added:  # nothing is solved for, so the usual message asks for them
         die = read_die(request.die)
