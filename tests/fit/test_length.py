@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from scipy.special import expit, logit
+from scipy.optimize import brentq
+from scipy.special import expit, logit, ndtri
 
 from fairdice.errors import InputError
 from fairdice.fit.length import fit_length
@@ -80,10 +81,35 @@ def test_a_curve_with_no_root_is_refused(share):
         fit_length(lambda plan: [(round(share * n), n) for _, n in plan], TARGET, 15, 0.02)
 
 
+def aim_for(shares, target, is_sample, tosses=10**6, seed=0):
+    ends = np.random.default_rng(seed).binomial(tosses, shares)
+    return compromise([(each, tosses) for each in ends], target, is_sample, seed + 1)
+
+
+def test_the_aims_error_allows_for_which_tables_of_a_range_were_drawn():
+    """As for a d13, whose ends are up to 40% off. The error in the length is that of the logit's shift."""
+
+    def logits(places):
+        return logit(2 / 13) + 0.3 * ndtri(places) - 0.03 * ndtri(places) ** 2
+
+    best = brentq(lambda shift: expit(logits([0.05, 0.95]) + shift).mean() - 2 / 13, -1, 1)
+    held = []
+    for seed, own in enumerate(logits(np.random.default_rng(0).random((100, 128)))):
+        aim, half = aim_for(expit(own), 2 / 13, True, 1500, seed)
+        held.append(abs(logit(aim) - logit(expit(own + best).mean())) / half)
+    assert np.mean(np.less(held, 1)) >= 0.9 and np.median(held) > 0.2
+
+
+def test_on_named_tables_the_extremes_decide_and_only_counting_is_in_doubt():
+    aims, halves = np.transpose([aim_for([0.2, 0.22, 0.3], 0.25, False, 5000, seed) for seed in range(100)])
+    assert aims.mean() == pytest.approx(0.24, abs=0.001)
+    assert halves.mean() == pytest.approx(1.96 * logit(aims).std(), rel=0.2)
+
+
 def test_the_aim_leans_away_from_a_long_tail():
     logits = logit(0.3 * np.exp(0.3 * np.linspace(0, 1, 101) ** 3))
     moved = expit(logits + np.linspace(-0.7, 0, 500)[:, None])
-    bias_95, aim = np.quantile(np.abs(moved / 0.3 - 1), 0.95, axis=1), compromise(expit(logits), 0.3)
+    bias_95, aim = np.quantile(np.abs(moved / 0.3 - 1), 0.95, axis=1), aim_for(expit(logits), 0.3, True)[0]
     assert aim < 0.29 and np.interp(aim, moved.mean(axis=1), bias_95) < 1.15 * bias_95.min()
 
 

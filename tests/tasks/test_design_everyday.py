@@ -63,6 +63,8 @@ def test_a_prism_for_the_range_is_off_as_far_one_way_as_the_other_and_is_called_
     found = fd.design(13, "prism", tolerance=0.15, max_bias=0.14, **QUICK)
     low, high = found.everyday.range_of(found.die.ends)
     assert 1 - low * 13 / 2 == pytest.approx(high * 13 / 2 - 1, abs=0.15)
+    short, long = found.to_json()["length_interval_mm"]
+    assert short < 19.45 < long and long - short > 0.4  # as 768 tables put it; the tolerance is only a part
     assert (
         found.grade == "biased" and str(found).startswith("Biased") and "`fairdice design 13`" in str(found)
     )
