@@ -22,7 +22,6 @@ _MAX_STRAY, _MAX_STRAY_ON_A_SPHERE = 0.2, 0.1
 _TALLEST = 0.58  # of the die's radius
 _CIRCLE = np.column_stack([f(np.arange(16) * np.pi / 8) for f in (np.cos, np.sin)])
 _TALLEST_ON_A_RIDGE = 0.75  # of the distance from the axis to a side
-_OF_A_WAIST = 0.96  # of the width of its flat, so that numerals stand apart
 _MIDDLE_PART = 0.38  # of a steep ridge's length, kept for the numeral across it
 _MIN_STEEP_LENGTH = 0.7  # of the radius
 _SMALL_COPY = 0.4  # of the radius
@@ -108,8 +107,8 @@ def fluted_regions(die: Die, depth: float) -> list[Region]:
     """The flats of a fluted barrel's waist. They are in single file, so the result is in the very middle."""
     if not (waist := waist_of(die)):
         return []
-    apothem, half_length = waist
-    half_width = _OF_A_WAIST * (apothem - depth) * np.tan(np.pi / len(die.faces)) - WALL_MM / 2
+    apothem, half_length, half_width = waist
+    half_width = min(half_width, (apothem - depth) * np.tan(np.pi / len(die.faces)) - WALL_MM / 2)
     corners = polygons.box(np.array([half_length - margin_for(half_length), half_width]))[
         : 4 * int(half_width > 0)
     ]

@@ -136,7 +136,8 @@ def _cuts(die: Die, glyphs: dict[int, Glyph], lettering: Lettering) -> tuple[lis
     for face in glyphs.keys() - {cut.face for cut in cuts}:
         raise NoRoomError(
             f"There is no room on top of the die for the label {die.labels[face]!r}. "
-            "Give --blank, or choose a shape with a flat face opposite each that it rests on."
+            "Make it larger, or choose a shape with a flat face opposite each that it rests on. "
+            "--blank leaves it plain."
         )
     return cuts, misfits
 

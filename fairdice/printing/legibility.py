@@ -19,6 +19,7 @@ _STURDY_STROKE = 0.1  # of a digit's height: a font this heavy is not to blame f
 _NOTABLE_SHIFT = 2e-4  # of the die's size
 # Seen from above, any other numeral must be this many times as far from the middle as the result.
 _PLAINLY_FARTHER = 2.0
+_LEAST_TILT = np.radians(20)  # between results: with less, an eye 10° from overhead sees two alike
 _LOOKS_LEVEL = np.radians(25)  # a flat that leans less passes for the top face
 
 
@@ -28,7 +29,7 @@ def review(blank: Die, mass: Mass, cuts: Sequence[Cut], lettering: Lettering) ->
     _check_deep_enough(cuts, printer)
     warnings = (
         _thin_strokes(blank, cuts, printer),
-        _misread(blank, cuts),
+        _misread(blank, cuts) or _crowded(blank),
         _unbalanced(blank, mass, lettering),
     )
     return tuple(filter(None, warnings))
@@ -93,6 +94,15 @@ def _misread(die: Die, cuts: Sequence[Cut]) -> str | None:
         f"When the result is {', '.join(labels[:8])}{' and others' * (len(labels) > 8)}, another label is "
         "as near the top, so the die could be misread. A die with an even number of faces is clearer."
     )
+
+
+def _crowded(die: Die) -> str | None:
+    labels = np.array(die.labels)
+    tilt = np.arccos((die.normals @ die.normals.T)[labels[:, None] != labels].max(initial=-1).clip(-1, 1))
+    if tilt > 0.999 * _LEAST_TILT:
+        return None
+    pair = " Two d10s are plain, and fairer: fairdice plate d% d10 --out pair.3mf" * (len(die.target) == 100)
+    return f"It is hard to read: two results differ in tilt by only {np.degrees(tilt):.0f}°.{pair}"
 
 
 def _unbalanced(blank: Die, mass: Mass, lettering: Lettering) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
-from scipy.ndimage import grey_closing
+from scipy.ndimage import grey_closing, maximum_filter
 
 from fairdice.shapes.hull import Floats, Ints, plane_axes, unit_vectors
 
@@ -16,7 +16,8 @@ _LAMP = unit_vectors(np.array([-0.3, 0.4, 0.87]))  # right, up, towards the eye
 _PLASTIC, _INK = np.array([232.0, 226, 212]), np.array([24.0, 50, 92])
 # For a hollow up to this wide, the depths at which it starts to darken and is dark, all in the die's widths.
 # A wide one must be deep to be a cut, as a large pip is and a sunken face is not; a barrel's waist is wider.
-_CUTS = {0.16: (0.004, 0.016), 0.26: (0.025, 0.035)}
+_CUTS = {0.03: (0.003, 0.01), 0.16: (0.004, 0.016), 0.26: (0.025, 0.035)}
+_WELL, _WELL_REACH = 0.055, 0.6  # a hollow this deep, with a fine cut in its floor, is left light this far
 
 
 def overhead_views(
@@ -41,10 +42,11 @@ def overhead_views(
         axes = np.array([right, np.cross(right, down), -down])
         seen, height = nearest_triangles(corners @ axes.T * scale + size / 2, size)
         height = np.where(seen < 0, -size, height)
-        dark = inlaid[seen][..., None]
-        for widest, depths in _CUTS.items():
-            above = grey_closing(height, int(widest * size), mode="constant", cval=-size)
-            dark = np.maximum(dark, np.interp((above - height) / size, depths, (0, 1))[..., None])
+        filled = [grey_closing(height, int(widest * size), mode="constant", cval=-size) for widest in _CUTS]
+        fine, *wide = map(np.interp, (filled - height) / size, _CUTS.values(), [(0, 1)] * len(_CUTS))
+        in_well = (fine == 1) & (filled[1] - filled[0] > _WELL * size) & (normals[seen] @ -down > 0.99)
+        wide = np.max(wide, axis=0) * ~maximum_filter(in_well & (seen >= 0), int(_WELL_REACH * size))
+        dark = np.max([inlaid[seen], fine, wide], axis=0)[..., None]
         light = 0.45 + 0.6 * (normals @ (_LAMP @ axes)).clip(0, 1)[seen, None]
         colour = np.where(seen[..., None] < 0, 255, (_PLASTIC * (1 - dark) + _INK * dark) * light)
         return Image.fromarray(colour.clip(0, 255).astype(np.uint8)).reduce(_OVERSAMPLING)

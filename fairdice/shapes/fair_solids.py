@@ -91,6 +91,6 @@ def _rerolled(outcomes: int, radius: float | None = None) -> Die:
 
 
 FAMILY = Family("isohedron", _plainest, typed=False, start=_plainest, title="Classic", suits=range(2, 35))
-_UNLISTED = set(range(17, max(LISTED_FACES))) - set(LISTED_FACES)  # with fewer, a barrel is as fair
+_UNLISTED = set(range(MAX_READABLE + 1, max(LISTED_FACES))) - set(LISTED_FACES)
 REROLLED = Family("rerolled", _rerolled, typed=False, start=_rerolled, title="Rolled again", suits=_UNLISTED)
 FAMILIES = (FAMILY, REROLLED)

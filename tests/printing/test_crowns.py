@@ -9,6 +9,7 @@ import pytest
 from fairdice.printing.engrave import engrave
 from fairdice.printing.lettering import Lettering
 from fairdice.readers.dice.text import read_die
+from fairdice.report.overhead import nearest_triangles, overhead_views
 from fairdice.shapes.hull import spiral_points
 
 D13 = "prism:sides=11,radius=10,length=20"
@@ -88,7 +89,7 @@ def test_three_sides_have_a_numeral_on_the_top_edge_and_smaller_copies_beside_it
     assert not engraved.warnings
 
 
-@pytest.mark.parametrize("faces", [7, 14, 19])
+@pytest.mark.parametrize("faces", [7, 14])
 def test_a_barrels_result_lies_level_in_its_very_middle_and_off_the_table(faces):
     die = read_die(f"d{faces}")
     engraved = engrave(die)
@@ -98,3 +99,34 @@ def test_a_barrels_result_lies_level_in_its_very_middle_and_off_the_table(faces)
         assert np.linalg.norm(np.cross(cut.position, die.normals[cut.face])) < 0.25 * cut.height
         assert cut.least_depth == pytest.approx(cut.depth)
     assert not engraved.warnings
+
+
+@pytest.mark.parametrize("faces", [9, 13, 16])
+def test_on_a_barrel_of_many_sides_only_the_result_is_seen_whole_from_above(faces):
+    engraved = engrave(read_die(f"d{faces}"))
+    up, ink, axis = -engraved.die.normals[0], engraved.numerals.triangles, np.array([0, 0, 1])
+    owners = (ink.mean(axis=1) @ engraved.die.normals.T).argmin(axis=1)
+
+    def pixels(eye, *walls):
+        """Of each numeral, at 12 to a millimetre."""
+        view = np.array([axis, np.cross(eye, axis), eye])
+        seen = nearest_triangles(np.vstack([ink, *walls]) @ view.T * 12 + 120, 240)[0]
+        return np.bincount(owners[seen[(seen >= 0) & (seen < len(ink))]], minlength=faces)
+
+    whole = np.array([pixels(-down)[face] for face, down in enumerate(engraved.die.normals)])
+    for lean, most in ((0, 0.6), (0.07, 0.72), (-0.07, 0.72)):  # 4°, as each eye is at reading distance
+        shown = pixels(up * np.cos(lean) + np.cross(up, axis) * np.sin(lean), engraved.body.triangles) / whole
+        assert shown[0] > 0.9 and shown[1:].max() < most
+
+
+def test_the_picture_from_above_darkens_the_numeral_and_not_its_well():
+    engraved = engrave(read_die("d13"))
+    cut, body = engraved.cuts[0], (engraved.body.vertices, engraved.body.faces)
+    (picture,) = overhead_views([body], engraved.die.normals[:1], [cut.surface.axes[1]], 184)  # 4 to a mm
+    dark = np.asarray(picture.convert("L"))[85:99, 72:112] < 130
+    assert dark.sum() / 16 == pytest.approx(cut.area, rel=0.3)
+
+
+def test_results_that_differ_little_in_tilt_draw_a_warning():
+    assert not engrave(read_die("barrel:faces=18,radius=20")).warnings
+    assert "by only 18°" in engrave(read_die("barrel:faces=20,radius=20")).warnings[0]

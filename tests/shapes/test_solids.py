@@ -140,6 +140,8 @@ def test_scaling_keeps_the_shape_and_the_labels(text):
         ("prism", {"sides": 5}, "needs radius and length"),
         ("coin", {"radius": 10, "length": 2, "round": 1}, "less than 0.99"),
         ("bipyramid", {"faces": 7}, "barrel:faces=7"),
+        ("barrel", {"faces": 12, "length": 8, "well": 3}, "well is 3.* to 2.13"),  # it would cut off corners
+        ("barrel", {"faces": 12, "hollow": 1, "well": 0.5}, "from 1.16"),
         ("d20", {"skew": 0.5}, "no skewed form"),
         ("voronoi", {"faces": 201}, "2 to 200"),
         ("voronoi", {"faces": 3, "round": 1}, "fully planed"),
