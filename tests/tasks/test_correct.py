@@ -63,3 +63,10 @@ def test_a_cavity_moves_the_centre_as_asked_and_is_sealed(shift, is_ball):
 def test_what_cannot_be_corrected_is_refused(faces, options, message):
     with pytest.raises(fd.InputError, match=message):
         fd.design(faces, **options)
+
+
+def test_a_count_of_faces_that_cannot_be_evened_is_refused_with_the_reason(tmp_path):
+    corners = [np.roll([x, y, z], n) for x in (-8, 8) for y in (-8, 8) for z in (-5, 5) for n in range(3)]
+    trimesh.convex.convex_hull(corners).export(tmp_path / "cut.stl")
+    with pytest.raises(fd.InputError, match=r"14 faces that you count.*a die of 6 faces"):
+        fd.design(14, start=tmp_path / "cut.stl")

@@ -127,8 +127,10 @@ def start(request: DesignRequest) -> tuple[Bench, Callable[[Bench], Found]]:
     die = read_die(source, **reading)
     faces = len(parse_labels(request.labels)) if request.labels else request.faces
     if len(die.faces) != faces and is_mesh_file(source) and not die.is_named:
-        with suppress(InputError):
-            die = _recounted(die, read_die(source, **reading, faces=faces))
+        theirs = None
+        with suppress(InputError):  # the number of results is refused below
+            theirs = read_die(source, **reading, faces=faces)
+        die = _recounted(die, theirs) if theirs else die
     if die.is_mesh and die.lettering is None:
         request.refuse(Styling, because="--from keeps a mesh's own engraving")
         die = named(die, request.labels) if request.labels else die
@@ -144,7 +146,7 @@ def start(request: DesignRequest) -> tuple[Bench, Callable[[Bench], Found]]:
 
 
 def _recounted(ours: Die, theirs: Die) -> Die:
-    """With the user's number of faces, if that gives faces that look alike; otherwise as it was."""
+    """With the user's number of faces, if that gives faces that look alike."""
     if _has_one_side(ours) and len(theirs.faces) > len(ours.faces):
         return theirs  # sectors of a round side
     owners = np.array([flat.face for flat in theirs.flats])
@@ -153,7 +155,11 @@ def _recounted(ours: Die, theirs: Die) -> Die:
     )
     own = np.bincount(owners[owners != NO_FACE], areas[owners != NO_FACE])
     if own.min() < own.max() / _UNLIKE or areas[owners == NO_FACE].max(initial=0) > _ALIKE * own.min():
-        return ours
+        raise InputError(
+            f"Of the {len(theirs.faces)} faces that you count, some are far smaller than others, or like "
+            "places that are no face, and no stretch can even that. "
+            f"It can be corrected as a die of {len(ours.faces)} faces."
+        )
     note = f"{WARNING} {len(ours.faces)} faces were found, but it is taken to have your {len(theirs.faces)}."
     return replace(theirs, notes=(note, *theirs.notes))
 
