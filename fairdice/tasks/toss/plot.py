@@ -3,12 +3,14 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress
 from textwrap import wrap
 from typing import TYPE_CHECKING
 
 import numpy as np
 from trimesh import Trimesh
 from trimesh.intersections import slice_faces_plane
+from trimesh.util import concatenate
 
 from fairdice.errors import InputError
 from fairdice.report.blocks import tagged_solid
@@ -31,6 +33,7 @@ _PIXELS = (240, 160)  # for a few faces, and for many
 _FEW = 30
 _TILE_INCHES = 2.0
 _MAX_NEIGHBOURS = 32  # of a face, whose regions may border its own
+_ROUND_WAYS = 24  # in which a round side is taken to lie
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +86,7 @@ def views_figure(views: Views, footnote: str) -> "Figure":
 
 def top_regions(die: Die, mesh: Trimesh) -> list[Trimesh]:
     """For each face, the part of `mesh` that is nearest the top while that face is down."""
-    centre, ups = die.mass.centre, -die.normals
+    centre, (ups, faces) = die.mass.centre, _ways_up(die)
     # A point's product with one of these is its height over the centre, as a share of the top's.
     gauges = ups / die.hull.reach(ups, centre)[:, None]
     vertices, triangles = np.asarray(mesh.vertices), np.asarray(mesh.faces)
@@ -92,18 +95,28 @@ def top_regions(die: Die, mesh: Trimesh) -> list[Trimesh]:
     is_whole = (owners == owners[:, :1]).all(axis=1)
     shared = vertices[triangles[~is_whole]].reshape(-1, 3)
     regions = []
-    for face, gauge in enumerate(gauges):
+    for way, gauge in enumerate(gauges):
         points, pieces = shared, np.arange(len(shared)).reshape(-1, 3)
-        for other in np.argsort(-ups @ ups[face])[1 : _MAX_NEIGHBOURS + 1]:
+        for other in np.argsort(-ups @ ups[way])[1 : None if faces[way] in die.ends else _MAX_NEIGHBOURS + 1]:
             if len(pieces):
                 points, pieces, _ = slice_faces_plane(points, pieces, gauge - gauges[other], centre)
-        whole = triangles[is_whole & (owners[:, 0] == face)]
+        whole = triangles[is_whole & (owners[:, 0] == way)]
         region = Trimesh(
             np.vstack([vertices, points]), np.vstack([whole, pieces + len(vertices)]), process=False
         )
         region.remove_unreferenced_vertices()
         regions.append(region)
-    return regions
+    return [concatenate(list(compress(regions, faces == face))) for face in range(len(die.faces))]
+
+
+def _ways_up(die: Die) -> tuple[np.ndarray, np.ndarray]:
+    """Directions that are up while it rests, and the face that is then down. A round side has many."""
+    ways = [(-normal, face) for face, normal in enumerate(die.normals) if face not in die.sectors]
+    for face in die.sectors:
+        count, (x, y, _) = math.ceil(_ROUND_WAYS / len(die.sectors)), -die.normals[face]
+        turns = math.atan2(y, x) + ((np.arange(count) + 0.5) / count - 0.5) * 2 * np.pi / len(die.sectors)
+        ways += [(np.array([np.cos(turn), np.sin(turn), 0]), face) for turn in turns]
+    return np.array([up for up, _ in ways]), np.array([face for _, face in ways])
 
 
 def _engraved(die: Die) -> "Engraved | None":
