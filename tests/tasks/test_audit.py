@@ -138,7 +138,7 @@ def test_the_cost_of_a_bias_is_given():
 def test_the_headline_names_a_face_that_the_table_marks():
     result = fd.audit(dict.fromkeys(range(1, 20), 49) | {20: 76}, fixed=True)
     assert result.verdict == "undecided"
-    assert "20 comes up too often" in result.headline and "They rule out" in str(result)
+    assert "20 comes up too often" in result.headline and "counts rule out" in str(result)
 
 
 def test_a_mesh_whose_faces_are_unnamed_gets_a_caution_beside_its_verdict(cli):

@@ -128,9 +128,8 @@ def _limits(found: Findings) -> str:
     most = math.ceil(100 * (1 + max(bias.high for bias in each))) / 100
     least = math.floor(100 * (1 + min(bias.low for bias in each))) / 100
     below = f", or less than {least:g} times" if least > 0 else ""
-    return (
-        f"They rule out a {_noun(found)} that comes up more than {most:g} times as often as it should{below}."
-    )
+    above = f"more than {most:g} times as often as it should"
+    return f"The counts rule out a {_noun(found)} that comes up {above}{below}."
 
 
 def _cost(found: Findings) -> list[str]:

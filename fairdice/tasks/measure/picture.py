@@ -30,9 +30,9 @@ def what_to_measure(die: Die) -> Figure:
     axes.annotate(
         "", (end + 0.12, 0), (end + 0.12, 1), arrowprops={"arrowstyle": "<->", "shrinkA": 0, "shrinkB": 0}
     )
-    words = f"The width of {face.label} is the die's height\nwhile it shows {face.label}.\n\n"
-    words += "Keep the jaws flat, and clear of\nseams, stubs and flare.\nOpposite faces share one width."
-    axes.text(end + 0.22, 0.5, words, va="center", parse_math=False)
+    words = f"The width of {face.label} is the\ndie's height while it\nshows {face.label}.\n\n"
+    words += "Keep the jaws flat,\nand clear of any blob\nor rough edge."
+    axes.text(end + 0.22, 0.5, words, va="center", size=14, parse_math=False)
     axes.set(aspect="equal", xlim=(-0.55, end + 1.7), ylim=(-0.25, 1.25))
     axes.set_axis_off()
     return figure

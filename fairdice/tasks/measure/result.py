@@ -28,6 +28,14 @@ _NEVER_FAIR = "Widths cannot show a die to be fair: they see no bubble, nor tell
 # What widths hide, as an error of each face. The least gives the worst face of Fickett's typical shop d20.
 # Opposite faces may also be as far out of place together as they are apart, up to his worst die's.
 _LEAST_HIDDEN_MM, _MOST_HIDDEN_MM = 0.06, 0.2
+_UNITS = {"percent": "%", "degrees": "°", "mm": " mm"}
+_ERRORS = {
+    "height": "Height against width",
+    "x_against_y": "X against Y",
+    "mean_skew": "Skew",
+    "skew": "Doubt in the skew",
+    "face": "Each face's random error",
+}
 _MAX_NAMED = 6
 _NOTABLE_MM = 0.05
 _MAX_SHUFFLED = 20  # with more faces, a mild stretch in the wrong order looks like a gross fault
@@ -136,9 +144,8 @@ class Measured(Result):
             self.simulation.sentence(int(self._counts.sum())),
         ]
         if name := self.path and (self.path.name if full else self.path):
-            found = [(key, " to ".join(map(str, np.ravel(own)))) for key, own in self.printer_errors.items()]
-            use = f"Wrote {name}. With --printer {name}, design, export and plate bend a die the other way."
-            blocks[1:1] = [use, Facts(found)]
+            use = f"Wrote {name}. A die that is made with --printer {name} is bent against these errors."
+            blocks[1:1] = [use, Facts([_error_in_words(*each) for each in self.printer_errors.items()])]
         if not full:
             return Document(title, headline, blocks, self.grade)
         from fairdice.tasks.measure.picture import what_to_measure
@@ -180,3 +187,10 @@ class Measured(Result):
         target = self.die.target
         results = counts @ (np.array(self.die.labels)[:, None] == list(target))
         return results / results.sum(axis=-1, keepdims=True) / np.array([*target.values()], float) - 1
+
+
+def _error_in_words(key: str, value: Any) -> tuple[str, str]:
+    """For a key of a printer's file."""
+    name, _, unit = key.rpartition("_")
+    amount = " to ".join(f"{each:g}{_UNITS[unit]}" for each in np.ravel(value))
+    return _ERRORS.get(name, name.replace("_", " ").capitalize()), amount

@@ -17,8 +17,8 @@ from fairdice.shapes.mesh.parts import WARNING
 from fairdice.stats.intervals import Estimate
 
 HOW_TO_NAME = (
-    "Numbers on the mesh are not read, so its results are lettered here. --plot FILE.png shows each from "
-    "above. Then name them with --labels, in the order A, B, C…"
+    "Numbers on the mesh are not read, so its results are lettered here. Name them with --labels, in the "
+    "order of the letters. --plot FILE.png shows each from above."
 )
 
 _LIVELY = 0.9  # restitution

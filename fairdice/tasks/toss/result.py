@@ -219,13 +219,13 @@ class Tossed(TabularResult):
                 for name, way, by in ((most, "often", over), (least, "seldom", under))
                 if by.low > 0
             ]
-            where = "On the average table" if self.everyday else "There"
+            where = "On the average table" if self.everyday else "On this table"
             said += [f"{where}, result {', and '.join(leans)}."] * bool(leans)
             said.append(f"The figures hold {material_words(self.die)}.")
         if printed or not self.fair_by_symmetry:
             said.append(grade_rule(self.verdict))
         if not printed and self.grade == "fair":
-            said.append("That is the exact solid: --printer fdm judges a print.")
+            said.append("That is the exact solid. To judge a print of it, give --printer fdm.")
         return " ".join(said)
 
     def _shares(self) -> Grid:
