@@ -39,6 +39,7 @@ class CalipersView:
             with box("stack") as printing:
                 fields.select("printer", "Printer", PRINTERS)
                 hint("If the print was already corrected, drop in the printer's file that was used.")
+                hint("To use the new file, download it and drop it into “Design a die”.")
             watch(lambda: bool(state.get("profile")), printing.set_visibility)
             fields.clear_button()
         with box("stack results"):

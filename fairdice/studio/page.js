@@ -31,3 +31,21 @@ function takeText({ target }) {
   Object.assign(target, { value: "" }).dispatchEvent(new Event("input"));
   return text;
 }
+
+// A studio that hangs looks alive for some seconds, so the page names each roll that it has not confirmed.
+const unconfirmed = [];
+let lateTimer;
+const nameUnconfirmed = () => (document.body.dataset.unconfirmed = unconfirmed.join(", "));
+
+function awaited(roll) {
+  unconfirmed.push(roll);
+  if (unconfirmed.length === 1) lateTimer = setTimeout(nameUnconfirmed, 1000);
+  if (document.body.dataset.unconfirmed) nameUnconfirmed();
+  return roll;
+}
+
+function confirmed() {
+  unconfirmed.shift();
+  if (!unconfirmed.length) clearTimeout(lateTimer);
+  if (document.body.dataset.unconfirmed) nameUnconfirmed();
+}

@@ -27,7 +27,7 @@ class Result:
         self._work, self._wanted = work, partial(attempt, wanted)
         start = vanishing(ui.button(button or "Try again", on_click=self._start)).classes("start")
         if button:
-            watch(lambda: bool(self._ahead()), start.set_enabled)
+            watch(lambda: self._ahead() not in (None, work.is_pending and work.asked), start.set_enabled)
         else:
             watch(lambda: work.ended[1:] not in ([], ["bad"]), start.set_visibility)
             watch(self._wanted, lambda ask: None if ask == work.asked else self._start())

@@ -45,7 +45,7 @@ def serve(listener: socket.socket, home: Path, browser: bool) -> None:
     app, ended = _app(), Event()
     guard = Guard(app, *listener.getsockname())
     config = uvicorn.Config(
-        guard, log_level="warning", ws="wsproto", proxy_headers=False, timeout_graceful_shutdown=1
+        guard, log_level="warning", ws="wsproto", proxy_headers=False, timeout_graceful_shutdown=3
     )
     server = uvicorn.Server(config)
 

@@ -103,9 +103,9 @@ class Fields:
     def __init__(self, state: State, prefix: str = "") -> None:
         self._state, self._prefix = state, prefix
 
-    def bound(self, key: str, field: Any) -> Any:
-        """Its present value stands for as long as the key is unset."""
-        state, key, usual = self._state, self._prefix + key, field.value
+    def bound(self, key: str, field: Any, usual: Any = None) -> Any:
+        """`usual`, or else its present value, stands for as long as the key is unset."""
+        state, key, usual = self._state, self._prefix + key, field.value if usual is None else usual
 
         def save(value: Any) -> None:
             if value != state.get(key, usual):  # 20.0 is saved as it would be typed
@@ -118,7 +118,9 @@ class Fields:
         return self.bound(key, ui.number(title, placeholder=empty, **settings).props(_TYPING))
 
     def text(self, key: str, title: str | None, empty: str = "", value: str = "") -> ui.input:
-        return self.bound(key, ui.input(title, placeholder=empty, value=value).props(_TYPING))
+        """A text field is made with its text: one that is set later would undo what is typed meanwhile."""
+        field = ui.input(title, placeholder=empty, value=self._state.get(self._prefix + key, value))
+        return self.bound(key, field.props(_TYPING), value)
 
     def select(self, key: str, title: str, options: dict[Any, str], **settings: Any) -> ui.select:
         """The first is the usual."""
@@ -127,12 +129,14 @@ class Fields:
     def tick(self, key: str, title: str, usual: bool = False) -> ui.checkbox:
         return self.bound(key, ui.checkbox(title, value=usual).props("dense"))
 
-    def file(self, key: str) -> None:
+    def file(self, key: str, remove: Callable[[], object] | None = None) -> None:
         """The name of the file that is kept under this key, if any."""
 
         def draw(path: PurePath) -> None:
             ui.label(f"Using {path.name}").classes("grow strong")
-            vanishing(icon_button("close", "Remove the file", lambda: self._state.set({key: None})))
+            vanishing(
+                icon_button("close", "Remove the file", remove or (lambda: self._state.set({key: None})))
+            )
 
         drawn(lambda: self._state.path(key), draw, "line")
 

@@ -14,7 +14,7 @@ from fairdice.errors import InputError, flags_in
 from fairdice.tasks.request import Request
 
 # The field that stands for each flag, where the page has one.
-_SAME = "bed density depth fins font infill labels printer shape size slicer unit"
+_SAME = "bed bumpers density depth fins font infill labels pips printer shape size slicer unit"
 _FIELDS = {
     **{name: name.title() for name in _SAME.split()},
     "by": "Column of dice",
@@ -33,8 +33,10 @@ _FIELDS = {
     "which": "Which die",
 }
 _FLAG = re.compile(
-    rf"`[^`]*`|(?<!\w)'[^']*'|fairdice [^.]*|--({'|'.join(_FIELDS)})\b(?: [A-Z]{{2,}}[A-Z0-9_=]*| N\b)?"
+    rf"`[^`]*`|(?<!\w)'[^']*'|fairdice [^.]*|--({'|'.join(_FIELDS)})\b"
+    r"(?: [A-Z]{2,}[A-Z0-9_=]*| N\b|( (?:fdm|resin|cura|\S+\.toml)\b))?"
 )
+_WROTE = re.compile(r"^Wrote (?:\S+, )*\S+(?:\.(?: |$)|(: ))")  # a page has buttons for its files
 _NOT_IN_A_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f\ud800-\udfff]')
 _MAX_STEM_BYTES = 210  # a name may have 255
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)  # on Windows, in any folder
@@ -62,9 +64,15 @@ def labels_text(labels: Iterable[str]) -> str:
 
 def in_page_words(message: str) -> str:
     """With the page's fields for its flags, and no advice on others. A quoted command stays whole."""
+    message = _WROTE.sub(lambda found: "The file holds " * bool(found[1]), message)
     first, *later = re.split(r"(?<=\.)(?= [A-Z`-])", message)
     message = first + "".join(part for part in later if all(f[2:] in _FIELDS for f in flags_in(part)))
-    return _FLAG.sub(lambda found: f"“{_FIELDS[found[1]]}”" if found[1] else found[0], message)
+    return _FLAG.sub(_as_a_field, message)
+
+
+def _as_a_field(found: re.Match) -> str:
+    flag, choice = found.groups("")
+    return f"“{_FIELDS[flag]}{':' * bool(choice)}{choice}”" if flag else found[0]
 
 
 def message_of(error: Exception) -> str:

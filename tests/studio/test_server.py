@@ -114,5 +114,7 @@ def test_a_dropped_file_gets_a_plain_name(stem):
 def test_messages_name_fields_and_commands_name_flags():
     said = in_page_words("Give --faces N, not '--faces'. Or give --blank. Run `fairdice toss d6 --faces 6`.")
     assert said == "Give “Number of faces”, not '--faces'. Run `fairdice toss d6 --faces 6`."
+    assert in_page_words("Wrote a.toml. Give --printer a.toml.") == "Give “Printer: a.toml”."
+    assert in_page_words("Wrote set.3mf: 7 dice.") == "The file holds 7 dice."
     request = DesignRequest(6, start=Path("uploads/my a.stl"), infill=0, cross_check=False)
     assert command_line(request) == "fairdice design 6 --from 'my a.stl' --no-cross-check --infill 0"

@@ -6,7 +6,7 @@ import shlex
 import zipfile
 from pathlib import Path
 
-import pytest
+import psutil
 import trimesh
 
 import fairdice as fd
@@ -98,6 +98,19 @@ def test_no_work_is_lost_or_changed(page, server):
         assert page.value(field) == value
     assert page.text(".last") == "So far: +, +, -, blank"
 
+    # A tap that a hanging server has not confirmed is named, and is kept once it goes on.
+    process = psutil.Process(server.process.pid)
+    process.suspend()
+    try:
+        page.press("blank$")
+        page.wait_for(
+            "return getComputedStyle(document.body, '::after').content == '\"Not saved yet: blank\"'"
+        )
+    finally:
+        process.resume()
+    page.find(".last", "blank, blank$")
+    page.wait_for("return !document.body.dataset.unconfirmed")
+
     # A second tab has the same die, and the first follows it.
     first = page.driver.current_window_handle
     page.driver.switch_to.new_window("tab")
@@ -106,7 +119,7 @@ def test_no_work_is_lost_or_changed(page, server):
     page.find(".last", "blank, -$")
     page.driver.close()
     page.driver.switch_to.window(first)
-    page.find(".made", "5 rolls")
+    page.find(".made", "6 rolls")
 
     page.go("Check my mesh")
     page.find(".form", "Using squat.stl")
@@ -163,7 +176,6 @@ def test_a_design_and_its_plate_agree_with_the_form_and_with_their_commands(page
 
 
 def test_a_meshs_result_can_be_read_and_corrected(page, server, cli):
-    psutil = pytest.importorskip("psutil")
     server.start_with("mesh", {"table": "hard", "cross_check": False})
     page.open("view=mesh")
     Path("squat.stl").write_text(SQUAT)
@@ -196,7 +208,10 @@ def test_a_meshs_result_can_be_read_and_corrected(page, server, cli):
     page.find(".correction .notice", "form has changed")
     assert {"squat.stl", "hard"} <= set(command_of(page, ".correction .made"))
     assert MARKUP in " ".join(command_of(page, ".tossed", "felt"))
-    page.download("STL", "d6.stl")
+    repeated(page, cli, ".correction")
+    for button, name in (("STL", "d6.stl"), ("3MF", "d6.3mf"), ("Report", "d6.html"), ("Saved", "d6.json")):
+        assert page.download(button, name) == Path("out", name).read_bytes(), name
+    assert "out/" not in page.text(".correction .made")
     sides = trimesh.load_mesh(page.downloads / "d6.stl").bounding_box_oriented.extents
     assert sides.max() / sides.min() < 1.005
     assert fits_a_phone(page)
@@ -254,6 +269,12 @@ def test_plain_things_work_by_keyboard_alone(page, server, cli):
     page.find(".log .made", "15,000 rolls")
     assert page.value("Paste rolls") == page.value("Number of faces") == ""
     assert repeated(page, cli, ".log")["counts"] == dict.fromkeys("123456", 2500)
+    page.type("Number of faces", "6")
+    page.type("Paste rolls", "4")  # a slip, which must not cost the long log
+    page.find(".log .made", "in 1 roll")
+    page.press("Bring it back")
+    page.find(".log .made", "15,000 rolls")
+    assert (page.value("Paste rolls"), page.value("Number of faces")) == ("", "6")
     page.drop_beside(".log .results", "squat.stl", SQUAT)
     page.find(".notice", "Check my mesh")
     page.driver.back()

@@ -78,7 +78,7 @@ class Form:
             with box("line"):
                 for part in _PARTS:
                     self._colour(part)
-                hint("These go into the 3MF. Your slicer may still ask for the filaments.").classes("grow")
+                hint("These colour the 3MF for a filament printer.").classes("grow")
             with folded("More about the labels"), box("pair"):
                 fields.number("numeral_height", "Height", suffix="mm", step=0.5)
                 fields.number("depth", "Depth", suffix="mm", step=0.1)
@@ -113,7 +113,8 @@ class Form:
             if text != shown():
                 state.set({"labels": None if text == _usual_labels(state) else text})
 
-        field = ui.textarea("Labels", placeholder="1, 2, 3…", on_change=lambda event: save(event.value))
+        field = ui.textarea("Labels", placeholder="1, 2, 3…", value=shown())
+        field.on_value_change(lambda event: save(event.value))
         watch(shown, field.props("autogrow spellcheck=false debounce=50").set_value)
 
     def _colour(self, part: str) -> None:

@@ -42,7 +42,7 @@ class Tapping:
             self._pad = box("pad").props("role=group aria-label=Results")
             watch(lambda: self._die().shown, self._label_keys)
             typed = ui.input("Or type a result, and press Enter").props("autocomplete=off")
-            typed.on("keydown.enter", lambda e: self._add(str(e.args)), js_handler="(e) => emit(takeText(e))")
+            typed.on("keydown.enter", self._enter, js_handler="(e) => emit(awaited(takeText(e)))")
             self._notice, problem = Notice(), Notice()  # below the keys, which must not move
             edited = partial(attempt, lambda: self._edited(self._key))
             watch(edited, lambda outcome: problem.show(outcome if isinstance(outcome, Problem) else ""))
@@ -106,7 +106,7 @@ class Tapping:
         self._pad.props["data-words"] = str(max(map(len, labels)) > _SHORT_LABEL).lower()
         with self._pad:
             for place in range(len(self._keys), len(labels)):
-                key, pressed = ui.button(color=None), "(e) => emit(e.target.closest('button').innerText)"
+                key, pressed = ui.button(color=None), "(e) => emit(awaited(e.currentTarget.innerText))"
                 self._keys.append(key.on("click", partial(self._tap, place), js_handler=pressed))
         for key, label in zip(self._keys, chain(labels, repeat("")), strict=False):
             key.set_text(label).set_visibility(bool(label))
@@ -116,8 +116,12 @@ class Tapping:
         shown = self._die().shown
         self._add(shown[place] if event.args not in shown and place < len(shown) else str(event.args))
 
+    def _enter(self, event: events.GenericEventArguments) -> None:
+        self._add(str(event.args))
+
     def _add(self, text: str) -> None:
         self._change(lambda die: die.with_typed(text))
+        self._pad.client.run_javascript("confirmed()")
 
     def _change(self, changed: Callable[[Tapped], Tapped]) -> None:
         """It is on disk before the page shows it."""
