@@ -9,7 +9,10 @@ from fairdice.shapes.builders.planed import planed
 from fairdice.shapes.builders.sphere import tuned_sphere
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.fair_solids import fair_choices
+from fairdice.shapes.hull import on_sphere
 from fairdice.stats.tally import Tally
+from fairdice.tasks.design.bench import Bench
+from fairdice.tasks.design.fitters import faces as face_fitter
 from fairdice.tasks.design.preview import candidate_shapes, preview
 from fairdice.tasks.design.request import DesignRequest
 
@@ -76,6 +79,23 @@ def test_a_sphere_is_tuned_against_a_lopsided_start(monkeypatch, rough_prints):
     monkeypatch.setattr("fairdice.shapes.builders.sphere.tuned_sphere", lambda *_: lopsided)
     found = fd.design(7, "sphere", table="felt", max_bias=0.12, **QUICK)
     assert found.fair and fd.toss(lopsided, 20_000, table="felt").bias.worst.low > 0.12
+
+
+def test_the_tuner_sees_a_bias_that_only_the_throw_brings_out(monkeypatch):
+    """Averaged over spins, this die is within 5% on every kind of table. Its `bias_95` is 15%."""
+    ring, seen = np.arange(3) * 2 * np.pi / 3, []
+    lower, upper = 0.937 * on_sphere(ring) - [0, 0, 0.348], 0.71 * on_sphere(ring + 2.252) + [0, 0, 0.705]
+    die = planed(np.vstack([[0, 0, -1], lower, upper]), [5.929, *[5.444] * 3, *[5.711] * 3], 12.12)
+    monkeypatch.setattr(
+        face_fitter,
+        "tune",
+        lambda tuner, maker, *_: seen.extend(maker.toss(tuner.poles, 40_000)) or tuner.poles,
+    )
+    bench = Bench(DesignRequest(7, "voronoi"), die, die)
+    with bench.runner:
+        face_fitter.fit(bench)
+    by_class = np.add.reduceat(seen, [0, 1, 4], axis=1) / [1, 3, 3] / np.mean(seen, axis=1, keepdims=True)
+    assert np.abs(by_class - 1).max() > 0.06
 
 
 @pytest.mark.parametrize("faces", [7, 9, 11, 13, 15, 17, 19])

@@ -26,7 +26,8 @@ from fairdice.tasks.design.bench import Bench, Found
 from fairdice.tasks.design.blank import at_size
 
 # The settings that matter most, and the levels of each into which a range is parted.
-BALL_FEELS, _FACES_FEEL = {"friction": 3, "spin": 3}, {"restitution": 2, "friction": 2}
+# Tuning drives a bias into whichever of them is left out.
+BALL_FEELS, _FACES_FEEL = {"friction": 3, "spin": 3}, {"restitution": 2, "friction": 2, "spin": 2}
 _RANGE_TOSSES = 4  # times one table's, for all the parts of a range
 _FINEST_ON_A_RANGE = 0.012  # × √faces: the bias that a round of about a million tosses tunes to
 _CLEAR_OF_BALL = 1.01  # the ball's radius over the farthest corner's, so that none of it is left
