@@ -89,7 +89,7 @@ def build(
     """One print, standing as on the bed. `printer` draws the errors that a whole plate shares."""
     printer = printer or random
     die, draw = pose.die, {k: printer.uniform(*v) for k, v in vars(ERRORS).items() if isinstance(v, tuple)}
-    blank = die.build_mesh() if pose.is_capped else pose.blank
+    blank = pose.outside
     blank = Trimesh(placed(blank.vertices, pose.placing), blank.faces, process=False)
     centre, faces = placed(die.mass.centre, pose.placing), die.normals @ pose.turn.T
     own, top = random.normal(0, ERRORS.face_mm, len(faces)), blank.bounds[1, 2]
@@ -122,6 +122,7 @@ def build(
 
     points, normals = seams
     marks = [(points + outward(normals, points)[:, None] * normals)[:, None] + draw["seam_mm"] * ROUND]
+    marks[0][..., 2] = marks[0][..., 2].clip(corners[:, 2].min(), corners[:, 2].max())  # within the layers
     sag = draw["overhangs_mm"] + ERRORS.layer_mm / 2
     marks += [line - [0, 0, sag + random.uniform(*ERRORS.stub_mm)] for line in pose.tops]
     if not pose.fins:

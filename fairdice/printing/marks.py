@@ -15,8 +15,8 @@ _MAX_LAYERS = 150
 # PrusaSlicer 2.5 puts an aligned seam in a concave corner that turns by this much, sooner than on any ridge.
 _HIDING = np.radians(45)
 # The cosines of a face's slope from which its numeral begins to leave loops, and from which it always does.
-# So it was in a sliced d8, d10 and d20.
-_LOOPS = (0.35, 0.75)
+# So it was in a sliced d4, d8, d10 and d20.
+_LOOPS = (0.1, 0.75)
 _GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 
 
@@ -56,11 +56,11 @@ def exposed_marks(
 
 def _seams(pose: Pose, layer: float, prints: int, random: np.random.Generator) -> list[Floats]:
     """Each print has them on a side of its own: in each layer the outermost point, or a groove's floor."""
-    blank, top = pose.blank, pose.heights.max()
+    blank, top = pose.solid, pose.heights.max()
     one, other = np.cross(blank.face_normals[blank.face_adjacency.T], pose.down)
     turns = np.arctan2(np.abs(np.cross(one, other) @ pose.down), (one * other).sum(axis=1))
     ends, hiding = blank.face_adjacency_edges, ~blank.face_adjacency_convex & (turns > _HIDING)
-    low, high = pose.heights[ends].T
+    low, high = ((pose.blank.vertices @ pose.down).max() - blank.vertices @ pose.down)[ends].T
     sides = on_sphere(_GOLDEN_ANGLE * (np.arange(prints) + 0.1)) @ pose.turn
     layer, seams = max(layer, top / _MAX_LAYERS), []
     for level in np.arange(layer / 2, top, layer):
@@ -74,10 +74,11 @@ def _seams(pose: Pose, layer: float, prints: int, random: np.random.Generator) -
 
 
 def _in_numerals(pose: Pose, random: np.random.Generator) -> list[Floats]:
-    """On a sloping face, a numeral leaves small loops in some layers, and each has a seam of its own."""
-    die = pose.die
-    return [
-        pose.scale * (0.7 * flat.outline.mean(axis=0) + 0.3 * random.choice(flat.outline))
-        for flat in (die.flats if die.lettering and not die.hull.arcs else ())
-        if random.uniform(*_LOOPS) < abs(flat.normal @ pose.down)
-    ]
+    """On a sloping face, a numeral leaves thin walls and small loops, and each has a seam of its own."""
+    die, seams = pose.die, []
+    for flat in die.flats if die.lettering and not die.hull.arcs else ():
+        if random.uniform(*_LOOPS) < abs(flat.normal @ pose.down):
+            point = 0.7 * flat.outline.mean(axis=0) + 0.3 * random.choice(flat.outline)
+            sunk = min((pose.blank.vertices @ flat.normal).max() - point @ flat.normal, 0)
+            seams.append(pose.scale * point + sunk * flat.normal)
+    return seams

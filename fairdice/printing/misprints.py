@@ -45,7 +45,8 @@ class Misprints:
 
     @property
     def bends(self) -> dict[str, Bend]:
-        return {"scale": self._scale(), "surfaces": self._surfaces(), "faces": self._faces()}
+        bends = {"scale": self._scale(), "surfaces": self._surfaces(), "faces": self._faces()}
+        return bends | ({"flare": self._flare()} if self.pose.guarded and not self.pose.fins else {})
 
     @cached_property
     def counter(self) -> Floats:
@@ -77,6 +78,14 @@ class Misprints:
         offsets = flat_faces[owners] == np.arange(len(die.faces))[:, None]
         own = np.random.default_rng([self.seed, self.copy, 2])
         return self._offset(offsets, own.normal(0, self.errors.face_mm, (self.count, len(offsets))))
+
+    def _flare(self) -> Bend:
+        """Behind a bevel it lifts no face, but it makes that bevel shallower."""
+        points, most = self.pose.blank.vertices, max(self.errors.flare_mm[1], 1e-9)
+        sideways = np.linalg.norm(np.cross(self.directions, self.pose.down), axis=1)
+        rim = (points[self.pose.heights < 1e-3] @ self.directions.T).max(axis=0) + most * sideways
+        rises = (rim - (points[self._lowest] * self.directions).sum(axis=1)).clip(0)
+        return Bend(rises[None] / most, np.zeros((1, 3, 3)), self._drawn("flare_mm")[:, None])
 
     def _drawn(self, name: str) -> Floats:
         random, value = np.random.default_rng([self.seed, *name.encode()]), getattr(self.errors, name)

@@ -15,14 +15,16 @@ from trimesh import Trimesh
 from trimesh.creation import icosphere
 
 from fairdice.errors import InputError
+from fairdice.printing.engrave import engrave
+from fairdice.printing.lettering import Lettering
 from fairdice.printing.plating.edges import SINK_MM, Edges, caps, edges_of, placed, within_bevels
 from fairdice.printing.plating.fins import LIFT_MM, fin_tops
-from fairdice.printing.printers import Printer
+from fairdice.printing.printers import PRINTERS, Errors, Printer
 from fairdice.shapes.die import NO_FACE, Die, Flat
 from fairdice.shapes.hull import Floats, plane_axes, unit_vectors
 from fairdice.shapes.made_of import bed_normal
 from fairdice.shapes.mesh.solids import around, to_manifold, to_printable, union
-from fairdice.shapes.polytope import BOX_NORMALS
+from fairdice.shapes.polytope import BOX_NORMALS, convex_mesh
 
 POSES = ("flat", "upright")
 
@@ -47,6 +49,7 @@ class Pose:
     fins: bool
     guarded: bool = False  # against marks: by caps on its corners if it is on fins, or else by bevels
     corrected: bool = False  # it is written bent against its printer's mean errors
+    errors: Errors = PRINTERS["fdm"].errors  # that its bevels allow for
 
     @property
     def name(self) -> str:
@@ -59,9 +62,34 @@ class Pose:
 
     @cached_property
     def blank(self) -> Trimesh:
-        """The solid that touches the table, in the die's own frame."""
-        plain = self.die.build_mesh()
-        return to_printable(self.with_guards(to_manifold(plain))) if self.guarded else plain
+        """The solid that touches the table, in the die's own frame. Its bevels have no grooves."""
+        if not self.guarded:
+            return self.die.build_mesh()
+        guarded = to_printable(self.with_guards(to_manifold(self.die.build_mesh())))
+        return guarded if self.fins else convex_mesh(guarded.vertices)
+
+    @cached_property
+    def solid(self) -> Trimesh:
+        """The solid that is sliced, with its guards and any open numerals: these take the seams."""
+        die = self.die
+        if die.lettering and die.material.cut_loss == 1:
+            return to_printable(
+                self.with_guards(engrave(die, Lettering.from_record(die.lettering)).solids[1])
+            )
+        return to_printable(self.with_guards(to_manifold(die.build_mesh()))) if self.guarded else self.blank
+
+    @property
+    def outside(self) -> Trimesh:
+        """The blank, without any sunken faces."""
+        return self.die.build_mesh() if self.is_capped else self.blank
+
+    @property
+    def bevel(self) -> float:
+        """The share of each face's width that bevels take."""
+        if self.fins or not self.guarded:
+            return 0.0
+        on_faces = (self.blank.face_normals @ self.die.normals.T).max(axis=1) > _LEVEL
+        return 1 - float(np.sqrt(self.blank.area_faces @ on_faces / self.die.build_mesh().area))
 
     @cached_property
     def heights(self) -> Floats:
@@ -78,7 +106,7 @@ class Pose:
     def with_guards(self, body: Manifold, numerals: Sequence[Floats] = ()) -> Manifold:
         """A solid in the die's own frame, as it is printed. No cap covers any of these numerals (n, 3)."""
         if not self.is_capped:
-            return body ^ within_bevels(self.edges) if self.guarded else body
+            return body ^ within_bevels(self.edges, -self.down, self.errors) if self.guarded else body
         clear = union(around(np.vstack([own, self.scale * own]), _CLEAR_MM * BOX_NORMALS) for own in numerals)
         return body.scale([self.scale] * 3) + (caps(self.edges, -self.down, self.scale)[0] - clear)
 
@@ -122,9 +150,8 @@ def pose_of(die: Die, printer: Printer, pose: str | None = None, fins: bool = Fa
     plain = _plain_pose(die, printer, pose, fins)
     if printer.name == "resin" or die.material.is_sparse or not _is_sharp_isohedron(die):  # resin is sanded
         return plain
-    return replace(
-        plain, guarded=plain.fins or die.lettering is not None
-    )  # a blank is for its maker to finish
+    # A blank is for its maker to finish.
+    return replace(plain, guarded=plain.fins or die.lettering is not None, errors=printer.errors)
 
 
 def _is_sharp_isohedron(die: Die) -> bool:

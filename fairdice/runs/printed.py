@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from fairdice.printing.engrave import engrave
-from fairdice.printing.lettering import Lettering
 from fairdice.printing.marks import exposed_marks
 from fairdice.printing.misprints import Misprints
 from fairdice.printing.pose import Pose
@@ -59,19 +57,21 @@ class _Odds:
     mass: Mass
 
     @classmethod
-    def of(cls, runner: Runner, plan: Plan, die: Die, measured: Measurement | None) -> "_Odds":
+    def of(
+        cls, runner: Runner, plan: Plan, die: Die, measured: Measurement | None, bevel: float = 0
+    ) -> "_Odds":
         even = _evenly_filled(die)
         classes = face_classes(even)
         if _is_nearly_fair(plan, die, even):
             scenarios = plan.conditions.scenarios(die, MAX_SCENARIOS**2, plan.seed)
-            response = response_of(runner, plan, die, classes, scenarios)
+            response = response_of(runner, plan, die, classes, scenarios, bevel)
             shares = np.zeros((1, len(scenarios), len(die.faces)))
             for faces in classes:
                 shares[..., faces] = response.counts[faces].mean() + 1
             return cls(die, response, classes, shares, even.mass)
         tosses = _ROUND_TOSSES if die.hull.arcs else _TOSSES
         measured = measured or measure(runner, [(die, replace(plan, engine="fast"), tosses)])[0]
-        response = response_of(runner, plan, die, classes, measured.scenarios)
+        response = response_of(runner, plan, die, classes, measured.scenarios, bevel)
         if isinstance(measured, Survey):
             return cls(die, response, classes, measured.draws, die.mass)
         counts = np.array([tally.counts for tally in measured.tallies]) + 0.5
@@ -208,11 +208,11 @@ def as_printed(
     touch the table. `measured` spares tossing a die that symmetry does not make fair.
     """
     plan, pose = plan.reseeded("as printed"), replace(pose, die=die)
-    points = np.asarray((die.build_mesh() if pose.is_capped else pose.blank).vertices)
-    odds = _Odds.of(runner, plan, die, measured)
+    points = np.asarray(pose.outside.vertices)
+    odds = _Odds.of(runner, plan, die, measured, pose.bevel)
     probes = odds.response.probes
     prints = Misprints(pose, printer.errors, probes.directions, PRINTS, plan.seed)
-    features = {"mass": odds.of_mass(die.mass) + _of_cuts(die, probes), **_features(prints, probes)}
+    features = {"mass": odds.of_mass(die.mass), **_features(prints, probes)}
     tips, kinds = exposed_marks(pose, printer.errors, _ROUND_MARKED if die.hull.arcs else _MARKED, plan.seed)
     marks = np.zeros((DRAWS + 1, _MARKED, len(die.faces)))
     if tips:
@@ -268,19 +268,21 @@ def _features(prints: Misprints, probes: Probes) -> dict[str, Floats]:
     # Unless it is for a measured printer, the file's own bend is there to offset the layers.
     evening = np.tensordot(prints.counter * (not prints.pose.corrected), each["scale"][1], 1)
     features = {name: np.tensordot(*own, 1) for name, own in each.items()}
-    features |= {"scale": features["scale"] - evening, "surfaces": features["surfaces"] + evening}
+    features["scale"] -= evening
+    features["surfaces"] += evening + _as_written(prints.pose, probes)
     return {name: _BEYOND_LINEAR * own for name, own in features.items()}
 
 
-def _of_cuts(die: Die, probes: Probes) -> Floats | float:
-    """The features of a ball's open numerals, which the table bridges. Other dice keep their hulls."""
-    if not (die.hull.ball_radius and die.lettering and die.material.cut_loss == 1):
+def _as_written(pose: Pose, probes: Probes) -> Floats | float:
+    """The features of its bevels, or of the open numerals on a ball, which the table bridges."""
+    die = pose.die
+    if pose.is_capped or not (pose.guarded or die.hull.ball_radius):
         return 0.0
-    meshes = engrave(die, Lettering.from_record(die.lettering)).body, die.build_mesh()
-    cut, whole = (
-        Hull(np.asarray(mesh.vertices)).reach(probes.directions, die.mass.centre) for mesh in meshes
-    )
-    return probes.features((cut - whole)[None])
+    plain = die.build_mesh()
+    before, after = (cone_moments(mesh.triangles).mass() for mesh in (plain, pose.blank))
+    rises = Hull(np.asarray(pose.solid.vertices)).reach(probes.directions, after.centre)
+    rises -= Hull(np.asarray(plain.vertices)).reach(probes.directions, before.centre)
+    return probes.features(rises[None], (after.spread - before.spread)[None])
 
 
 def _for_each_print(rows: Floats) -> Floats:

@@ -30,11 +30,13 @@ _AROUND = on_sphere((np.arange(24) + 0.5) * np.pi / 12)  # between the mirror li
 _TABLES = 12
 _MAX_CLASSES = 4  # of like faces with their own coefficients
 _ROUND_PLANES, _RIM_PLANES = 180, 36  # that stand in for a round hull, and for a coin's side
+_ROUND_CORNERS = 1000  # of a round hull with marks, which fewer would hide among their facets
 # Copies with more planes than the first are slow to prepare, and with more than the second, slow to toss.
 _FEW_PLANES, _MANY_PLANES = 26, 50
 _COPIES, _SLOW_COPIES = 12, 8
 _TOSSES, _SLOW_TOSSES = 160_000, 60_000  # twice the first if there are few planes
 _BEND = 0.15  # of the climb from a face to its edge: it moves the odds by a tenth or two
+_BEVELLED_BEND = 0.06  # more would drown the effect of the bevels' widths
 _SAME_FLAT, _ON_A_FLAT = np.cos(0.04), np.cos(0.14)  # before a die is bent, and after
 _MARK_TOSSES, _SLOW_MARK_TOSSES = 400_000, 80_000
 _MARK_DOUBT = 0.2  # of the logarithm of their effect, as a slicer puts its seams elsewhere than we do
@@ -112,15 +114,20 @@ class Response:
 
 
 def response_of(
-    runner: Runner, plan: Plan, die: Die, classes: list[list[int]], scenarios: Sequence[Scenario]
+    runner: Runner,
+    plan: Plan,
+    die: Die,
+    classes: list[list[int]],
+    scenarios: Sequence[Scenario],
+    bevel: float = 0,
 ) -> Response:
-    """`classes` are the faces that the hull's symmetry makes alike."""
+    """`classes` are the faces that the hull's symmetry makes alike. `bevel` is that of `Pose`."""
     probes, random, normals = Probes(die), np.random.default_rng(plan.seed), planes_of(die)
     copies = _SLOW_COPIES if len(normals) > _FEW_PLANES else _COPIES
     tosses = _slow(die, _SLOW_TOSSES) if die.hull.arcs or len(normals) > _MANY_PLANES else _TOSSES
     tosses *= 1 + (len(normals) <= _FEW_PLANES)
     tried = plan.conditions.fixed(_TABLES, plan.seed).scenarios(die, 1, 0)
-    dice = [_bent(probes, normals, random) for _ in range(copies)]
+    dice = [_bent(probes, normals, bevel, random) for _ in range(copies)]
     trials = [(own, each) for own in dice for each in tried]
     counts = _toss(runner, plan, trials, tosses).reshape(copies, -1, len(die.faces))
     heights = np.array([own.hull.reach(probes.directions, own.mass.centre) for own in dice])
@@ -152,14 +159,17 @@ def marks_effects(
     tosses = max(int(_MARK_TOSSES * min(20 / len(die.faces), 1) ** 2), _SLOW_MARK_TOSSES)
     # A hull with fewer corners is quicker to toss. Those that matter are lowest as it tilts about a face.
     tilts = probes.directions.reshape(len(die.faces), -1, len(_AROUND), 3)[:, 0, ::3].reshape(-1, 3)
+    tilts, kept = np.vstack([tilts, die.normals]), solid
     if die.hull.arcs or len(solid) > _ROUND_PLANES:
-        tilts, tosses = np.vstack([tilts, spiral_points(2 * _ROUND_PLANES)]), _slow(die, _SLOW_MARK_TOSSES)
-        solid = solid[np.unique(farthest(solid, tilts))]
-    marks = [own[farthest(own, np.vstack([tilts, die.normals]))] for own in marks]
+        # It is thinned together with its marks: a rim that was finer than the others would change the odds.
+        tilts, tosses = np.vstack([tilts, spiral_points(_ROUND_CORNERS)]), _slow(die, _SLOW_MARK_TOSSES)
+        marks, kept = [np.vstack([solid, own]) for own in marks], solid[:0]
+        solid = solid[farthest(solid, tilts)]
+    unmarked = with_hull(die, solid)
+    marked = [with_hull(die, np.vstack([kept, own[farthest(own, tilts)]])) for own in marks]
     tables = list(
         islice(cycle(plan.conditions.fixed(len(marks), plan.seed).scenarios(die, 1, 0)), len(marks))
     )
-    unmarked, marked = with_hull(die, solid), [with_hull(die, np.vstack([solid, own])) for own in marks]
     counts = _toss(runner, plan, list(zip(marked, tables, strict=True)), tosses) + 0.5
     plain, noise = np.ones_like(counts), 1 / counts
     if len(classes) > 1:
@@ -170,14 +180,24 @@ def marks_effects(
     heights = np.array([own.hull.reach(probes.directions, die.mass.centre) for own in (unmarked, *marked)])
     by_height = response.logs(probes.features(heights[1:] - heights[0]))
     beyond = np.log(counts / plain) - by_height
+    if len(classes) == 1:  # it was compared with a die that has no bevels, and no allowance for its printer
+        beyond -= response.logs(probes.features(heights[:1] - probes.heights))
     beyond -= np.average(beyond, axis=1, weights=counts, keepdims=True)
-    # Each draw takes a sample of the prints, and shrinks that part until the counting noise is out of it.
-    seen, by_chance = (beyond**2 / noise).sum(axis=1) + 1e-12, len(die.faces) - 1
+    # Each draw takes a sample of the prints. What they share is known far better than how they differ.
     picks = np.vstack([range(len(marks)), random.integers(len(marks), size=(DRAWS, len(marks)))])
-    real, doubt = 1 - by_chance / seen[picks].mean(axis=1), np.sqrt(2 / by_chance / len(marks))
-    shares = np.sqrt((real + np.hypot(real, 1.35 * doubt * (1 - real))) / 2)  # its median, as it is above 0
+    shared, free = beyond.mean(axis=0), len(die.faces) - 1
+    own = (beyond - shared) * np.sqrt(len(marks) / (len(marks) - 1))
+    real = _real_share((own**2 / noise).sum(axis=1)[picks].sum(axis=1), free * len(marks))
+    shared *= _real_share((shared**2 / noise.mean(axis=0)).sum() * len(marks), free)
     doubts = np.append(1, random.lognormal(0, _MARK_DOUBT, DRAWS))
-    return (by_height[picks] + beyond[picks] * shares[:, None, None]) * doubts[:, None, None]
+    return (by_height[picks] + shared + own[picks] * real[:, None, None]) * doubts[:, None, None]
+
+
+def _real_share(squares: Floats, by_chance: int) -> Floats:
+    """By how much to shrink effects to take their counting noise out. `squares` is their chi-squared."""
+    real = 1 - by_chance / (squares + 1e-9)
+    doubt = 1.35 * np.sqrt(2 / by_chance) * (1 - real)
+    return np.sqrt((real + np.hypot(real, doubt)) / 2).clip(max=1)  # its median, as it is above 0
 
 
 def _slow(die: Die, most: int) -> int:
@@ -213,10 +233,10 @@ def planes_of(die: Die) -> Floats:
     return np.vstack([faces, between(_ROUND_PLANES**2 // max(len(between(_ROUND_PLANES)), 9))])
 
 
-def _bent(probes: Probes, normals: Floats, random: np.random.Generator) -> Die:
+def _bent(probes: Probes, normals: Floats, bevel: float, random: np.random.Generator) -> Die:
     """For tossing only: with each kind of change that a print can have, made large enough to measure."""
     die, mass, rounding = probes.die, probes.die.mass, probes.die.hull.rounding
-    size, radius = _BEND * probes.climb, np.sqrt(mass.spread.trace())
+    size, radius = (_BEVELLED_BEND if bevel else _BEND) * probes.climb, np.sqrt(mass.spread.trace())
     own = np.array([flat.normal for flat in die.flats])
     nearest = own[farthest(own, normals)]
     is_flat = (nearest * normals).sum(axis=1) > _SAME_FLAT
@@ -230,7 +250,13 @@ def _bent(probes: Probes, normals: Floats, random: np.random.Generator) -> Die:
     strain = np.eye(3) + random.normal(0, 0.03, (3, 3))
     spread = strain @ mass.spread @ strain.T
     mass = replace(mass, centre=np.zeros(3), inertia=spread.trace() * np.eye(3) - spread)
-    return with_hull(replace(die, mass=mass), core.corners, rounding)
+    corners = core.corners
+    if bevel:  # a printer changes their widths, too
+        faces = map(core.outline, range(len(normals)))
+        corners = np.vstack(
+            [own + bevel * random.uniform(0.1, 1.9) * (own.mean(axis=0) - own) for own in faces]
+        )
+    return with_hull(replace(die, mass=mass), corners, rounding)
 
 
 def with_hull(die: Die, points: Floats, rounding: float = 0) -> Die:

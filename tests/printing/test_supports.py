@@ -6,6 +6,7 @@ import trimesh
 from manifold3d import Manifold
 
 import fairdice as fd
+from fairdice.printing.engrave import engrave
 from fairdice.printing.plating.piece import Setup, prepared
 from fairdice.printing.pose import pose_of
 from fairdice.printing.printers import printer_named
@@ -149,9 +150,25 @@ def test_a_capped_die_is_as_wide_on_every_face_once_its_layers_step_it():
 
 def test_on_a_face_the_first_layer_leaves_room_for_its_flare(tmp_path):
     solid = to_manifold(trimesh.load_mesh(fd.export("d6", tmp_path / "d6.stl").path))
-    widths = [np.ptp(np.reshape(solid.slice(z).bounds(), (2, 2)), axis=0) for z in (0.1, 0.5, 15.9)]
-    assert (widths[0] < 16 - 2 * 0.15).all() and widths[1] == pytest.approx(16)
-    assert widths[2] == pytest.approx(widths[0], abs=1e-3)  # every edge is alike
+    first, wall, last = (
+        np.ptp(np.reshape(solid.slice(z).bounds(), (2, 2)), axis=0) for z in (0.1, 0.7, 15.9)
+    )
+    assert (first < 16 - 2 * 0.15).all() and wall == pytest.approx(16)
+    # On average its flare adds 0.075 mm to each side, and its overhang 0.05 mm.
+    assert first + 2 * (0.075 + 0.05) == pytest.approx(last, abs=0.03)
+
+
+@pytest.mark.parametrize("name", ["d4", "d6", "d8"])
+def test_on_a_face_a_die_allows_for_layers_and_overhangs_and_has_grooves_for_its_seams(name):
+    die = engrave(fd.read_die(name)).die
+    pose = pose_of(die, printer_named("fdm"))
+    downward = die.normals @ pose.down
+    added = (0.1 * np.abs(downward) + 0.05 * downward.clip(0)) * (np.abs(downward) < 0.999)
+    heights = (pose.solid.vertices @ die.normals.T).max(axis=0)
+    assert heights + added == pytest.approx(die.hull.reach(die.normals, np.zeros(3)), abs=1e-4)
+    blank = pose.with_guards(to_manifold(die.build_mesh())).transform(pose.placing)
+    layers = [blank.slice(z) for z in np.linspace(0.05, 0.9, 12) * blank.bounding_box()[5]]
+    assert min(layer.hull().area() - layer.area() for layer in layers) > 0.05
 
 
 def test_a_turned_mesh_stands_as_its_shape_does(tmp_path):

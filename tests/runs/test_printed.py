@@ -12,7 +12,7 @@ from fairdice.printing.pose import pose_of
 from fairdice.printing.printers import PRINTERS, Errors
 from fairdice.runs.conditions import Tables
 from fairdice.runs.measure import Plan
-from fairdice.runs.printed import _of_cuts, as_printed
+from fairdice.runs.printed import _as_written, as_printed
 from fairdice.runs.response import Probes, marks_effects, response_of, with_hull
 from fairdice.runs.runner import Runner
 from fairdice.shapes.builders.faceted import faceted_die
@@ -93,7 +93,8 @@ def test_only_the_poles_of_a_capped_die_show_their_marks():
 
 def test_a_balls_open_numerals_count_and_filled_ones_do_not():
     open_, filled = (engrave(fd.read_die("sphere:faces=7", **own)).die for own in ({}, FLUSH))
-    assert np.abs(_of_cuts(open_, Probes(open_))).max() > 1e-4 and _of_cuts(filled, Probes(filled)) == 0
+    open_, filled = (np.abs(_as_written(pose_of(die, FDM), Probes(die))).max() for die in (open_, filled))
+    assert open_ > 1e-4 and filled == 0
 
 
 def test_a_die_that_is_biased_anyway_is_limited_by_its_shape():

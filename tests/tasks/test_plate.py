@@ -51,7 +51,7 @@ def test_dice_lie_on_a_face_within_the_bed_and_the_command_writes_the_same(cli):
     assert again.path.read_bytes() == Path("a.stl").read_bytes()
     bodies = trimesh.load_mesh("a.stl").split()
     kept = np.sort([body.volume for body in bodies]) / np.sort([each.die.mass.volume for each in again.dice])
-    assert ((kept > 0.99) & (kept < 1.00001)).all()  # bevels take the rest
+    assert ((kept > 0.96) & (kept < 1.00001)).all()  # bevels, and the steps that layers will add
     for body in bodies:
         assert (body.bounds[0] >= [2.99, 2.99, 0]).all() and (
             body.bounds[1, :2] <= np.subtract(BED, 2.99)

@@ -12,6 +12,7 @@ from manifold3d import Manifold
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
+from fairdice.printing.printers import Errors
 from fairdice.shapes.die import Die
 from fairdice.shapes.hull import Floats, Ints, unit_vectors
 from fairdice.shapes.mesh.solids import union
@@ -27,6 +28,8 @@ _NUMERAL_CLEARANCE_MM = 0.1
 _TAPER = 0.85  # a rod's lower end hides within the rod below
 _BALL = np.asarray(Manifold.sphere(1, 12).to_mesh64().vert_properties)
 _BEVEL_DEPTH, _BEVEL_WIDTH = 0.3, 0.5  # at most; the width is on each face, whose numerals keep further off
+_LEVEL = 0.9999  # the cosine from which a face is level, and has no steps
+_GROOVE = 0.9  # of a bevel's width
 SINK_MM = 0.4  # of the faces below their caps: more than a seam's blob or a fin's stub
 _CAP_MM, _CAP_SHARE = 1.8, 0.2  # a cap's length along an edge: at most this, and this share of it
 _LEDGE_MM = 0.5  # by which a cap would rise past its ledge, which is the wider for it
@@ -100,13 +103,38 @@ def _distance(points: Floats, start: Floats, end: Floats) -> float:
     return float(np.linalg.norm(points - start - nearest[:, None] * run, axis=1).min())
 
 
-def within_bevels(edges: Edges) -> Manifold:
-    """The solid behind a plane that cuts off each edge of a die round the origin."""
-    outward = unit_vectors(edges.normals.sum(axis=1))
+def within_bevels(edges: Edges, up: Floats, errors: Errors) -> Manifold:
+    """A die round the origin, with a bevel on each edge, and less what the printer will add on average.
+
+    Each bevel that rises from the bed has a right-angled groove, into which the slicer puts its seams.
+    """
+    faces, ends = np.unique(edges.normals.reshape(-1, 3).round(9), axis=0), edges.corners[edges.ends]
+    outward, ways = unit_vectors(edges.normals.sum(axis=1)), unit_vectors(ends[:, 1] - ends[:, 0])
     sines = np.linalg.norm(edges.normals[:, 0] - edges.normals[:, 1], axis=1) / 2
-    ridges = (edges.corners[edges.ends[:, 0]] * outward).sum(axis=1)
     depths = np.minimum(_BEVEL_DEPTH, _BEVEL_WIDTH * sines)
-    return Manifold.hull_points(intersect(outward, ridges - depths).corners)
+    normals = np.vstack([faces, outward])
+    rises = normals @ up
+    insets = np.abs(rises) * errors.layer_mm / 2 - rises.clip(max=0) * np.mean(errors.overhangs_mm)
+    insets *= np.abs(rises) < _LEVEL
+    insets[len(faces) :] += depths
+    offsets = (edges.corners @ normals.T).max(axis=0) - insets
+    corners = intersect(normals, offsets).corners
+    # Only the faces' own corners are kept, so that no groove cuts one off.
+    on_faces = (corners @ faces.T > offsets[: len(faces)] - 1e-6).any(axis=1)
+    grooves = []
+    for at in np.flatnonzero(np.abs(ways @ up) > 0.05):
+        across = np.cross(ways[at], outward[at])
+        rims = corners[corners @ outward[at] > offsets[len(faces) + at] - 1e-6] @ across
+        half, middle = _GROOVE * np.ptp(rims) / 2, (rims.min() + rims.max()) / 2 - ends[at, 0] @ across
+        floor = ends[at] + middle * across - (insets[len(faces) + at] + half) * outward[at]
+        section = 2 * half * np.array([[0, 0, 0], outward[at] + across, outward[at] - across])
+        grooves.append(Manifold.hull_points(np.vstack(floor[:, None] + section)))
+    # The face on the bed is drawn in by its flare.
+    on_bed, sides = corners @ up < (corners @ up).min() + 1e-6, faces[np.abs(faces @ up) < _LEVEL]
+    spokes = corners[on_bed] - corners[on_bed].mean(axis=0)
+    apothem = ((spokes @ sides.T).max(axis=0) / np.linalg.norm(np.cross(sides, up), axis=1)).min()
+    corners[on_bed] -= spokes * min(np.mean(errors.flare_mm) / apothem, 0.5)
+    return Manifold.hull_points(corners[on_faces] * (1 + 1e-6)) - union(grooves)
 
 
 def caps(edges: Edges, up: Floats, scale: float) -> tuple[Manifold, Floats]:

@@ -24,6 +24,7 @@ from fairdice.shapes.mesh.solids import apart, named_parts, single_precision, to
 
 _MIN_GRIP_MM3 = 0.02  # about a millimetre of fin
 _FLUSH_MM = 0.03
+_UP = (0, 0, 1)
 _CUT_BEND = 0.05  # rad: a mesh that folds inward by more has a cut there
 
 
@@ -92,15 +93,20 @@ def prepared(solid: Engraved | Die, setup: Setup, *, in_parts: bool, name: str =
     setup, pose = setup.for_die(die), setup.pose_of(die)
     figures = _figures(solid) if pose.fins or setup.bumpers else []
     parts = {
-        part: pose.with_guards(own, figures) if part == BODY else own.scale([pose.scale] * 3)
+        part: own.scale([pose.scale] * 3)
+        if pose.is_capped and part != BODY
+        else pose.with_guards(own, figures)
         for part, own in _parts(solid, setup, in_parts).items()
     }
     parts = {part: own.transform(pose.placing) for part, own in parts.items()}
     is_flush = in_parts and die.material.cut_loss != 1
     if isinstance(solid, Engraved) and setup.printer.name == "fdm" and not is_flush:
-        whole = pose.with_guards(solid.solids[1], figures), to_manifold(die.build_mesh())
+        whole = pose.with_guards(solid.solids[1], figures), to_manifold(pose.outside)
         body, blank = (own.transform(pose.placing) for own in whole)
-        parts[NUMERALS if NUMERALS in parts else BODY] += gussets(body, blank, setup.printer.fin_tip)
+        ribs = gussets(body, blank, setup.printer.fin_tip)
+        if pose.guarded and not pose.fins:  # a tip that sticks up would be a loop of its own, with a seam
+            ribs += gussets(body.mirror(_UP), blank.mirror(_UP), setup.printer.fin_tip).mirror(_UP)
+        parts[NUMERALS if NUMERALS in parts else BODY] += ribs
     numerals, edges = (
         [placed(pose.scale * own, pose.placing) for own in figures],
         pose.edges.placed(pose.placing),
