@@ -18,6 +18,11 @@ _FRUGAL = (
     "disable-smooth-scrolling",
     "process-per-site",
     "in-process-gpu",
+    "disable-gpu-compositing",
+    "disable-software-rasterizer",
+    "disable-extensions",
+    "kiosk",
+    "window-size=400,480",
     "js-flags=--no-turbofan",
     "disable-features=SpareRendererForSitePerProcess,PreloadTopChromeWebUI,WebUIOmniboxPopup,"
     "WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,OptimizationHints,AutofillServerCommunication",
@@ -43,10 +48,11 @@ target.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true, cancel
 
 
 def until(condition, patience=None):
-    deadline = time.monotonic() + (patience or PATIENCE)
+    """It asks less often as the wait goes on, since each asking costs the browser some work."""
+    began = time.monotonic()
     while not (found := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.2)
+        assert (waited := time.monotonic() - began) < (patience or PATIENCE), "it never happened"
+        time.sleep(min(0.1 + waited / 4, 1))
     return found
 
 
@@ -57,9 +63,10 @@ def programs():
 class Server:
     def __init__(self, folder):
         self.folder, self.log = folder, folder / "errors.txt"
+        self.port = 0  # and the same after a restart, as a user's would be
 
     def __enter__(self):
-        command = [sys.executable, "-m", "fairdice", "studio", "--no-browser", "--port", "0"]
+        command = [sys.executable, "-m", "fairdice", "studio", "--no-browser", "--port", str(self.port)]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
                 [*command, "--folder", self.folder / "home"], stdout=subprocess.PIPE, stderr=log, text=True
