@@ -1,4 +1,4 @@
-"""Draws measure.png."""
+"""Draws measure.png and measure_d7.png."""
 
 from pathlib import Path
 
@@ -6,4 +6,5 @@ import fairdice as fd
 from fairdice.report.figures import save_figure
 from fairdice.tasks.measure.picture import what_to_measure
 
-save_figure(what_to_measure(fd.read_die("d20")), Path(__file__).with_suffix(".png"), 100)
+for die, name in (("d20", "measure.png"), ("d7", "measure_d7.png")):
+    save_figure(what_to_measure(fd.read_die(die)), Path(__file__).with_name(name), 100)

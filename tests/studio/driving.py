@@ -51,7 +51,8 @@ def until(condition, patience=None):
     """It asks less often as the wait goes on, since each asking costs the browser some work."""
     began = time.monotonic()
     while not (found := condition()):
-        assert (waited := time.monotonic() - began) < (patience or PATIENCE), "it never happened"
+        waited = time.monotonic() - began
+        assert waited < (patience or PATIENCE), "it never happened"
         time.sleep(min(0.1 + waited / 4, 1))
     return found
 

@@ -148,7 +148,7 @@ def motion(die: Die, table: Table, throw: Throw, seed: int) -> Motion:
     toss = replay(die, table, throw, seed)
     face = die.face_under(-toss.rotations[-1, 2])[0]
     ending = "" if face == NO_FACE else f" It ends showing {die.labels[face]}."
-    caption = f"One toss by the fast engine: table {table.name}, throw {throw.name}.{ending}"
+    caption = f"One toss by the fast engine, on the table “{table.name}”.{ending}"
     body = Body.of(die)
     wall = body.wall(table) * body.reach_mm
     return Motion(toss.times, toss.positions, toss.rotations, die.mass.centre, caption, wall)
