@@ -19,7 +19,7 @@ with (
 ):
     page.server = server
     page.driver.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
-    page.open("", 1280, 1130)
+    page.open("", 1280, 1150)
     page.find(".caption", "mm from")
     page.find(".figure", "off")
     (star := Path(name, "star.svg")).write_text(STAR)
