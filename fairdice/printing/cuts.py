@@ -29,6 +29,7 @@ class Cut:
     height: float  # mm, of a digit
     deepest: float  # mm, before it would meet another cut
     depth: float  # mm
+    lean: Floats | float = 0  # (3,): how far its walls stray from a flat's normal, for each mm of depth
 
     @property
     def area(self) -> float:
@@ -62,7 +63,8 @@ class Cut:
 
         def place(points: Floats) -> Floats:
             lift = points[:, 2] / (0.01 * self.height) * thickness - end
-            return self.surface.raised(self._in_plane(points[:, :2] / self.height), lift)
+            square = self.surface.raised(self._in_plane(points[:, :2] / self.height), lift)
+            return square - lift[:, None] * self.lean
 
         return prism.warp_batch(place)
 

@@ -77,7 +77,7 @@ def _in_numerals(pose: Pose, random: np.random.Generator) -> list[Floats]:
     """On a sloping face, a numeral leaves thin walls and small loops, and each has a seam of its own."""
     die, seams = pose.die, []
     for flat in die.flats if die.lettering and not die.hull.arcs else ():
-        if random.uniform(*_LOOPS) < abs(flat.normal @ pose.down):
+        if random.uniform(*_LOOPS) < abs(flat.normal @ pose.down) and not pose.levels(flat.normal):
             point = 0.7 * flat.outline.mean(axis=0) + 0.3 * random.choice(flat.outline)
             sunk = min((pose.blank.vertices @ flat.normal).max() - point @ flat.normal, 0)
             seams.append(pose.scale * point + sunk * flat.normal)

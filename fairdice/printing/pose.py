@@ -15,7 +15,8 @@ from trimesh import Trimesh
 from trimesh.creation import icosphere
 
 from fairdice.errors import InputError
-from fairdice.printing.engrave import engrave
+from fairdice.printing.cuts import Cut
+from fairdice.printing.engrave import Engraved, engrave
 from fairdice.printing.lettering import Lettering
 from fairdice.printing.plating.edges import SINK_MM, Edges, caps, edges_of, placed, within_bevels
 from fairdice.printing.plating.fins import LIFT_MM, fin_tops
@@ -32,6 +33,7 @@ _SAFE_OVERHANG = np.cos(np.radians(45))  # a surface that looks down more square
 _ALIKE = 0.01  # of the die's surface: faces whose costs differ by less print equally well
 _SAME_SLOPE = 0.005  # between cosines; loose enough for a mesh's corners
 _LEVEL = 0.9999  # the cosine from which a flat lies on the bed
+_STEEP = 0.4  # the cosine within which a face is nearly a wall, as on a d4 or a d8
 _LEAST_SCALE = 0.9  # a tiny die keeps its numerals, sooner than hide all its marks
 _CLEAR_MM = 0.1  # between a cap and a numeral
 _MIN_FOOT_MM2 = 15  # a smaller flat is only a blunted tip, and would come off the bed
@@ -73,9 +75,8 @@ class Pose:
         """The solid that is sliced, with its guards and any open numerals: these take the seams."""
         die = self.die
         if die.lettering and die.material.cut_loss == 1:
-            return to_printable(
-                self.with_guards(engrave(die, Lettering.from_record(die.lettering)).solids[1])
-            )
+            engraved = self.levelled(engrave(die, Lettering.from_record(die.lettering)))
+            return to_printable(self.with_guards(engraved.solids[1]))
         return to_printable(self.with_guards(to_manifold(die.build_mesh()))) if self.guarded else self.blank
 
     @property
@@ -102,6 +103,21 @@ class Pose:
         """Of all but its caps."""
         height = self.die.hull.reach(self.die.normals[:1], np.zeros(3))[0]
         return float(max(1 - SINK_MM / height, _LEAST_SCALE)) if self.is_capped else 1.0
+
+    def levels(self, normal: Floats) -> bool:
+        """Whether the cuts in this face run level, and not square to it, which would leave thin walls."""
+        return self.guarded and not self.fins and abs(normal @ self.down) < _STEEP
+
+    def levelled(self, engraved: Engraved) -> Engraved:
+        def leaning(cut: Cut) -> Cut:
+            normal = cut.surface.axes[2]
+            slope = normal @ self.down
+            if not (abs(slope) > _SAME_SLOPE and self.levels(normal)):
+                return cut
+            return replace(cut, lean=slope * (self.down - slope * normal) / (1 - slope**2))
+
+        cuts = tuple(map(leaning, engraved.cuts))
+        return engraved if cuts == engraved.cuts else replace(engraved, cuts=cuts)
 
     def with_guards(self, body: Manifold, numerals: Sequence[Floats] = ()) -> Manifold:
         """A solid in the die's own frame, as it is printed. No cap covers any of these numerals (n, 3)."""

@@ -28,8 +28,6 @@ _UNSEEN = 0.001  # no finer bias of an exact solid is claimed
 _NEARLY_EVEN = 0.3  # the largest small change: of the centre, over the climb off a face; and of the inertia
 # Allowed for the features' own faults, beyond the misfit. experiments/printed_check.py tests the interval.
 _MODEL_ERROR = 0.15
-# Built prints stray a little more than the sum of their errors says. This was set on the d10 and the d20.
-_BEYOND_LINEAR = 1.08
 
 SOURCES = {
     "shape": "its shape, from table to table",
@@ -216,9 +214,7 @@ def as_printed(
     tips, kinds = exposed_marks(pose, printer.errors, _ROUND_MARKED if die.hull.arcs else _MARKED, plan.seed)
     marks = np.zeros((DRAWS + 1, _MARKED, len(die.faces)))
     if tips:
-        marks = _BEYOND_LINEAR * marks_effects(
-            runner, plan.reseeded("marks"), odds.response, points, tips, odds.classes
-        )
+        marks = marks_effects(runner, plan.reseeded("marks"), odds.response, points, tips, odds.classes)
     smooth = odds.effect(sum(features.values(), np.zeros(1)))
 
     def total(draw: int) -> Floats:
@@ -270,7 +266,10 @@ def _features(prints: Misprints, probes: Probes) -> dict[str, Floats]:
     features = {name: np.tensordot(*own, 1) for name, own in each.items()}
     features["scale"] -= evening
     features["surfaces"] += evening + _as_written(prints.pose, probes)
-    return {name: _BEYOND_LINEAR * own for name, own in features.items()}
+    if "flare" in features:  # whose mean the file allows for
+        features["surfaces"] += (mean := features["flare"].mean(axis=0))
+        features["flare"] -= mean
+    return features
 
 
 def _as_written(pose: Pose, probes: Probes) -> Floats | float:

@@ -36,6 +36,7 @@ _FEW_PLANES, _MANY_PLANES = 26, 50
 _COPIES, _SLOW_COPIES = 12, 8
 _TOSSES, _SLOW_TOSSES = 160_000, 60_000  # twice the first if there are few planes
 _BEND = 0.15  # of the climb from a face to its edge: it moves the odds by a tenth or two
+_BEYOND_LINEAR = 1.08  # prints stray more than such large bends say. This was set on the d10 and the d20.
 _BEVELLED_BEND = 0.06  # more would drown the effect of the bevels' widths
 _SAME_FLAT, _ON_A_FLAT = np.cos(0.04), np.cos(0.14)  # before a die is bent, and after
 _MARK_TOSSES, _SLOW_MARK_TOSSES = 400_000, 80_000
@@ -136,7 +137,7 @@ def response_of(
     groups, drifts = _groups(die, classes), _drifts([*tried, *scenarios])
     terms = np.einsum("ct,fg,dfj->dcftgj", drifts[: len(tried)], groups, features)
     fitted, misfit = _fit(terms.reshape(*counts.shape, -1), counts, random)
-    coefficients = fitted.reshape(-1, *terms.shape[3:])
+    coefficients = fitted.reshape(-1, *terms.shape[3:]) * (1 if bevel else _BEYOND_LINEAR)
     return Response(probes, groups, drifts[len(tried) :], coefficients, misfit, counts.sum(axis=(0, 1)))
 
 
@@ -254,7 +255,7 @@ def _bent(probes: Probes, normals: Floats, bevel: float, random: np.random.Gener
     if bevel:  # a printer changes their widths, too
         faces = map(core.outline, range(len(normals)))
         corners = np.vstack(
-            [own + bevel * random.uniform(0.1, 1.9) * (own.mean(axis=0) - own) for own in faces]
+            [own + bevel * random.uniform(0.3, 1.7) * (own.mean(axis=0) - own) for own in faces]
         )
     return with_hull(replace(die, mass=mass), corners, rounding)
 

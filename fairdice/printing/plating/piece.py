@@ -24,7 +24,6 @@ from fairdice.shapes.mesh.solids import apart, named_parts, single_precision, to
 
 _MIN_GRIP_MM3 = 0.02  # about a millimetre of fin
 _FLUSH_MM = 0.03
-_UP = (0, 0, 1)
 _CUT_BEND = 0.05  # rad: a mesh that folds inward by more has a cut there
 
 
@@ -91,6 +90,7 @@ def prepared(solid: Engraved | Die, setup: Setup, *, in_parts: bool, name: str =
     """The die in its pose in the middle of the bed, as one body or `in_parts`."""
     die = solid.die if isinstance(solid, Engraved) else solid
     setup, pose = setup.for_die(die), setup.pose_of(die)
+    solid = pose.levelled(solid) if isinstance(solid, Engraved) else solid
     figures = _figures(solid) if pose.fins or setup.bumpers else []
     parts = {
         part: own.scale([pose.scale] * 3)
@@ -103,10 +103,7 @@ def prepared(solid: Engraved | Die, setup: Setup, *, in_parts: bool, name: str =
     if isinstance(solid, Engraved) and setup.printer.name == "fdm" and not is_flush:
         whole = pose.with_guards(solid.solids[1], figures), to_manifold(pose.outside)
         body, blank = (own.transform(pose.placing) for own in whole)
-        ribs = gussets(body, blank, setup.printer.fin_tip)
-        if pose.guarded and not pose.fins:  # a tip that sticks up would be a loop of its own, with a seam
-            ribs += gussets(body.mirror(_UP), blank.mirror(_UP), setup.printer.fin_tip).mirror(_UP)
-        parts[NUMERALS if NUMERALS in parts else BODY] += ribs
+        parts[NUMERALS if NUMERALS in parts else BODY] += gussets(body, blank, setup.printer.fin_tip)
     numerals, edges = (
         [placed(pose.scale * own, pose.placing) for own in figures],
         pose.edges.placed(pose.placing),
