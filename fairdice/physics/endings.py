@@ -180,7 +180,7 @@ def _basins(body: Body) -> _Basins:
         np.where(faces[:, None] == owners, -1, normals @ every.T).max(axis=1).clip(max=1)
     )
     tilts = np.minimum(nearest_other / 2, _ON_RIM if die.hull.arcs else _WIDEST_CREASE)
-    sideways = _RING @ np.array([plane_axes(normal) for normal in normals])
+    sideways = _RING @ plane_axes(normals)
     downs = unit_vectors(normals[:, None] + np.tan(tilts)[:, None, None] * sideways)
     core = replace(die.hull, rounding=0.0)
     rings = body.points(core.support(downs.reshape(-1, 3))).reshape(downs.shape)

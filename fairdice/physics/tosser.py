@@ -42,7 +42,7 @@ class Engine(ABC):
 
     def toss(self, seed: int, first: int, count: int) -> Tally:
         total = Tally((0,) * len(self.body.die.faces))
-        for done in range(0, max(count, 1), _SLICE):  # no tosses still compile the code
+        for done in range(0, count, _SLICE):
             tosses = self.starts.draw(seed, first + done, min(_SLICE, count - done), fallen=True)
             total += self.endings.tally(tosses, self.run(tosses))
         return total

@@ -62,7 +62,7 @@ class Probes:
         normals = self.die.normals
         half = np.median(np.arccos((normals * self._nearest).sum(axis=1).clip(-1, 0.9999))) / 2
         rings = (half * _RINGS[half * _RINGS < np.pi])[:, None, None]
-        spare = np.array([plane_axes(normal)[0] for normal in normals])
+        spare = plane_axes(normals)[:, 0]
         first = unit_vectors(np.cross(normals, self._nearest + 1e-9 * spare))
         level = _AROUND[:, :2] @ np.stack([first, np.cross(normals, first)], axis=1)
         return (np.cos(rings) * normals[:, None, None] + np.sin(rings) * level[:, None]).reshape(-1, 3)
@@ -129,13 +129,16 @@ def response_of(
     tosses *= 1 + (len(normals) <= _FEW_PLANES)
     tried = plan.conditions.fixed(_TABLES, plan.seed).scenarios(die, 1, 0)
     dice = [_bent(probes, normals, bevel, random) for _ in range(copies)]
-    trials = [(own, each) for own in dice for each in tried]
-    counts = _toss(runner, plan, trials, tosses).reshape(copies, -1, len(die.faces))
+    # Preparing a die for a table can cost as much as tossing it, so many copies take turns at the tables.
+    turns = 1 + (copies > _SLOW_COPIES and len(tried) > 1)
+    which = np.arange(0, copies, turns)[:, None] + np.arange(len(tried)) % turns
+    order = np.argsort(which, axis=None, kind="stable")
+    counts = _toss(runner, plan, [(dice[which.flat[at]], tried[at % len(tried)]) for at in order], tosses)
+    counts = counts[order.argsort()].reshape(*which.shape, -1)
     heights = np.array([own.hull.reach(probes.directions, own.mass.centre) for own in dice])
-    spreads = np.array([own.mass.spread for own in dice])
-    features = probes.features(heights - heights.mean(axis=0), spreads - spreads.mean(axis=0))
+    features = probes.features(heights, np.array([own.mass.spread for own in dice]))[which]
     groups, drifts = _groups(die, classes), _drifts([*tried, *scenarios])
-    terms = np.einsum("ct,fg,dfj->dcftgj", drifts[: len(tried)], groups, features)
+    terms = np.einsum("ct,fg,dcfj->dcftgj", drifts[: len(tried)], groups, features - features.mean(axis=0))
     fitted, misfit = _fit(terms.reshape(*counts.shape, -1), counts, random)
     coefficients = fitted.reshape(-1, *terms.shape[3:]) * (1 if bevel else _BEYOND_LINEAR)
     return Response(probes, groups, drifts[len(tried) :], coefficients, misfit, counts.sum(axis=(0, 1)))

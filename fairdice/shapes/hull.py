@@ -98,10 +98,10 @@ def unit_vectors(vectors: Floats) -> Floats:
 
 
 def plane_axes(normal: Floats) -> Floats:
-    """Two unit vectors (2, 3) that make a right-handed frame with `normal`."""
-    first = np.eye(3)[np.abs(normal).argmin()]
-    first = unit_vectors(first - (first @ normal) * normal)
-    return np.array([first, np.cross(normal, first)])
+    """Two unit vectors (2, 3) that make a right-handed frame with `normal`; or (n, 2, 3), for n normals."""
+    first = np.eye(3)[np.abs(normal).argmin(axis=-1)]
+    first = unit_vectors(first - (first * normal).sum(axis=-1, keepdims=True) * normal)
+    return np.stack([first, np.cross(normal, first)], axis=-2)
 
 
 def hull_triangles(points: Floats) -> Ints:

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,6 +21,7 @@ class Symmetry:
     permutation: Ints  # face i goes to face permutation[i]
 
 
+@lru_cache(maxsize=4)
 def symmetries(die: Die) -> list[Symmetry]:
     """The turns and reflections that keep the hull, the mass and the set of faces; the identity first."""
     normals, centre, inertia = die.normals, die.mass.centre, die.mass.inertia

@@ -98,7 +98,7 @@ class FastTosser(Engine):
         self._number: type = np.float64 if plain else np.float32
         self.dynamics = _dynamics(self.body, table, self.endings.least_climb, step_scale)
         self.surface = self._surface()
-        self.toss(0, 0, 0)  # compile now, so that tossing can be timed alone
+        self.run(self.starts.draw(0, 0, 0))  # compile now, so that tossing can be timed alone
 
     def run(self, tosses: Floats, trace: Floats | None = None) -> int:
         """The rows of `trace` get the first toss's state before each step."""

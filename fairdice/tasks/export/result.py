@@ -135,6 +135,8 @@ class Written(Result):
         limit = f"Most of the bias comes from {self.as_printed.limit}."
         if not (judged.fair or die.material.is_sparse or setup.pose_of(die).fins):
             limit += " It prints fairer with --pose upright." * pose_of(die, setup.printer, "upright").guarded
+        if not judged.fair and die.parameters.get("round") and setup.printer.name == "fdm":
+            limit += " Round edges cannot hide a printer's marks, so it prints fairer with --round 0."
         by_die = f"By die: {textwrap.shorten(figures, 250, placeholder=' …')}." * several
         blocks: list[Block] = [by_die, limit, grade_rule(judged), *(e.headline for e in self.going_first)]
         return f"{printed_line(judged, self.as_printed, tables)} {die.assumed}".strip(), blocks
