@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python=3.13
   - pybullet>=3.25
-  # pip has no wheel of a current numba for Intel Macs, and it must agree with pybullet on numpy.
+  # Named here so that conda picks a numpy that suits both it and pybullet.
   - numba>=0.61
   - pip
   - pip:

@@ -1,6 +1,7 @@
 """The view “Use calipers”: judging a real die, or its printer, by its widths."""
 
 import base64
+import csv
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -47,7 +48,7 @@ class CalipersView:
                 drawn(lambda: attempt(lambda: widths_to_take(self._die())[1]), _picture)
             with card("What the widths show", "measured"):
                 empty = "Widths can show that a die is biased, but never that it is fair."
-                Result(work_of(state, "measure"), self._wanted, empty, "Judge it")
+                Result(work_of(state, "measure"), self._wanted, empty, "Judge it", self._by_field)
 
     def _die(self) -> Path | str:
         return self._state.path("saved die") or self._state.get("die", "d20")
@@ -69,6 +70,13 @@ class CalipersView:
             fields.text(f"faces {at}", None, pair, pair).props("tabindex=-1 prefix=Shows aria-label=Faces")
             width = fields.text(f"width {at}", None, "Width").props("inputmode=decimal suffix=mm")
             width.props["aria-label"] = f"Width of {pair}"
+
+    def _by_field(self, refusal: str) -> str:
+        """Typed widths have no lines that the user could count."""
+        typed = (self._wanted() or {}).get("texts", {}).get("widths.csv", "")
+        for number, row in enumerate(csv.reader(typed.splitlines()), 1):
+            refusal = refusal.replace(f"widths.csv, line {number}:", f"For {row[0]},")
+        return refusal
 
     def _wanted(self) -> Ask | None:
         state, texts = self._state, {}

@@ -21,10 +21,18 @@ class Result:
     """`wanted` gives what the form now asks for: None if it is empty, and an InputError if it is wrong.
 
     With a `button`, the work waits for that. Otherwise it follows the form. `middle` is left for the view.
+    `reword` is given the reason why the work was refused.
     """
 
-    def __init__(self, work: Work, wanted: Callable[[], Ask | None], empty: str, button: str = "") -> None:
-        self._work, self._wanted = work, partial(attempt, wanted)
+    def __init__(
+        self,
+        work: Work,
+        wanted: Callable[[], Ask | None],
+        empty: str,
+        button: str = "",
+        reword: Callable = str,
+    ) -> None:
+        self._work, self._wanted, self._reword = work, partial(attempt, wanted), reword
         start = vanishing(ui.button(button or "Try again", on_click=self._start)).classes("start")
         if button:
             watch(lambda: self._ahead() not in (None, work.is_pending and work.asked), start.set_enabled)
@@ -48,7 +56,8 @@ class Result:
     def _message(self) -> list[str]:
         if isinstance(wanted := self._wanted(), Problem):
             return [wanted, "unsure"]
-        return self._work.ended if wanted == self._work.asked else []
+        ended = self._work.ended if wanted == self._work.asked else []
+        return ended and [self._reword(ended[0]), ended[1]]
 
     def _ahead(self) -> Ask | None:
         """What the form asks for, unless that is what was made."""

@@ -176,7 +176,7 @@ def test_a_design_and_its_plate_agree_with_the_form_and_with_their_commands(page
 
 
 def test_a_meshs_result_can_be_read_and_corrected(page, server, cli):
-    server.start_with("mesh", {"table": "hard", "cross_check": False})
+    server.start_with("mesh", {"table": "hard", "max_bias": 0.05, "cross_check": False})
     page.open("view=mesh")
     Path("squat.stl").write_text(SQUAT)
     page.drop(Path("squat.stl").absolute())
@@ -231,7 +231,11 @@ def test_calipers(page, server, cli):
     page.type("Width of 1/6", "16,0")
     page.type("Width of 2/5", "16.05")
     page.find(".notice", "Still to measure: 3/4")
+    page.type("Width of 3/4", "157")
+    page.press("Judge it")
+    page.find(".notice", "^For 3/4, the width is 157 mm")
     page.type("Width of 3/4", "15.7")
+    page.find(".measured", "^(?![^]*157 mm)")
     page.press("Judge it")
     widths = {pair["labels"][0]: pair["width_mm"] for pair in repeated(page, cli, ".measured")["pairs"]}
     assert widths == {"1": 16, "2": 16.05, "3": 15.7}
