@@ -1,6 +1,7 @@
 """Tune the spheres that `design N --shape sphere` starts from, with their engraving.
 
-To ship them, move tuned_spheres.json from the results to fairdice/shapes/builders/.
+The shipped ball competes with new layouts. To ship the winners, move tuned_spheres.json from the
+results to fairdice/shapes/builders/.
 """
 
 import itertools
@@ -9,10 +10,11 @@ import numpy as np
 from common import start
 from common_spheres import PARTS, PLACES, REACH, best_layouts, blank, cost, counts_at, save_rows, tuner_from
 
-from fairdice.fit.faces.ball import from_poles, parted
+from fairdice.fit.faces.ball import from_poles, parted, to_poles
 from fairdice.fit.faces.tuner import Tuner
 from fairdice.printing.engrave import engrave
 from fairdice.runs.runner import Runner
+from fairdice.shapes.builders.sphere import tuned_sphere
 from fairdice.shapes.builders.sphere_points import upright
 
 FACES = (7, 9, 11, 13, 15, 17, 19)
@@ -37,7 +39,9 @@ def main(arguments: list[str] | None = None) -> None:
     with Runner(1 if experiment.quick else None) as runner:
         for faces in wanted:
             # The response misses much of what hard spin does, so the first round chooses between layouts.
-            searches = [tuner_from(poles) for poles in best_layouts(faces, starts)[:RIVALS]]
+            shipped = tuned_sphere(faces, 1)
+            layouts = [to_poles(shipped.normals, np.arccos(shipped.parameters["offsets"]))]
+            searches = [tuner_from(poles) for poles in layouts + best_layouts(faces, starts)[:RIVALS]]
             for count in counts:
                 rows += [tune(runner, search, count, next(seeds)) for search in searches]
                 searches = [min(searches, key=cost)]

@@ -7,6 +7,7 @@ import pytest
 import fairdice as fd
 from fairdice.shapes.builders.planed import planed
 from fairdice.shapes.builders.sphere import tuned_sphere
+from fairdice.shapes.builders.sphere_points import closest_angle
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.fair_solids import fair_choices
 from fairdice.shapes.hull import on_sphere
@@ -96,6 +97,11 @@ def test_the_tuner_sees_a_bias_that_only_the_throw_brings_out(monkeypatch):
         face_fitter.fit(bench)
     by_class = np.add.reduceat(seen, [0, 1, 4], axis=1) / [1, 3, 3] / np.mean(seen, axis=1, keepdims=True)
     assert np.abs(by_class - 1).max() > 0.06
+
+
+@pytest.mark.parametrize(("faces", "angle"), [(17, 0.8584), (19, 0.8151)])
+def test_tuning_the_shipped_spheres_again_moves_no_flat_of_a_named_one(faces, angle):
+    assert closest_angle(fd.read_die(f"sphere:faces={faces}").normals) == pytest.approx(angle, abs=1e-4)
 
 
 @pytest.mark.parametrize("faces", [7, 9, 11, 13, 15, 17, 19])

@@ -8,7 +8,7 @@ import numpy as np
 
 from fairdice.errors import InputError, checked_count
 from fairdice.shapes.builders.planed import planed, usual_radius
-from fairdice.shapes.builders.sphere_points import closest_angle, design_points, first_down, nearest_design
+from fairdice.shapes.builders.sphere_points import closest_angle, design_points
 from fairdice.shapes.die import Die
 from fairdice.shapes.family import MAX_PLANED_FACES, Family, checked_length
 from fairdice.shapes.hull import Floats
@@ -16,7 +16,6 @@ from fairdice.shapes.hull import Floats
 # A flat's angular radius, over that at which the closest two would touch. Smaller flats are no fairer,
 # and more tosses stop on the round part.
 FLAT_FILL = 0.995
-_NEARLY_WIDEST = 0.98  # of the widest spacing
 _BALANCED = (4, *range(6, MAX_PLANED_FACES + 1))  # numbers of flats that keep mass and inertia even
 
 
@@ -35,10 +34,17 @@ def sphere(faces: int, radius: float = 12) -> Die:
 
 
 def _normals(faces: int) -> Floats:
-    """The widest spacing is not always the fairest, so a layout that tosses chose is worth a little of it."""
-    widest, tuned = design_points(faces), tuned_sphere(faces, radius=10)
-    chosen = widest if tuned is None else first_down(nearest_design(tuned.normals))
-    return chosen if closest_angle(chosen) > _NEARLY_WIDEST * closest_angle(widest) else widest
+    """The widest spacing is not always the fairest, so some counts have a 2-design that tosses chose.
+
+    Those are kept apart from the tuned balls, so that tuning again changes no die that has a name.
+    """
+    chosen = _shipped("sphere_layouts.json", faces)
+    return chosen if len(chosen) else design_points(faces)
+
+
+def _shipped(name: str, faces: int) -> Floats:
+    """A row for each flat, or none."""
+    return np.array(json.loads(files(__package__).joinpath(name).read_text("utf-8")).get(str(faces), []))
 
 
 def tuned_sphere(faces: int, radius: float) -> Die | None:
@@ -46,9 +52,7 @@ def tuned_sphere(faces: int, radius: float) -> Die | None:
 
     `python experiments/tune_spheres.py` makes their file. The d100 in it is what `design` itself tuned.
     """
-    # By number of faces, a row for each flat: its normal, and its distance from the centre in radii.
-    tuned = json.loads(files(__package__).joinpath("tuned_spheres.json").read_text("utf-8"))
-    flats = np.array(tuned.get(str(faces), []))
+    flats = _shipped("tuned_spheres.json", faces)  # each one's normal, and its distance in radii
     return planed(flats[:, :3], radius * flats[:, 3], radius) if len(flats) else None
 
 
