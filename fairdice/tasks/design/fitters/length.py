@@ -43,7 +43,7 @@ def fit(bench: Bench) -> Found:
     _tolerance(bench, start)  # a bad one is refused before any tossing
     if size is not None or len(tables) != 1:
         # Size may be measured along the length, so the radius waits for a first answer, as the aim does.
-        rough = _fit(bench, start, plan, aim, _ROUGH * radius_of(start), "Finding the length roughly")
+        rough = _fit(bench, start, plan.on(), aim, _ROUGH * radius_of(start), "Finding the length roughly")
         start = at_size(with_length(start, rough.length.value), size)
     if len(tables) != 1:
         (seen,) = bench.tosser("Finding the best compromise")([(bench.finish(start), plan, _AIM_TOSSES)])
