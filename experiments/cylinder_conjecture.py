@@ -36,7 +36,7 @@ def draw(rows: list[tuple], all_sides: tuple[int, ...]) -> Figure:
         axes.set_title(f"{sides} sides, {', '.join(conditions)}", size="medium")
     figure.supxlabel(f"length (mm), at radius {RADIUS_MM} mm", size="medium")
     figure.supylabel("share of the two ends", size="medium")
-    figure.axes[0].legend(frameon=False)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure
 
 

@@ -42,7 +42,7 @@ def draw(rows: list[tuple]) -> Figure:
         rounding, ends, low, high = np.array([row[2:] for row in rows if row[0] == table]).T
         axes.errorbar(rounding, ends, [ends - low, high - ends], fmt=".-", lw=1, label=f"d5 on {table}")
     axes.set(xlabel=f"rounding (mm), at radius {RADIUS_MM} mm", ylabel="share of the two ends")
-    axes.legend(frameon=False, loc="upper left")
+    figure.legend(frameon=False, loc="outside upper center", ncols=4, fontsize="small")
     return figure
 
 
