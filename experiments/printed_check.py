@@ -2,7 +2,7 @@
 
 Nothing here is linear, and the seams are where PrusaSlicer puts them, so `prusa-slicer` must be on the PATH.
 Counting noise would lift a print's worst bias, so any print that comes near the figure is tossed again, more
-often, and only those tosses count. `expected` is the share that should pass it with the noise that is left.
+often, and only the last tosses count. `expected` is the share that should pass it with the noise that is left.
 """
 
 import re
@@ -36,21 +36,27 @@ from fairdice.shapes.mesh.solids import to_manifold, to_printable, union
 from fairdice.shapes.polytope import convex_mesh, intersect
 from fairdice.stats.intervals import wilson
 
-# DIE text → prints, and the first tosses of each
+# DIE text and printer → prints, and the first tosses of each
 DICE = {
-    "d7": (200, 30_000),
-    "d20": (200, 18_000),
-    "sphere:faces=7,radius=10": (200, 1_500),
-    "d10": (100, 25_000),
-    # These were first tossed after every setting was chosen.
-    "d12": (100, 15_000),
-    "d6": (100, 40_000),
-    "d8": (100, 20_000),
-    "d13": (100, 10_000),
-    "trapezohedron:faces=14": (100, 15_000),
-    "d12:round=1": (60, 5_000),
+    ("d7", "fdm"): (200, 25_000),
+    ("d20", "fdm"): (200, 12_000),
+    ("sphere:faces=7,radius=10", "fdm"): (200, 1_500),
+    ("d10", "fdm"): (100, 15_000),
+    ("d4", "fdm"): (100, 10_000),
+    ("d6", "fdm"): (100, 12_000),
+    ("d8", "fdm"): (100, 10_000),
+    ("d12", "fdm"): (100, 8_000),
+    # No setting was chosen with these in view.
+    ("d5", "fdm"): (100, 30_000),
+    ("d11", "fdm"): (100, 8_000),
+    ("trapezohedron:faces=14", "fdm"): (100, 6_000),
+    ("d12:round=1", "fdm"): (100, 2_000),
+    ("prism:sides=5,radius=10,length=15.73", "fdm"): (100, 2_000),
+    ("d20", "resin"): (100, 8_000),
+    ("d9", "resin"): (100, 25_000),
 }
-NEAR, AGAIN = 0.8, 8  # of the figure; and times the first tosses
+LOOKS, MORE = 3, 5  # each look has this many times the tosses of the last
+CLEAR = 2  # standard errors from the figure, at which a print needs no further look
 SETUP = Setup()
 ERRORS = SETUP.printer.errors
 ROUND = on_sphere(np.arange(8) * np.pi / 4)
@@ -87,17 +93,17 @@ def build(
     printer: Generator | None = None,
 ) -> Die:
     """One print, standing as on the bed. `printer` draws the errors that a whole plate shares."""
-    printer = printer or random
-    die, draw = pose.die, {k: printer.uniform(*v) for k, v in vars(ERRORS).items() if isinstance(v, tuple)}
+    printer, errors = printer or random, pose.errors
+    die, draw = pose.die, {k: printer.uniform(*v) for k, v in vars(errors).items() if isinstance(v, tuple)}
     blank = pose.outside
     blank = Trimesh(placed(blank.vertices, pose.placing), blank.faces, process=False)
     centre, faces = placed(die.mass.centre, pose.placing), die.normals @ pose.turn.T
-    own, top = random.normal(0, ERRORS.face_mm, len(faces)), blank.bounds[1, 2]
+    own, top = random.normal(0, errors.face_mm, len(faces)), blank.bounds[1, 2]
 
     def outward(normals: Floats, places: Floats) -> Floats:
         up = normals[:, 2]
-        slope = draw["overhangs_mm"] * (-up).clip(0) + ERRORS.layer_mm / 2 * np.abs(up)
-        level = np.where(up < 0, draw["bed_face_mm"], ERRORS.layer_mm * round(top / ERRORS.layer_mm) - top)
+        slope = draw["overhangs_mm"] * (-up).clip(0) + errors.layer_mm / 2 * np.abs(up)
+        level = np.where(up < 0, draw["bed_face_mm"], errors.layer_mm * round(top / errors.layer_mm) - top)
         owners = ((places - centre) @ faces.T).argmax(axis=1)
         on_ball = bool(die.hull.ball_radius) & ((normals * faces[owners]).sum(axis=1) < 0.9999)
         walls = draw["walls_mm"] * np.sqrt((1 - up**2).clip(0))
@@ -123,13 +129,13 @@ def build(
     points, normals = seams
     marks = [(points + outward(normals, points)[:, None] * normals)[:, None] + draw["seam_mm"] * ROUND]
     marks[0][..., 2] = marks[0][..., 2].clip(corners[:, 2].min(), corners[:, 2].max())  # within the layers
-    sag = draw["overhangs_mm"] + ERRORS.layer_mm / 2
-    marks += [line - [0, 0, sag + random.uniform(*ERRORS.stub_mm)] for line in pose.tops]
+    sag = draw["overhangs_mm"] + errors.layer_mm / 2
+    marks += [line - [0, 0, sag + random.uniform(*errors.stub_mm)] for line in pose.tops]
     if not pose.fins:
         marks.append(corners[corners[:, 2] < corners[:, 2].min() + 0.02, None] + draw["flare_mm"] * ROUND)
-    wide, skew = draw["x_against_y_percent"] / 200, np.radians(printer.normal(0, ERRORS.skew_degrees))
+    wide, skew = draw["x_against_y_percent"] / 200, np.radians(printer.normal(0, errors.skew_degrees))
     bend = np.array([[1 + wide, skew, 0], [0, 1 - wide, 0], [0, 0, 1 + draw["height_percent"] / 100]])
-    bend = bend @ counter_bend(pose, ERRORS)
+    bend = bend @ counter_bend(pose, errors)
     corners = np.vstack([corners, *(mark.reshape(-1, 3) for mark in marks)]) @ bend.T
     solid = mass.mass()
     spread = bend @ solid.spread @ bend.T
@@ -144,47 +150,60 @@ def worst(counts: Floats) -> Floats:
     return np.abs(counts / np.mean(counts, axis=-1, keepdims=True) - 1).max(axis=-1)
 
 
-def sliced(path: Path, engraved: Engraved) -> tuple[Pose, Trimesh, tuple[Floats, Floats]]:
+def sliced(
+    path: Path, engraved: Engraved, setup: Setup = SETUP
+) -> tuple[Pose, Trimesh, tuple[Floats, Floats]]:
     """The pose, the body and the seams of the die in this 3MF, as it stands before any bend."""
-    piece = prepared(engraved, SETUP, in_parts=True)
+    piece = prepared(engraved, setup, in_parts=True)
     body = to_printable(union(to_manifold(own) for name, own in piece.parts.items() if name != "fins"))
-    points, normals = seams_of(path, body)
+    points, normals = seams_of(path, body) if any(setup.printer.errors.seam_mm) else np.empty((2, 0, 3))
     plain, written = (np.vstack([each.placing, [0, 0, 0, 1]]) for each in (piece.pose, piece))
     unbent = plain @ np.linalg.inv(written)
     return piece.pose, body.apply_transform(unbent), (placed(points, unbent[:3]), normals)
 
 
-def check(runner: Runner, text: str, prints: int, tosses: int) -> list:
+def tossed_bias(runner: Runner, job: Job, tosses: int, figure: float) -> float:
+    for look in range(LOOKS):
+        counts = runner.toss([Batch(job.reseeded(look), tosses * MORE**look)])[0].counts
+        # Noise lifts the worst of many faces, so it takes less to show that one is below the figure.
+        gap = (worst(counts) - figure) / np.sqrt((len(counts) - 1) / sum(counts))
+        if not -CLEAR / 2 < gap < 2 * CLEAR:
+            break
+    return worst(counts)
+
+
+def check(runner: Runner, text: str, printer: str, prints: int, tosses: int) -> list:
     with tempfile.TemporaryDirectory() as folder:
-        written = fd.export(text, Path(folder, "die.3mf"))
-        figure, (pose, body, seams) = written.as_printed, sliced(written.path, written.engraved)
+        written = fd.export(text, Path(folder, "die.3mf"), printer=printer)
+        figure, (pose, body, seams) = (
+            written.as_printed,
+            sliced(written.path, written.engraved, written.setup),
+        )
     faces = pose.die.normals @ pose.turn.T
     gaps = (body.vertices @ faces.T).max(axis=0) - seams[0] @ faces.T
-    exposed = (gaps < ERRORS.seam_mm[1] * np.hypot(*faces[:, :2].T)).any(axis=1).mean()
+    exposed = (gaps < ERRORS.seam_mm[1] * np.hypot(*faces[:, :2].T)).any(axis=1).sum() / max(len(gaps), 1)
 
-    random, stated, tossed = np.random.default_rng(3), figure.bias_95, []
-    for seed, (table, throw) in enumerate(Everyday().range.draw(prints, 3)):
-        job = Job(build(pose, body, seams, random), table, throw, seed=seed)
-        bias = worst(runner.toss([Batch(job, tosses)])[0].counts)
-        if bias > NEAR * stated.value:
-            bias = worst(runner.toss([Batch(job, AGAIN * tosses, tosses)])[0].counts)
-        tossed.append(bias)
-    tossed = np.sort(tossed)
-    noisy = worst(random.multinomial(AGAIN * tosses, figure.face_probabilities()))
+    random, stated = np.random.default_rng(3), figure.bias_95
+    jobs = (
+        Job(build(pose, body, seams, random), table, throw, seed=seed)
+        for seed, (table, throw) in enumerate(Everyday().range.draw(prints, 3))
+    )
+    tossed = np.sort([tossed_bias(runner, job, tosses, stated.value) for job in jobs])
+    noisy = worst(random.multinomial(tosses * MORE ** (LOOKS - 1), figure.face_probabilities()))
     passed = wilson(int((tossed > stated.value).sum()), prints)
     ends = tossed[(binom.ppf([0.025, 0.975], prints, 0.95).astype(int) - [1, 0]).clip(0, prints - 1)]
     figures = [*vars(stated).values(), np.quantile(tossed, 0.95), *ends, *vars(passed).values()]
     figures += [np.mean(noisy > stated.value), exposed]
-    print(text, prints, np.round(figures, 4).tolist(), flush=True)
-    return [text, prints, tosses, *(f"{each:.4f}" for each in figures)]
+    print(text, printer, prints, np.round(figures, 4).tolist(), flush=True)
+    return [text, printer, prints, tosses, *(f"{each:.4f}" for each in figures)]
 
 
 def main(arguments: list[str] | None = None) -> None:
     experiment = common.start(__file__, __doc__, arguments)
-    dice = {"d5": (2, 1000)} if experiment.quick else DICE
+    dice = {("d5", "fdm"): (2, 300)} if experiment.quick else DICE
     with Runner() as runner:
-        rows = [check(runner, text, *effort) for text, effort in dice.items()]
-    header = "die prints tosses bias_95 low high tossed tossed_low tossed_high"
+        rows = [check(runner, *printing, *effort) for printing, effort in dice.items()]
+    header = "die printer prints tosses bias_95 low high tossed tossed_low tossed_high"
     header += " passed passed_low passed_high expected seams_exposed"
     experiment.save_table(header.split(), rows)
 

@@ -51,7 +51,7 @@ class Pose:
     fins: bool
     guarded: bool = False  # against marks: by caps on its corners if it is on fins, or else by bevels
     corrected: bool = False  # it is written bent against its printer's mean errors
-    errors: Errors = PRINTERS["fdm"].errors  # that its bevels allow for
+    errors: Errors = PRINTERS["fdm"].errors  # of its printer, which its bevels allow for
 
     @property
     def name(self) -> str:
@@ -163,11 +163,11 @@ def pose_of(die: Die, printer: Printer, pose: str | None = None, fins: bool = Fa
 
     Its direction follows from the blank's shape alone. A die that stands on a flat needs no fins.
     """
-    plain = _plain_pose(die, printer, pose, fins)
+    plain = replace(_plain_pose(die, printer, pose, fins), errors=printer.errors)
     if printer.name == "resin" or die.material.is_sparse or not _is_sharp_isohedron(die):  # resin is sanded
         return plain
     # A blank is for its maker to finish.
-    return replace(plain, guarded=plain.fins or die.lettering is not None, errors=printer.errors)
+    return replace(plain, guarded=plain.fins or die.lettering is not None)
 
 
 def _is_sharp_isohedron(die: Die) -> bool:
