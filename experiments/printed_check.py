@@ -1,8 +1,8 @@
 """Is the as-printed figure true? Prints are drawn afresh, built as solids and tossed, each on its own table.
 
 Nothing here is linear, and the seams are where PrusaSlicer puts them, so `prusa-slicer` must be on the PATH.
-Counting noise would lift a print's worst bias, so any print that comes near the figure is tossed again, more
-often, and only the last tosses count. `expected` is the share that should pass it with the noise that is left.
+Counting noise would lift a print's worst bias, so one that comes near the figure is tossed again, more often,
+and only the last tosses count. `expected` is the share that should pass it with the noise that is left.
 """
 
 import re

@@ -52,19 +52,24 @@ class Misprints:
     def counter(self) -> Floats:
         """How much of each of `_STRAINS` the file has.
 
-        A capped die's height evens its faces against the steps of the layers, which are certain. A corrected
-        one's allows for its printer's mean walls and overhangs too, and it undoes the mean strains.
+        A capped die's height evens its faces against its printer's mean errors. A corrected one's does too,
+        and it undoes the mean strains.
         """
         errors, die, corrected = self.errors, self.pose.die, self.pose.corrected
         if not (corrected or self.pose.is_capped):
             return np.zeros(len(_STRAINS))
-        means = [*(corrected * np.mean(getattr(errors, name)) for name in SURFACES), 1]
-        rises = means @ replace(self, directions=die.normals)._surfaces().rises
+        strains = np.array(
+            [*np.mean([errors.height_percent, errors.x_against_y_percent], axis=1), errors.mean_skew_degrees]
+        )
+        means = [*(np.mean(getattr(errors, name)) for name in SURFACES), 1]
         slopes = stretches(self.pose)[0] * die.hull.reach(die.normals, die.mass.centre)
         slopes -= slopes.mean()
+        rises = (
+            means @ replace(self, directions=die.normals)._surfaces().rises
+            + (not corrected) * strains[0] * slopes
+        )
         evening = slopes @ rises / (slopes @ slopes + 1e-4)  # none, where all faces have one slope
-        height, across = np.mean([errors.height_percent, errors.x_against_y_percent], axis=1)
-        return -float(corrected) * np.array([height, across, errors.mean_skew_degrees]) - [evening, 0, 0]
+        return -float(corrected) * strains - [evening, 0, 0]
 
     def _faces(self) -> Bend:
         """Each flat at random, and with it all that lies under it or round it; but not a ball."""

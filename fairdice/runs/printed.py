@@ -258,17 +258,15 @@ def _is_nearly_fair(plan: Plan, die: Die, even: Die) -> bool:
 
 def _features(prints: Misprints, probes: Probes) -> dict[str, Floats]:
     """(prints, faces, features), for each source."""
-    each = {
-        name: (bend.amounts, probes.features(bend.rises, bend.spreads)) for name, bend in prints.bends.items()
+    features = {
+        name: np.tensordot(bend.amounts, probes.features(bend.rises, bend.spreads), 1)
+        for name, bend in prints.bends.items()
     }
-    # Unless it is for a measured printer, the file's own bend is there to offset the layers.
-    evening = np.tensordot(prints.counter * (not prints.pose.corrected), each["scale"][1], 1)
-    features = {name: np.tensordot(*own, 1) for name, own in each.items()}
-    features["scale"] -= evening
-    features["surfaces"] += evening + _as_written(prints.pose, probes)
-    if "flare" in features:  # whose mean the file allows for
-        features["surfaces"] += (mean := features["flare"].mean(axis=0))
-        features["flare"] -= mean
+    features["surfaces"] += _as_written(prints.pose, probes)
+    # A guarded die's file offsets one mean error by another, so only their sum tells.
+    for name in sorted(features.keys() & {"scale", "flare"}) if prints.pose.guarded else ():
+        features["surfaces"] += (mean := features[name].mean(axis=0))
+        features[name] -= mean
     return features
 
 

@@ -140,12 +140,16 @@ def test_caps_hide_the_marks_and_change_neither_the_hull_nor_the_balance(die):
     assert bumped.volume == pytest.approx(die.mass.volume)
 
 
-def test_a_capped_die_is_as_wide_on_every_face_once_its_layers_step_it():
+def test_a_capped_die_is_as_wide_on_every_face_once_it_has_a_printers_mean_errors():
     piece = prepared(fd.read_die("d20"), Setup(), in_parts=True)
     hull = piece.parts["body"].convex_hull
     normals = hull.face_normals[hull.area_faces > 5]
     widths = np.ptp(hull.vertices @ normals.T, axis=0)
-    assert np.ptp(widths + 0.2 * np.abs(normals[:, 2])) < 0.005 and np.abs(widths - 20).max() < 0.25
+    up = np.abs(normals[:, 2])
+    added = (
+        (0.2 + 0.05) * up + 2 * 0.025 * np.sqrt(1 - up**2) + 0.002 * 20 * up**2
+    )  # steps, overhang, walls, height
+    assert np.ptp(widths + added) < 0.005 and np.abs(widths - 20).max() < 0.3
 
 
 def test_on_a_face_the_first_layer_leaves_room_for_its_flare(tmp_path):
