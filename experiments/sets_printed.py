@@ -24,11 +24,11 @@ HEADER = ("printer", "dice", "stray_95_points", "low", "high")
 PLAIN = {"pose": "flat", "numbering": "opposite", "bumpers": True}  # which leave its edges unbevelled
 WAYS = {
     ("fdm", "plain 18 mm d12s on a face, in the usual order"): PLAIN,
-    ("fdm", "22 mm d12s on fins, placed"): {"size": 22},
+    ("fdm", "18 mm d12s on fins, placed"): {"size": 18},
     ("resin", "barrels, placed (the default)"): {},
-    ("fdm", "barrels, placed (the default)"): {},
+    ("fdm", "22 mm d12s on fins, placed (the default)"): {},
 }
-PLATES, TOSSES = 48, 90_000
+PLATES, TOSSES = 96, 100_000
 
 
 def first_chances(labels, odds):
@@ -43,10 +43,10 @@ def built(exported, plates, tosses):
     for player, die, path in exported.dice:  # the slicer names its output after the object
         engraved = engrave(die, Lettering.from_record(die.lettering))
         solids.append(sliced(path.rename(path.with_stem(player)), engraved))
-    random, counts = np.random.default_rng(1), []
+    random, counts = np.random.default_rng(4), []
     with Runner() as runner:
-        for plate, (table, throw) in enumerate(Everyday().range.draw(plates, 1)):
-            dice = [build(*solid, random, np.random.default_rng([2, plate])) for solid in solids]
+        for plate, (table, throw) in enumerate(Everyday().range.draw(plates, 4)):
+            dice = [build(*solid, random, np.random.default_rng([5, plate])) for solid in solids]
             jobs = [Job(die, table, throw, seed=4 * plate + at) for at, die in enumerate(dice)]
             counts.append([tally.counts for tally in runner.toss([Batch(job, tosses) for job in jobs])])
     seen, noise = (
@@ -77,7 +77,7 @@ def main(arguments=None):
             )
             rows.append((printer, way, *vars(exported.going_first.stray_95).values()))
         if not experiment.quick:
-            rows.append(("fdm", "the same barrels, built and tossed", *built(exported, PLATES, TOSSES)))
+            rows.append(("fdm", "the default, built and tossed", *built(exported, PLATES, TOSSES)))
     rows = [(*row[:2], *(round(100 * float(each), 3) for each in row[2:])) for row in rows]
     experiment.save_table(HEADER, rows)
     experiment.save_figure(figure(rows))

@@ -18,7 +18,7 @@ from fairdice.errors import InputError
 from fairdice.printing.cuts import Cut
 from fairdice.printing.engrave import Engraved, engrave
 from fairdice.printing.lettering import Lettering
-from fairdice.printing.plating.edges import SINK_MM, Edges, caps, edges_of, placed, within_bevels
+from fairdice.printing.plating.edges import SINK_MM, Edges, cap_tips, caps, edges_of, placed, within_bevels
 from fairdice.printing.plating.fins import LIFT_MM, fin_tops
 from fairdice.printing.printers import PRINTERS, Errors, Printer
 from fairdice.shapes.die import NO_FACE, Die, Flat
@@ -82,7 +82,7 @@ class Pose:
     @property
     def outside(self) -> Trimesh:
         """The blank, without any sunken faces."""
-        return self.die.build_mesh() if self.is_capped else self.blank
+        return convex_mesh(cap_tips(self.edges, -self.down, self.scale)) if self.is_capped else self.blank
 
     @property
     def bevel(self) -> float:

@@ -271,9 +271,9 @@ def _features(prints: Misprints, probes: Probes) -> dict[str, Floats]:
 
 
 def _as_written(pose: Pose, probes: Probes) -> Floats | float:
-    """The features of its bevels, or of the open numerals on a ball, which the table bridges."""
+    """The features of its bevels, its sunken poles, or a ball's open numerals, which the table bridges."""
     die = pose.die
-    if pose.is_capped or not (pose.guarded or die.hull.ball_radius):
+    if not (pose.guarded or die.hull.ball_radius):
         return 0.0
     plain = die.build_mesh()
     before, after = (cone_moments(mesh.triangles).mass() for mesh in (plain, pose.blank))

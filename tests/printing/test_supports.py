@@ -7,6 +7,7 @@ from manifold3d import Manifold
 
 import fairdice as fd
 from fairdice.printing.engrave import engrave
+from fairdice.printing.marks import exposed_marks
 from fairdice.printing.plating.piece import Setup, prepared
 from fairdice.printing.pose import pose_of
 from fairdice.printing.printers import printer_named
@@ -124,7 +125,23 @@ def test_the_pose_gives_the_faces_the_fewest_slopes(die, printer, asked, fins, s
     assert pose.turn @ pose.down == pytest.approx([0, 0, -1])
 
 
-@pytest.mark.parametrize("die", ["d10", "d12", "d20"])
+@pytest.mark.parametrize("size", [14, 18, 30])
+def test_a_dodecahedron_rests_on_its_caps_with_every_mark_hidden(size):
+    pose = Setup().pose_of(die := fd.read_die(f"d12:size={size}"))
+    assert exposed_marks(pose, Setup().printer.errors, 8, 0) == ([], {})
+    piece = prepared(die, Setup(), in_parts=True)
+    body, blank = piece.parts["body"], to_manifold(die.build_mesh()).transform(piece.placing)
+    stubs = to_manifold(piece.parts["fins"]) ^ to_manifold(body).translate([0, 0, -0.2])
+    assert (stubs - blank).is_empty() and stubs.volume() > 0.1
+    assert body.center_mass == pytest.approx(piece.placing[:, 3], abs=1e-3) and body.body_count == 1
+    assert max(len(to_manifold(body).slice(z).decompose()) for z in np.arange(3.05, 41, 0.1)) == 1
+    # Only the poles have moved. A cap that stood out along an edge to one would shift the odds by 3%.
+    assert pose.blank.convex_hull.volume == pytest.approx(pose.outside.volume, rel=1e-5)
+    gaps = np.linalg.norm(die.hull.corners[:, None] - pose.blank.vertices, axis=2).min(axis=1)
+    assert np.sort(gaps) == pytest.approx([0] * 18 + [0.25] * 2, abs=0.005)
+
+
+@pytest.mark.parametrize("die", ["d10", "d20"])
 def test_caps_hide_the_marks_and_change_neither_the_hull_nor_the_balance(die):
     die = fd.read_die(die)
     piece = prepared(die, Setup(), in_parts=True)

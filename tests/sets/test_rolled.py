@@ -73,8 +73,8 @@ def test_the_printed_4d12_strays_as_stated_and_far_less_than_in_the_usual_order(
 
     low, high = answer["as_printed"]["first_stray_95_interval"]
     usual = [np.sort(own)[np.array(die.labels, int) - 1] for own in labels]
-    assert low < stray_95(labels) < high and answer["as_printed"]["first_stray_95"] < 0.003
-    assert stray_95(labels) < 0.7 * stray_95(usual)
+    assert low < stray_95(labels) < high and answer["as_printed"]["first_stray_95"] < 0.0025
+    assert stray_95(labels) < min(0.0025, 0.7 * stray_95(usual))
 
 
 def test_a_set_takes_size_rounding_order_and_logo_as_export_does(tmp_path, rough_prints):

@@ -33,6 +33,7 @@ _GROOVE = 0.9  # of a bevel's width
 SINK_MM = 0.4  # of the faces below their caps: more than a seam's blob or a fin's stub
 _CAP_MM, _CAP_SHARE = 1.8, 0.2  # a cap's length along an edge: at most this, and this share of it
 _LEDGE_MM = 0.5  # by which a cap would rise past its ledge, which is the wider for it
+_UNDERCUT_MM = 0.5  # of a dodecahedron's steps, near a ledge: it sharpens their corners in each layer
 _PAST_A_CAP = 0.5  # seen from above: where a fin starts, so that its flank misses the cap
 
 
@@ -137,6 +138,17 @@ def within_bevels(edges: Edges, up: Floats, errors: Errors) -> Manifold:
     return Manifold.hull_points(corners[on_faces] * (1 + 1e-6)) - union(grooves)
 
 
+def cap_tips(edges: Edges, up: Floats, scale: float) -> Floats:
+    """The die's corners (n, 3), but for a dodecahedron's poles, which sink half as far as its faces.
+
+    A pole takes a stub or a seam that no step can hide. A regular pentagon lies flat without that corner.
+    """
+    corners, spans = edges.corners, np.linalg.norm(np.diff(edges.corners[edges.ends], axis=1), axis=2)
+    is_dodecahedron = (len(corners), len(spans)) == (20, 30) and np.ptp(spans) < 1e-6
+    is_pole = np.linalg.norm(np.cross(corners, up), axis=1, keepdims=True) < 1e-3
+    return np.where(is_dodecahedron & is_pole, (1 + scale) / 2, 1) * corners
+
+
 def caps(edges: Edges, up: Floats, scale: float) -> tuple[Manifold, Floats]:
     """The corners of a die round the origin, which stand proud once the rest of it is shrunk by `scale`.
 
@@ -151,11 +163,13 @@ def caps(edges: Edges, up: Floats, scale: float) -> tuple[Manifold, Floats]:
     has_ledge, climbs = np.isfinite(ledges), climbs.clip(0.05)
     to_the_rest = lengths + has_ledge * (1 - scale) * np.abs(heights) / climbs  # where a ledge meets it
     reaches = np.minimum(to_the_rest + has_ledge * _LEDGE_MM / climbs, 0.45 * spans)[..., None]
-    rims = ends + reaches * ways
+    tips = cap_tips(edges, up, scale)
+    rims = tips[edges.ends] + reaches * unit_vectors(tips[edges.ends[:, ::-1]] - tips[edges.ends])
     roots = (1.05 * scale - 0.05) * ends + reaches * ways  # just inside, so that no two surfaces coincide
+    roots -= (tips != edges.corners).any() * _UNDERCUT_MM * has_ledge[..., None] * ways
     solids = []
     for at in np.unique(edges.ends):
-        own, corner = edges.ends == at, edges.corners[at]
+        own, corner = edges.ends == at, tips[at]
         cap, ledge = Manifold.hull_points(np.vstack([corner, rims[own], roots[own]])), ledges[own].min()
         solids.append(cap.trim_by_plane(-up * np.sign(corner @ up), -ledge) if np.isfinite(ledge) else cap)
     bare = to_the_rest + ~has_ledge * _PAST_A_CAP / np.linalg.norm(np.cross(ways, up), axis=2).clip(0.1)

@@ -35,8 +35,7 @@ def fin_tops(points: Floats, edges: Edges, flats: Sequence[Floats], sunk: Floats
     they run along the `sunk` part of each edge, and each lowest corner has a post: a line of one point.
     """
     if sunk is not None:
-        levels = edges.corners[:, 2].round(4)
-        return [*edges.corners[levels == levels.min(), None], *sunk[_keels(edges)[1]]]
+        return [*points[points[:, 2] < points[:, 2].min() + 1e-4, None], *sunk[_keels(edges)[1]]]
     planes = ConvexHull(points).equations
     lines = _under_edges(edges) if len(edges.ends) else []
     if len(lines) < 2:

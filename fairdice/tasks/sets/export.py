@@ -42,9 +42,6 @@ from fairdice.tasks.sets.request import ExportRequest
 FORMATS = ("stl", "3mf")
 
 _ACROSS_MM = 28  # from corner to corner
-# Seams and fins mark a dodecahedron, and no placing cancels that; a barrel hides them. At this radius, in mm,
-# four players stay within about a quarter of a point: experiments/sets_printed.py.
-_BARREL = 16
 _SHAPING = ("size", "round", "pose", "fins")  # options that keep the usual shapes
 
 
@@ -147,7 +144,8 @@ def kit_for(dice: LabelledSet, request: Any, setup: Setup) -> Kit:
     # One player's 6 must not pass for another's 9.
     mark = "dot" if {6, 9} <= {label for die in dice.physical_dice for label in die.labels} else None
     texts, made = {str(die.shape): die.labels for die in dice.physical_dice}, {}
-    as_barrel = [*texts] == ["d12"] and not request.given(*_SHAPING)
+    # In resin a dodecahedron has no caps to hide its fins' stubs, which no placing cancels.
+    as_barrel = [*texts] == ["d12"] and setup.printer.name == "resin" and not request.given(*_SHAPING)
     with Runner(request.workers, request.scheduler, request.progress) as runner:
         for text, labels in texts.items():
             shape = read_die(text)
@@ -166,7 +164,7 @@ def kit_for(dice: LabelledSet, request: Any, setup: Setup) -> Kit:
 def _steadier(shape: Die, as_barrel: bool) -> Die:
     """A die for the same results that a printer's errors move less."""
     if as_barrel and (start := family_of("barrel").start):
-        return start(len(shape.faces), _BARREL)
+        return start(len(shape.faces), None)
     size = math.floor(size_of(shape) * _ACROSS_MM / (2 * np.linalg.norm(shape.hull.corners, axis=1).max()))
     return resized(shape, size) if size > size_of(shape) else shape
 

@@ -141,11 +141,13 @@ class Kit:
         errors = []
         for number, (shape, printed, die) in enumerate(zip(self.shapes, self.prints, dice, strict=True)):
             faces = printed.face_probabilities(2 * number + batch, die.mass, slice(batch, None, 2))
+            # The model errs too: on each face alone, and alike on a plate's faces of one slope.
+            slopes = np.unique((shape.normals @ printed.prints.pose.down).round(3), return_inverse=True)[1]
+            wrong = np.random.default_rng([batch, number, 1]).standard_normal(faces.shape)
+            wrong += np.random.default_rng(batch).standard_normal(faces.shape)[:, slopes]
+            faces = faces + printed.model_error * faces.std() * wrong
             results = faces @ (np.array(shape.labels)[:, None] == outcomes(shape))
-            own = results / results.sum(axis=1, keepdims=True) - 1 / results.shape[1]
-            # A placing cancels what the model says, and not what it has wrong of each print.
-            wrong = np.random.default_rng([batch, number]).standard_normal(own.shape)
-            errors.append(own + printed.model_error * own.std() * (wrong - wrong.mean(axis=1, keepdims=True)))
+            errors.append(results / results.sum(axis=1, keepdims=True) - 1 / results.shape[1])
         return np.hstack(errors)
 
 
