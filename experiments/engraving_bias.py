@@ -45,7 +45,7 @@ def draw(rows: list[tuple]) -> Figure:
     worst.set_yticks(range(len(DICE)), DICE)
     worst.set(xlabel="worst bias, %", ylim=(len(DICE) - 0.5, -0.5))
     lean.set(xlabel="bias of the heavy side, %")
-    lean.legend(frameon=False)
+    figure.legend(*lean.get_legend_handles_labels(), frameon=False, loc="outside lower center", ncols=2)
     figure.suptitle(f"Table {rows[0][2]}, throw {rows[0][3]}, {rows[0][4]:,} tosses each, 95% intervals")
     return figure
 
