@@ -36,10 +36,11 @@ _FEW_PLANES, _MANY_PLANES = 26, 50
 _COPIES, _SLOW_COPIES = 12, 8
 _TOSSES, _SLOW_TOSSES = 160_000, 60_000  # twice the first if there are few planes
 _BEND = 0.15  # of the climb from a face to its edge: it moves the odds by a tenth or two
-_BEYOND_LINEAR = 1.08  # prints stray more than such large bends say. This was set on the d10 and the d20.
+_BEYOND_LINEAR = 1.08  # built prints stray more than the bends say. This was set on the d10 and the d20.
 _BEVELLED_BEND = 0.06  # more would drown the effect of the bevels' widths
 _SAME_FLAT, _ON_A_FLAT = np.cos(0.04), np.cos(0.14)  # before a die is bent, and after
 _MARK_TOSSES, _SLOW_MARK_TOSSES = 400_000, 80_000
+_MARK_EFFORT = (10, 20, 30, 45), (1, 2, 0.5, 0.2)  # by the number of faces
 _MARK_DOUBT = 0.2  # of the logarithm of their effect, as a slicer puts its seams elsewhere than we do
 _TOSSES_A_FACE = 12_000
 _RIDGES = np.geomspace(1e-6, 1, 25)
@@ -130,7 +131,7 @@ def response_of(
     tried = plan.conditions.fixed(_TABLES, plan.seed).scenarios(die, 1, 0)
     dice = [_bent(probes, normals, bevel, random) for _ in range(copies)]
     # Preparing a die for a table can cost as much as tossing it, so many copies take turns at the tables.
-    turns = 1 + (copies > _SLOW_COPIES and len(tried) > 1)
+    turns = 1 + (copies > _SLOW_COPIES and len(tried) > 1 and not bevel)
     which = np.arange(0, copies, turns)[:, None] + np.arange(len(tried)) % turns
     order = np.argsort(which, axis=None, kind="stable")
     counts = _toss(runner, plan, [(dice[which.flat[at]], tried[at % len(tried)]) for at in order], tosses)
@@ -140,7 +141,7 @@ def response_of(
     groups, drifts = _groups(die, classes), _drifts([*tried, *scenarios])
     terms = np.einsum("ct,fg,dcfj->dcftgj", drifts[: len(tried)], groups, features - features.mean(axis=0))
     fitted, misfit = _fit(terms.reshape(*counts.shape, -1), counts, random)
-    coefficients = fitted.reshape(-1, *terms.shape[3:]) * (1 if bevel else _BEYOND_LINEAR)
+    coefficients = fitted.reshape(-1, *terms.shape[3:]) * _BEYOND_LINEAR
     return Response(probes, groups, drifts[len(tried) :], coefficients, misfit, counts.sum(axis=(0, 1)))
 
 
@@ -160,7 +161,8 @@ def marks_effects(
     """
     probes, die = response.probes, response.probes.die
     random, solid = np.random.default_rng(plan.seed), _corners_of(solid)
-    tosses = max(int(_MARK_TOSSES * min(20 / len(die.faces), 1) ** 2), _SLOW_MARK_TOSSES)
+    # More faces need more tosses, until their other errors dwarf the marks.
+    tosses = int(_MARK_TOSSES * np.interp(len(die.faces), *_MARK_EFFORT))
     # A hull with fewer corners is quicker to toss. Those that matter are lowest as it tilts about a face.
     tilts = probes.directions.reshape(len(die.faces), -1, len(_AROUND), 3)[:, 0, ::3].reshape(-1, 3)
     tilts, kept = np.vstack([tilts, die.normals]), solid

@@ -192,6 +192,12 @@ def test_on_a_face_a_die_allows_for_layers_and_overhangs_and_has_grooves_for_its
     assert min(layer.hull().area() - layer.area() for layer in layers) > 0.05
 
 
+@pytest.mark.parametrize("name", ["d4", "d8"])
+def test_numerals_on_a_steep_face_leave_no_loop_of_their_own_in_any_layer(name, tmp_path):
+    solid = to_manifold(trimesh.load_mesh(fd.export(name, tmp_path / "die.stl").path))
+    assert {len(solid.slice(z).to_polygons()) for z in np.arange(1.5, 13, 0.2)} == {1}
+
+
 def test_a_turned_mesh_stands_as_its_shape_does(tmp_path):
     mesh = fd.read_die("d20").build_mesh()
     mesh.apply_transform(trimesh.transformations.rotation_matrix(1, [1, 2, 3], [40, 0, 0]))

@@ -237,6 +237,11 @@ def test_a_set_is_engraved_on_fair_solids(tmp_path):
         assert mesh.center_mass[2] == pytest.approx(9.015, abs=3e-3)
 
 
+@pytest.mark.usefixtures("rough_prints")
+def test_a_rounded_die_that_is_not_fair_says_that_sharp_edges_print_fairer(tmp_path):
+    assert "fairer with --round 0" in str(fd.export("d12", tmp_path / "a.stl", round=1, blank=True))
+
+
 def test_players_names_stay_inside_the_folder(cli):
     Path("set.txt").write_text("../Red: 1, 4\n..\\Red?: 2, 3 + 0, 10\n")
     files = cli("sets", "export", "set.txt", "--out", "dice", "--format", "3mf", "--json").json["files"]
