@@ -59,3 +59,9 @@ def searched():
 @pytest.fixture(scope="session")
 def brute():
     return BruteForce
+
+
+@pytest.fixture
+def unmarked_prints(rough_prints, monkeypatch):
+    """For tests of the files that are written: each print with marks takes long to prepare for tossing."""
+    monkeypatch.setattr("fairdice.runs.printed.exposed_marks", lambda *_: ([], {}))

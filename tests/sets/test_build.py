@@ -150,7 +150,7 @@ def test_a_sets_labels_replace_negative_results_in_rising_order():
     assert relabelled(fudge, [10, 20, 30]).labels == ("10", "10", "20", "20", "30", "30")
 
 
-def test_export_gives_advice_that_it_can_take_and_replaces_no_other_set(cli):
+def test_export_gives_advice_that_it_can_take_and_replaces_no_other_set(cli, unmarked_prints):
     plain = ("--out", "dice", "--numbering", "plain")
     small = cli("sets", "export", "abba", *plain, "--size", 2)
     assert small.status == 2 and "too thin" in small.err and "--blank" not in small.err

@@ -77,7 +77,7 @@ def test_the_printed_4d12_strays_as_stated_and_far_less_than_in_the_usual_order(
     assert stray_95(labels) < min(0.0025, 0.7 * stray_95(usual))
 
 
-def test_a_set_takes_size_rounding_order_and_logo_as_export_does(tmp_path, rough_prints):
+def test_a_set_takes_size_rounding_order_and_logo_as_export_does(tmp_path, unmarked_prints):
     (logo := tmp_path / "logo.svg").write_text(
         '<svg xmlns="http://www.w3.org/2000/svg"><circle r="5"/></svg>'
     )
