@@ -97,6 +97,8 @@ class _Stage:
         try:
             request = self._request()
             scene, caption = await workers.run((jobs.one_toss, request, next(self._seeds)))
+            while self._card.props["aria-busy"] == "true":  # a preview that came later would end the toss
+                await asyncio.sleep(0.1)
             if request.given() == self._request().given():
                 self._viewer.show(scene, keep_turn=True)
                 self._caption.text = caption
