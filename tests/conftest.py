@@ -71,14 +71,20 @@ def pytest_sessionfinish(session):
         session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
 
 
+ROUGH_PRINTS = {
+    "fairdice.runs.response._TOSSES": 10_000,
+    "fairdice.runs.response._SLOW_TOSSES": 4_000,
+    "fairdice.runs.response._COPIES": 8,
+    "fairdice.runs.response._TABLES": 2,
+    "fairdice.runs.response._MARK_TOSSES": 12_000,
+    "fairdice.runs.response._SLOW_MARK_TOSSES": 4_000,
+    "fairdice.runs.printed._MARKED": 6,
+    "fairdice.runs.printed._ROUND_MARKED": 4,
+}
+
+
 @pytest.fixture
 def rough_prints(monkeypatch):
     """For tests of a design that are not about its figure as printed."""
-    monkeypatch.setattr("fairdice.runs.response._TOSSES", 10_000)
-    monkeypatch.setattr("fairdice.runs.response._SLOW_TOSSES", 4_000)
-    monkeypatch.setattr("fairdice.runs.response._COPIES", 8)
-    monkeypatch.setattr("fairdice.runs.response._TABLES", 2)
-    monkeypatch.setattr("fairdice.runs.response._MARK_TOSSES", 12_000)
-    monkeypatch.setattr("fairdice.runs.response._SLOW_MARK_TOSSES", 4_000)
-    monkeypatch.setattr("fairdice.runs.printed._MARKED", 6)
-    monkeypatch.setattr("fairdice.runs.printed._ROUND_MARKED", 4)
+    for name, count in ROUGH_PRINTS.items():
+        monkeypatch.setattr(name, count)

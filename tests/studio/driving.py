@@ -62,15 +62,19 @@ def programs():
 
 
 class Server:
-    def __init__(self, folder):
-        self.folder, self.log = folder, folder / "errors.txt"
+    def __init__(self, folder, environment=None):
+        self.folder, self.log, self.environment = folder, folder / "errors.txt", environment
         self.port = 0  # and the same after a restart, as a user's would be
 
     def __enter__(self):
         command = [sys.executable, "-m", "fairdice", "studio", "--no-browser", "--port", str(self.port)]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [*command, "--folder", self.folder / "home"], stdout=subprocess.PIPE, stderr=log, text=True
+                [*command, "--folder", self.folder / "home"],
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                env=self.environment,
             )
         said = re.search(r"(http://\S+:(\d+)/)\?token=(\w+)", self.process.stdout.readline())
         assert said, self.log.read_text()

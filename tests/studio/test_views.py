@@ -57,8 +57,10 @@ def test_no_work_is_lost_or_changed(page, server):
     page.type("Labels", "-,blank")  # on the way to another order
     page.find(".rolls .notice", "has rolled")
     page.type("Labels", "blank,-,+")
+    page.find(".rolls .made", "4 rolls")  # waiting for each answer spares a new worker
     page.go("Check a log")
     page.type("Paste rolls", "1 2 3")
+    page.find(".log .made", "3 rolls")
     page.go("Use calipers")
     page.type("Width of 1/20", "19.6")
     page.go("Check my mesh")
