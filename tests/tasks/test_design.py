@@ -22,8 +22,12 @@ needs_bullet = pytest.mark.skipif(not engine.is_installed("bullet"), reason="nee
 
 
 @pytest.fixture
-def no_other_tables(monkeypatch):
-    """For tests that are not about how the die does elsewhere."""
+def no_other_tables(monkeypatch, rough_prints):
+    """For tests that are not about how the die does elsewhere, or as printed."""
+    monkeypatch.setattr("fairdice.runs.response._ROUND_CORNERS", 100)  # many are slow to prepare
+    monkeypatch.setattr("fairdice.runs.response._ROUND_PLANES", 50)
+    monkeypatch.setattr("fairdice.runs.response._SLOW_TOSSES", 800)
+    monkeypatch.setattr("fairdice.runs.response._SLOW_MARK_TOSSES", 400)
     monkeypatch.setattr("fairdice.tasks.design.bench.Bench.presets", [])
     monkeypatch.setattr("fairdice.tasks.design.judge._SURVEY_TOSSES", (2000, 2000))
     monkeypatch.setattr("fairdice.tasks.design.fitters.length._FOR_CLIFF", {"fast": 1000})
@@ -200,7 +204,9 @@ def test_no_design_waits_for_a_check_that_cannot_change_its_verdict(no_other_tab
 
 @needs_bullet
 def test_a_design_on_pybullet(no_other_tables):
-    found = fd.design(9, engine="bullet", table="felt", tolerance=0.8, max_bias=0.5, blank=True, workers=1)
+    found = fd.design(
+        9, engine="bullet", table="felt", tolerance=0.8, max_bias=0.5, blank=True, workers=1, seed=4
+    )
     felt, hard = (fd.design(9, **QUICK | {"table": table, "tolerance": 0.1}) for table in ("felt", "hard"))
     assert found.length_mm == pytest.approx(felt.length_mm, abs=0.8)
     assert found.length_mm != pytest.approx(hard.length_mm, abs=0.8)  # 1.7 mm longer

@@ -25,6 +25,15 @@ def d7():
     return fd.design(7)
 
 
+@pytest.fixture
+def rough_balls(monkeypatch, rough_prints):
+    """For tests that are about the exact solid."""
+    monkeypatch.setattr("fairdice.runs.response._ROUND_CORNERS", 100)  # many are slow to prepare
+    monkeypatch.setattr("fairdice.runs.response._ROUND_PLANES", 50)
+    monkeypatch.setattr("fairdice.runs.response._SLOW_TOSSES", 800)
+    monkeypatch.setattr("fairdice.runs.response._SLOW_MARK_TOSSES", 400)
+
+
 @pytest.mark.parametrize("faces", [2, 3, 7, 14, 20, 21, 36, 60, 100])
 def test_a_count_of_faces_names_the_die_that_design_starts_from(faces):
     die = preview(DesignRequest(faces, next(iter(candidate_shapes(faces))), blank=True)).die
@@ -55,7 +64,7 @@ def test_even_one_unsettled_toss_is_mentioned_with_its_cause():
     assert "no rolling friction" in str(replace(tossed, measured=measured))
 
 
-def test_a_sphere_owns_up_to_its_round_part(rough_prints):
+def test_a_sphere_owns_up_to_its_round_part(rough_balls):
     found = fd.design(7, "sphere", max_bias=0.3, **QUICK)
     everyday = found.to_json()["everyday"]
     assert everyday["bias_95_interval"][0] < 0.08  # the untuned Voronoi die has 0.2
@@ -74,7 +83,7 @@ def test_a_prism_for_the_range_is_off_as_far_one_way_as_the_other_and_is_called_
     )
 
 
-def test_a_sphere_is_tuned_against_a_lopsided_start(monkeypatch, rough_prints):
+def test_a_sphere_is_tuned_against_a_lopsided_start(monkeypatch, rough_balls):
     start = tuned_sphere(7, 12)
     lopsided = planed(start.normals, start.parameters["offsets"] + 0.9 * (np.arange(7) == 2), 12)
     monkeypatch.setattr("fairdice.shapes.builders.sphere.tuned_sphere", lambda *_: lopsided)
