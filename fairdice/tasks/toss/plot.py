@@ -3,14 +3,15 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from itertools import compress
+from operator import add
 from textwrap import wrap
 from typing import TYPE_CHECKING
 
 import numpy as np
 from trimesh import Trimesh
 from trimesh.intersections import slice_faces_plane
-from trimesh.util import concatenate
 
 from fairdice.errors import InputError
 from fairdice.report.blocks import tagged_solid
@@ -106,7 +107,7 @@ def top_regions(die: Die, mesh: Trimesh) -> list[Trimesh]:
         )
         region.remove_unreferenced_vertices()
         regions.append(region)
-    return [concatenate(list(compress(regions, faces == face))) for face in range(len(die.faces))]
+    return [reduce(add, compress(regions, faces == face)) for face in range(len(die.faces))]
 
 
 def _ways_up(die: Die) -> tuple[np.ndarray, np.ndarray]:
