@@ -43,10 +43,11 @@ def overhead_views(
         seen, height = nearest_triangles(corners @ axes.T * scale + size / 2, size)
         height = np.where(seen < 0, -size, height)
         filled = [grey_closing(height, int(widest * size), mode="constant", cval=-size) for widest in _CUTS]
-        fine, *wide = map(np.interp, (filled - height) / size, _CUTS.values(), [(0, 1)] * len(_CUTS))
+        hollows = zip(filled, _CUTS.values(), strict=True)
+        fine, *wide = (np.interp((top - height) / size, depths, (0, 1)) for top, depths in hollows)
         in_well = (fine == 1) & (filled[1] - filled[0] > _WELL * size) & (normals[seen] @ -down > 0.99)
-        wide = np.max(wide, axis=0) * ~maximum_filter(in_well & (seen >= 0), int(_WELL_REACH * size))
-        dark = np.max([inlaid[seen], fine, wide], axis=0)[..., None]
+        clear = ~maximum_filter(in_well & (seen >= 0), int(_WELL_REACH * size))
+        dark = np.max([inlaid[seen], fine, *(clear * wide)], axis=0)[..., None]
         light = 0.45 + 0.6 * (normals @ (_LAMP @ axes)).clip(0, 1)[seen, None]
         colour = np.where(seen[..., None] < 0, 255, (_PLASTIC * (1 - dark) + _INK * dark) * light)
         return Image.fromarray(colour.clip(0, 255).astype(np.uint8)).reduce(_OVERSAMPLING)
