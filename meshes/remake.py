@@ -18,7 +18,7 @@ from fairdice.shapes.mesh.solids import to_printable
 HERE = Path(__file__).parent
 Colour = tuple[int, int, int]
 draw_die = runpy.run_path(str(HERE.parent / "docs" / "pictures" / "drawing.py"))["draw_die"]
-RESIN = HERE / "everyday" / "resin.json"  # the figures of the same dice, exported for resin
+NOTED = HERE / "everyday" / "figures.json"  # of the same dice in resin, and of the pair of d10s
 AMBER, GREEN, BLUE, RED = (196, 122, 30), (46, 133, 85), (38, 110, 168), (176, 52, 60)
 COLOURS = [(112, 76, 160), (30, 130, 138), (70, 78, 92), AMBER, RED, GREEN]
 
@@ -47,8 +47,8 @@ Bias is the largest `|p / target - 1|` over a die's results, with its 95% interv
 
 Each is what `fairdice export dN` makes, for FDM. Its figure holds for [19 in 20 prints](../docs/printed.md)
 on everyday tables, and is followed by its largest source. The resin figures leave the stubs of fins unsanded.
-The d100 is far off, and hard to read: roll two d10s instead. The d17 to d19 are fairer and easier to read
-with `--shape rerolled`.
+The d17 to d19 are a d20 with faces that say to roll again. One die of a hundred results is far off, and hard to
+read, so roll [the pair of d10s](everyday/percentile.3mf) instead. The worse of those two has {pair}.
 
 | Die | Files | Grade | FDM | Resin |
 |---|---|---|---|---|
@@ -78,19 +78,19 @@ def make(name: str) -> None:
     faces, options = DESIGNS[name]
     with tempfile.TemporaryDirectory() as folder:
         design = fd.design(faces, out=folder, **options)
-        if design.competing or design.warnings:
+        if design.competing or len(design.warnings) > (faces == 100):  # which is hard to read
             raise SystemExit(f"{name} is not fit for the gallery. {' '.join(design.warnings)}")
         for kind in kinds_of(name):
             shutil.copy(design.files[kind], HERE / f"{name}{design.files[kind].suffix}")
         if name in EVERYDAY:
-            note_resin(name, fd.export(f"d{faces}", Path(folder, "resin.stl"), printer="resin").to_json())
+            note(name, fd.export(f"d{faces}", Path(folder, "resin.stl"), printer="resin").to_json())
     draw(name, design.die, BLUE if faces == 7 else COLOURS[faces % len(COLOURS)])
 
 
-def note_resin(name: str, record: dict) -> None:
-    kept = json.loads(RESIN.read_text()) if RESIN.exists() else {}
+def note(name: str, record: dict) -> None:
+    kept = json.loads(NOTED.read_text()) if NOTED.exists() else {}
     kept[name] = {key: record["as_printed"][key] for key in ("bias_95", "bias_95_interval", "sources")}
-    write_atomically(RESIN, json.dumps(kept, indent=1))
+    write_atomically(NOTED, json.dumps(kept, indent=1))
 
 
 def make_set() -> None:
@@ -100,10 +100,15 @@ def make_set() -> None:
             draw(f"go-first/{path.stem}", die, colour)
 
 
+def make_pair() -> None:
+    note("percentile", fd.plate(["d%", "d10"], HERE / "everyday" / "percentile.3mf").to_json())
+
+
 def draw(name: str, die: fd.Die, colour: Colour) -> None:
     face = die.labels.index("3") if die.shape == "prism" else None  # on its side, to show how an edge is read
     tilt = 0.7 if die.ends else 0.08 if die.shape == "barrel" else 0.35  # a barrel is read from above
-    engraved, pose = engrave(die), Setup().pose_of(die)
+    pose = Setup().pose_of(die)
+    engraved = pose.levelled(engrave(die))
     body = to_printable(pose.with_guards(engraved.solids[1]))
     printed = SimpleNamespace(die=replace(die, build_mesh=lambda: pose.blank), body=body, cuts=engraved.cuts)
     draw_die(printed, HERE / f"{name}.png", face=face, colour=colour, pixels=240, tilt=tilt)
@@ -125,7 +130,7 @@ def figure(found: dict) -> str:
 def row(name: str) -> str:
     record = json.loads((HERE / f"{name}.json").read_text())["extra"]
     if name in EVERYDAY:
-        cells = [record["grade"], figure(record["as_printed"]), figure(json.loads(RESIN.read_text())[name])]
+        cells = [record["grade"], figure(record["as_printed"]), figure(json.loads(NOTED.read_text())[name])]
     else:
         hard = percent(record["worst_bias"]["hard"], record["worst_bias_interval"]["hard"])
         cells = [
@@ -141,14 +146,16 @@ def row(name: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    names = [*DESIGNS, "go-first"]
+    others = {"percentile": make_pair, "go-first": make_set}
+    names = [*DESIGNS, *others]
     parser.add_argument("--only", nargs="*", choices=names, default=names, help="make only these again")
     for name in parser.parse_args().only:
-        make(name) if name in DESIGNS else make_set()
+        make(name) if name in DESIGNS else others[name]()
     in_set = (f"go-first/{path.stem}" for path in sorted((HERE / "go-first").glob("*.stl")))
     page = PAGE.format(
         everyday="".join(map(row, EVERYDAY)),
         fitted="".join(map(row, FITTED)),
+        pair=figure(json.loads(NOTED.read_text())["percentile"]),
         set=SET,
         go_first=" ".join(f"[{picture(name)}]({name}.stl)" for name in in_set),
     )
