@@ -20,9 +20,10 @@ from fairdice.stats.intervals import z_score
 
 HEADER = ("die", "table", "move_at_0.001_mm", "tenth_of_move_at_0.01_mm", "noise_of_largest_move")
 DICE = (
-    *(f"d{faces}" for faces in (4, 6, 8, 10, 12, 20, 3, 5, 7, 13, 19, 24, 30, 60)),
+    *(f"d{faces}" for faces in (4, 6, 8, 10, 12, 20, 3, 5, 7, 13, 16, 24, 30, 60)),
     "prism:sides=5,radius=10,length=15.8",
 )
+ROUND_DICE = ("d2", "sphere:faces=7,radius=10", "d6:round=2")
 GRIPPING = fd.Table(0.35, 0.6), fd.Throw(40, 0.3, 40)
 
 
@@ -105,6 +106,30 @@ def against_springs(tosses: int) -> list[tuple]:
     return rows
 
 
+def round_moves(tosses: int) -> list[tuple]:
+    """A round die's corners are those of its mesh. Each flat is compared with that of the unmoved mesh."""
+    rows = []
+    for text in ROUND_DICE:
+        die = fd.read_die(text)
+        corners = np.asarray(die.build_mesh().vertices)
+        flats = die.normals[list(die.ends)] if die.sectors else die.normals
+        noise = np.random.default_rng(0).normal(size=corners.shape)
+        meshes = [
+            mesh_die(own, hull_triangles(own)) for own in (corners + mm * noise for mm in (0, 0.001, 0.01))
+        ]
+        for table in TABLES.values():
+            before, *after = (
+                np.array(FastTosser(mesh, table, THROWS["roll"]).toss(seed, 0, tosses).counts)[
+                    (flats @ mesh.normals.T).argmax(axis=1)
+                ]
+                for seed, mesh in enumerate(meshes)
+            )
+            error = z_score(comparisons=len(flats)) * np.sqrt(2 / before.min() - 2 / tosses)
+            worst = np.abs(after / before - 1).max(axis=1) / [1, 10]
+            rows.append((text, table.name, *worst.round(4).tolist(), round(float(error), 4)))
+    return rows
+
+
 def main(arguments: list[str] | None = None) -> None:
     experiment = start(__file__, __doc__, arguments)
     tosses, rows = 2000 if experiment.quick else 300_000, []
@@ -122,7 +147,7 @@ def main(arguments: list[str] | None = None) -> None:
                 worst.append(np.abs(moves(mesh, counts, usual)).max())
             noise = z_score(comparisons=len(kinds)) * np.sqrt((len(kinds) - 1) / tosses)
             rows.append((text, table.name, *(round(float(x), 4) for x in (worst[0], worst[1] / 10, noise))))
-    experiment.save_table(HEADER, rows)
+    experiment.save_table(HEADER, rows + ([] if experiment.quick else round_moves(tosses)))
     if not experiment.quick:
         experiment.save_table(
             ("deviation_mm", "fast", "springs", "error"), against_springs(30_000), "_springs"

@@ -15,7 +15,7 @@ from fairdice.stats.intervals import measure_bias, wilson
 from fairdice.stats.tally import Tally
 
 DICE = {
-    "prism": "prism:sides=5,radius=10,length=15.74",
+    "prism": "prism:sides=5,radius=10,length=15.73",
     "Voronoi": "voronoi:faces=7,radius=10",
     "sphere": "sphere:faces=7,radius=12",
     "d20": "d20",

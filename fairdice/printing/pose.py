@@ -106,7 +106,7 @@ class Pose:
 
     def levels(self, normal: Floats) -> bool:
         """Whether the cuts in this face run level, and not square to it, which would leave thin walls."""
-        return self.guarded and not self.fins and abs(normal @ self.down) < _STEEP
+        return self.guarded and not self.fins and bool(abs(normal @ self.down) < _STEEP)
 
     def levelled(self, engraved: Engraved) -> Engraved:
         def leaning(cut: Cut) -> Cut:
