@@ -6,6 +6,7 @@ and is taken out of their variance.
 """
 
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 from common import start
@@ -16,16 +17,17 @@ from scipy.stats import chi2
 import fairdice as fd
 from fairdice.printing.engrave import engrave
 from fairdice.printing.lettering import Lettering
+from fairdice.printing.pose import is_sharp_isohedron
 from fairdice.runs.conditions import Everyday
 from fairdice.runs.job import Batch, Job
 from fairdice.runs.runner import Runner
 
 HEADER = ("printer", "dice", "stray_95_points", "low", "high")
-PLAIN = {"pose": "flat", "numbering": "opposite", "bumpers": True}  # which leave its edges unbevelled
+PLAIN = {"pose": "flat", "numbering": "opposite"}
 WAYS = {
     ("fdm", "plain 18 mm d12s on a face, in the usual order"): PLAIN,
     ("fdm", "18 mm d12s on fins, placed"): {"size": 18},
-    ("resin", "barrels, placed (the default)"): {},
+    ("resin", "22 mm d12s on fins, placed (the default)"): {},
     ("fdm", "22 mm d12s on fins, placed (the default)"): {},
 }
 PLATES, TOSSES = 96, 100_000
@@ -72,9 +74,10 @@ def main(arguments=None):
     with TemporaryDirectory() as folder:
         for (printer, way), options in list(WAYS.items())[: 1 if experiment.quick else None]:
             source = "abba" if experiment.quick else "ford-4d12"
-            exported = fd.sets_export(
-                source, f"{folder}/{len(rows)}", format="3mf", printer=printer, **options
-            )
+            gets_bevels = (lambda _: False) if options is PLAIN else is_sharp_isohedron
+            with patch("fairdice.printing.pose.is_sharp_isohedron", gets_bevels):
+                out = f"{folder}/{len(rows)}"
+                exported = fd.sets_export(source, out, format="3mf", printer=printer, **options)
             rows.append((printer, way, *vars(exported.going_first.stray_95).values()))
         if not experiment.quick:
             rows.append(("fdm", "the default, built and tossed", *built(exported, PLATES, TOSSES)))

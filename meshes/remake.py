@@ -13,7 +13,7 @@ import fairdice as fd
 from fairdice.files import write_atomically
 from fairdice.printing.engrave import engrave
 from fairdice.printing.plating.piece import Setup
-from fairdice.shapes.mesh.solids import to_printable
+from fairdice.shapes.mesh.solids import to_manifold, to_printable
 
 HERE = Path(__file__).parent
 Colour = tuple[int, int, int]
@@ -46,7 +46,7 @@ Bias is the largest `|p / target - 1|` over a die's results, with its 95% interv
 ## Fairest as printed
 
 Each is what `fairdice export dN` makes, for FDM. Its figure holds for [19 in 20 prints](../docs/printed.md)
-on everyday tables, and is followed by its largest source. The resin figures leave the stubs of fins unsanded.
+on everyday tables, and is followed by its largest source. The resin figures are for dice that are not sanded.
 The d17 to d19 are a d20 with faces that say to roll again. One die of a hundred results is far off, and hard
 to read, so roll [the pair of d10s](everyday/percentile.3mf) instead. The worse of those two has {pair}.
 
@@ -110,7 +110,8 @@ def draw(name: str, die: fd.Die, colour: Colour) -> None:
     pose = Setup().pose_of(die)
     engraved = pose.levelled(engrave(die))
     body = to_printable(pose.with_guards(engraved.solids[1]))
-    printed = SimpleNamespace(die=replace(die, build_mesh=lambda: pose.blank), body=body, cuts=engraved.cuts)
+    blank = to_printable(pose.with_guards(to_manifold(die.build_mesh())))
+    printed = SimpleNamespace(die=replace(die, build_mesh=lambda: blank), body=body, cuts=engraved.cuts)
     draw_die(printed, HERE / f"{name}.png", face=face, colour=colour, pixels=240, tilt=tilt)
 
 

@@ -18,7 +18,7 @@ from fairdice.errors import InputError
 from fairdice.printing.cuts import Cut
 from fairdice.printing.engrave import Engraved, engrave
 from fairdice.printing.lettering import Lettering
-from fairdice.printing.plating.edges import SINK_MM, Edges, cap_tips, caps, edges_of, placed, within_bevels
+from fairdice.printing.plating.edges import Edges, cap_tips, caps, edges_of, placed, within_bevels
 from fairdice.printing.plating.fins import LIFT_MM, fin_tops
 from fairdice.printing.printers import PRINTERS, Errors, Printer
 from fairdice.shapes.die import NO_FACE, Die, Flat
@@ -52,6 +52,7 @@ class Pose:
     guarded: bool = False  # against marks: by caps on its corners if it is on fins, or else by bevels
     corrected: bool = False  # it is written bent against its printer's mean errors
     errors: Errors = PRINTERS["fdm"].errors  # of its printer, which its bevels allow for
+    sink: float = PRINTERS["fdm"].sink  # of its faces below any caps
 
     @property
     def name(self) -> str:
@@ -102,7 +103,7 @@ class Pose:
     def scale(self) -> float:
         """Of all but its caps."""
         height = self.die.hull.reach(self.die.normals[:1], np.zeros(3))[0]
-        return float(max(1 - SINK_MM / height, _LEAST_SCALE)) if self.is_capped else 1.0
+        return float(max(1 - self.sink / height, _LEAST_SCALE)) if self.is_capped else 1.0
 
     def levels(self, normal: Floats) -> bool:
         """Whether the cuts in this face run level, and not square to it, which would leave thin walls."""
@@ -163,14 +164,18 @@ def pose_of(die: Die, printer: Printer, pose: str | None = None, fins: bool = Fa
 
     Its direction follows from the blank's shape alone. A die that stands on a flat needs no fins.
     """
-    plain = replace(_plain_pose(die, printer, pose, fins), errors=printer.errors)
-    if printer.name == "resin" or die.material.is_sparse or not _is_sharp_isohedron(die):  # resin is sanded
+    plain = replace(_plain_pose(die, printer, pose, fins), errors=printer.errors, sink=printer.sink)
+    if die.material.is_sparse or not is_sharp_isohedron(die):
         return plain
+    if printer.name == "resin":  # it has no seams, and stubs cancel between faces of one slope
+        return replace(
+            plain, guarded=plain.fins and bool(np.ptp(abs(die.normals @ plain.down)) > _SAME_SLOPE)
+        )
     # A blank is for its maker to finish.
     return replace(plain, guarded=plain.fins or die.lettering is not None)
 
 
-def _is_sharp_isohedron(die: Die) -> bool:
+def is_sharp_isohedron(die: Die) -> bool:
     """One of ours. A mesh is its maker's design, and is written as it is."""
     if die.is_mesh or die.hull.rounding or die.hull.arcs or any(face.kind != "face" for face in die.faces):
         return False

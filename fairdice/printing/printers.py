@@ -1,8 +1,10 @@
 """What each kind of printer can make, and what it gets wrong. These are assumptions, not measurements."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fairdice.errors import unknown_name
+
+_SANDED_FACE_MM = 0.03  # a standard deviation
 
 Range = tuple[float, float]  # each print draws evenly from it
 
@@ -24,6 +26,11 @@ class Errors:
     face_mm: float = 0.015  # of each face at random, outward: a standard deviation
     mean_skew_degrees: float = 0  # by which the angle from x to y is too small
 
+    def sanded(self) -> "Errors":
+        """Sanding takes off the printer's marks, but no two faces lose as much."""
+        face_mm = max(self.face_mm, _SANDED_FACE_MM)
+        return replace(self, flare_mm=(0, 0), seam_mm=(0, 0), stub_mm=(0, 0), face_mm=face_mm)
+
 
 @dataclass(frozen=True)
 class Printer:
@@ -38,6 +45,7 @@ class Printer:
     default_depth: float = 0.7
     fin_tip: float = 0.45  # a fin's thickness where it meets the die: one line of plastic
     fin_wall: float = 0.9  # and elsewhere
+    sink: float = 0.4  # of a die's faces below its caps: more than a seam's blob, or a sagging fin's stub
     bed: tuple[float, float] = (180, 180)  # most printers of the kind have at least this much
     errors: Errors = Errors()
     file: str = ""  # the name of the file that gave its errors, if any
@@ -55,6 +63,7 @@ PRINTERS = {
         default_depth=0.9,
         fin_tip=0.3,
         fin_wall=0.8,
+        sink=0.2,
         bed=(143, 89),
         errors=Errors(
             height_percent=(-0.5, 1),

@@ -91,6 +91,30 @@ def test_only_the_poles_of_a_capped_die_show_their_marks():
     assert farthest_from_the_axis(True) < 2 and farthest_from_the_axis(False) > 8
 
 
+def test_resin_gets_caps_only_where_stubs_would_not_cancel():
+    resin, d20 = PRINTERS["resin"], engrave(fd.read_die("d20")).die
+    capped = [
+        faces for faces in (4, 6, 8, 10, 12, 20, 30) if pose_of(fd.read_die(f"d{faces}"), resin).guarded
+    ]
+    assert capped == [12, 20, 30]
+    pose = pose_of(d20, resin)
+    assert 10 * (1 - pose.scale) == pytest.approx(0.2)
+    with Runner(1) as runner:
+        guarded, bare = (
+            as_printed(runner, HARD, d20, resin, replace(pose, guarded=on)).bias_95 for on in (True, False)
+        )
+    assert guarded.value < 0.7 * bare.value
+
+
+def test_a_die_with_bumpers_is_judged_as_sanded(tmp_path):
+    plain, sanded = (
+        fd.export("d8", tmp_path / "d8.stl", printer="resin", bumpers=on).to_json()["as_printed"]["sources"]
+        for on in (False, True)
+    )
+    assert "stubs" in plain and "stubs" not in sanded
+    assert sanded["faces"] == pytest.approx(3 * plain["faces"], rel=0.1)  # 0.03 mm against 0.01
+
+
 def test_a_balls_open_numerals_count_and_filled_ones_do_not():
     open_, filled = (engrave(fd.read_die("sphere:faces=7", **own)).die for own in ({}, FLUSH))
     open_, filled = (np.abs(_as_written(pose_of(die, FDM), Probes(die))).max() for die in (open_, filled))

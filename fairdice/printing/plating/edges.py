@@ -30,7 +30,6 @@ _BALL = np.asarray(Manifold.sphere(1, 12).to_mesh64().vert_properties)
 _BEVEL_DEPTH, _BEVEL_WIDTH = 0.3, 0.5  # at most; the width is on each face, whose numerals keep further off
 _LEVEL = 0.9999  # the cosine from which a face is level, and has no steps
 _GROOVE = 0.9  # of a bevel's width
-SINK_MM = 0.4  # of the faces below their caps: more than a seam's blob or a fin's stub
 _CAP_MM, _CAP_SHARE = 1.8, 0.2  # a cap's length along an edge: at most this, and this share of it
 _LEDGE_MM = 0.5  # by which a cap would rise past its ledge, which is the wider for it
 _UNDERCUT_MM = 0.5  # of a dodecahedron's steps, near a ledge: it sharpens their corners in each layer

@@ -60,9 +60,15 @@ class Setup:
         return len(self.colours) > 1 and not (is_resin or die.material.is_sparse)
 
     def for_die(self, die: Die) -> "Setup":
-        """With the printer that the die was engraved for, which a style file or a saved die may name."""
+        """With the printer that the die was engraved for, which a style file or a saved die may name.
+
+        A die with bumpers has the errors that are left once it is sanded.
+        """
         kind = (die.lettering or {}).get("printer", self.printer.name)
-        return self if kind == self.printer.name else replace(self, printer=printer_named(kind))
+        printer = self.printer if kind == self.printer.name else printer_named(kind)
+        if self.bumpers and not (die.hull.rounding or die.hull.ball_radius):
+            printer = replace(printer, errors=printer.errors.sanded())
+        return replace(self, printer=printer)
 
 
 @dataclass(frozen=True, eq=False)

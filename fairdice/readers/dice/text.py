@@ -219,5 +219,5 @@ def _unlisted(name: str, settings: str) -> Die:
     die = usual_die(faces, given.pop("radius")) if "radius" in given else die
     die = scaled(die, checked_length("size", given.pop("size")) / size_of(die)) if "size" in given else die
     die = build(die.shape, {**die.parameters, **given}) if given else die
-    note = f"The {name} has no one standard shape. This is {describe(die)}, as in `fairdice design {faces}`."
+    note = f"The {name} has no one standard shape. This is the one that `fairdice design {faces}` makes."
     return replace(die, notes=(note, *die.notes))

@@ -11,7 +11,7 @@ from fairdice.printing.engrave import Engraved
 from fairdice.printing.lettering import file_name
 from fairdice.printing.plating.bed import Bed
 from fairdice.printing.plating.piece import Setup
-from fairdice.printing.pose import pose_of
+from fairdice.printing.pose import is_sharp_isohedron
 from fairdice.report.blocks import tagged_solid
 from fairdice.report.decimals import with_interval
 from fairdice.report.document import Block, Bullets, Document, Facts, Grid, Section, Solid
@@ -113,7 +113,8 @@ class Written(Result):
     def _figures(self) -> dict[Die, AsPrinted]:
         plan, setup, dice = self._simulation, self.setup, dict.fromkeys(each.die for each in self.dice)
         with plan.runner() as runner:
-            return {die: as_printed(runner, plan, die, setup.printer, setup.pose_of(die)) for die in dice}
+            printings = {die: (setup.for_die(die).printer, setup.pose_of(die)) for die in dice}
+            return {die: as_printed(runner, plan, die, *own) for die, own in printings.items()}
 
     @property
     def _worst(self) -> Finished:
@@ -134,7 +135,7 @@ class Written(Result):
         figures = ", ".join(f"{each.name} {self._verdict(each).bias.value:.1%}" for each in kinds)
         limit = f"Most of the bias comes from {self.as_printed.limit}."
         if not (judged.fair or die.material.is_sparse or setup.pose_of(die).fins):
-            limit += " It prints fairer with --pose upright." * pose_of(die, setup.printer, "upright").guarded
+            limit += " It prints fairer with --pose upright." * is_sharp_isohedron(die)
         if not judged.fair and die.parameters.get("round") and setup.printer.name == "fdm":
             limit += " Round edges cannot hide a printer's marks, so it prints fairer with --round 0."
         by_die = f"By die: {textwrap.shorten(figures, 250, placeholder=' …')}." * several

@@ -56,7 +56,10 @@ def how_to_print(path: Path, setup: Setup, dice: Sequence[Die], engraved: bool) 
         lines.append(f"The 3MF prints in one colour, or with a second under the numerals{cura}.")
     removals = ["snap off the fins"] * any(pose.fins for pose in poses)
     removals += ["sand the bumpers level with the faces"] * setup.bumpers
-    return lines + [f"After printing, {' and '.join(removals)}."] * bool(removals)
+    after = f"After printing, {' and '.join(removals)}."
+    if any(pose.is_capped for pose in poses):
+        after += " Leave the raised corners, which it rolls on; for a die to sand, give --bumpers."
+    return lines + [after] * bool(removals)
 
 
 def how_to_read(engraved: Engraved) -> str:

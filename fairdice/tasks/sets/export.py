@@ -25,7 +25,7 @@ from fairdice.runs.runner import Runner
 from fairdice.sets.fairness import level_by_places
 from fairdice.sets.labelled import LabelledSet
 from fairdice.sets.making import relabelled, with_shape
-from fairdice.shapes.catalogue import describe, family_of
+from fairdice.shapes.catalogue import describe
 from fairdice.shapes.die import Die
 from fairdice.shapes.family import MAX_PLANED_FACES
 from fairdice.shapes.size import size_of
@@ -42,7 +42,6 @@ from fairdice.tasks.sets.request import ExportRequest
 FORMATS = ("stl", "3mf")
 
 _ACROSS_MM = 28  # from corner to corner
-_SHAPING = ("size", "round", "pose", "fins")  # options that keep the usual shapes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -144,12 +143,10 @@ def kit_for(dice: LabelledSet, request: Any, setup: Setup) -> Kit:
     # One player's 6 must not pass for another's 9.
     mark = "dot" if {6, 9} <= {label for die in dice.physical_dice for label in die.labels} else None
     texts, made = {str(die.shape): die.labels for die in dice.physical_dice}, {}
-    # In resin a dodecahedron has no caps to hide its fins' stubs, which no placing cancels.
-    as_barrel = [*texts] == ["d12"] and setup.printer.name == "resin" and not request.given(*_SHAPING)
     with Runner(request.workers, request.scheduler, request.progress) as runner:
         for text, labels in texts.items():
             shape = read_die(text)
-            order = order_for(text, _steadier(shape, as_barrel) if is_free else shape, request)
+            order = order_for(text, _steadier(shape) if is_free else shape, request)
             style = order.lettering and replace(order.lettering, mark=order.lettering.mark or mark)
             # Numerals leave seams, so one of the set's own dice stands for its shape.
             blank = relabelled(order.blank, labels)
@@ -161,10 +158,8 @@ def kit_for(dice: LabelledSet, request: Any, setup: Setup) -> Kit:
     return kit.best_placed() if is_free else kit
 
 
-def _steadier(shape: Die, as_barrel: bool) -> Die:
-    """A die for the same results that a printer's errors move less."""
-    if as_barrel and (start := family_of("barrel").start):
-        return start(len(shape.faces), None)
+def _steadier(shape: Die) -> Die:
+    """A larger die, which a printer's errors move less."""
     size = math.floor(size_of(shape) * _ACROSS_MM / (2 * np.linalg.norm(shape.hull.corners, axis=1).max()))
     return resized(shape, size) if size > size_of(shape) else shape
 
