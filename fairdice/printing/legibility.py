@@ -110,7 +110,7 @@ def _unbalanced(blank: Die, mass: Mass, lettering: Lettering) -> str | None:
     if shift < _NOTABLE_SHIFT * blank.mass.volume ** (1 / 3):
         return None
     why = "Even with varied depths, the" if lettering.even else "At one depth, the"
-    return f"{why} engraving moves the centre of mass by {shift:.3f} mm. Toss the mesh to see the bias."
+    return f"{why} engraving moves the centre of mass by {shift:.3f} mm."
 
 
 def misread_faces(die: Die, cuts: Iterable[Cut]) -> list[int]:

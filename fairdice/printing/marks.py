@@ -74,10 +74,16 @@ def _seams(pose: Pose, layer: float, prints: int, random: np.random.Generator) -
 
 
 def _in_numerals(pose: Pose, random: np.random.Generator) -> list[Floats]:
-    """On a sloping face, a numeral leaves thin walls and small loops, and each has a seam of its own."""
+    """On a sloping face, a numeral leaves thin walls and small loops, and each has a seam of its own.
+
+    Level cuts leave none, unless those of two faces meet behind an acute edge.
+    """
     die, seams = pose.die, []
+    is_acute = np.sort(die.normals @ die.normals.T)[:, -2].max() < -0.1
     for flat in die.flats if die.lettering and not die.hull.arcs else ():
-        if random.uniform(*_LOOPS) < abs(flat.normal @ pose.down) and not pose.levels(flat.normal):
+        if random.uniform(*_LOOPS) < abs(flat.normal @ pose.down) and (
+            is_acute or not pose.levels(flat.normal)
+        ):
             point = 0.7 * flat.outline.mean(axis=0) + 0.3 * random.choice(flat.outline)
             sunk = min((pose.blank.vertices @ flat.normal).max() - point @ flat.normal, 0)
             seams.append(pose.scale * point + sunk * flat.normal)

@@ -28,8 +28,9 @@ def graded_line(verdict: Verdict, where: str, sampled: bool = False) -> str:
             return f"Biased {where}: {off}."
     if verdict.doubts:
         return f"Undecided {where}. {verdict.doubts[0]}"
-    if bias.low > verdict.max_bias:
-        return f"Undecided between playable and biased {where}: {figure}."
+    between = " between playable and biased" * (bias.low > verdict.max_bias)
+    if verdict.max_bias < min(bias.value, verdict.playable):
+        return f"Undecided{between} {where}: {figure}, and a shop's die is {verdict.playable:.0%} off."
     return f"Undecided {where}: {figure}, and {allowed} is allowed."
 
 

@@ -21,7 +21,7 @@ from fairdice.tasks.studio import Scene, die_scene, file_scene, result_rows, usu
 Ask = dict[str, Any]  # see `work.ask_for`
 File = tuple[str, bytes]  # a name and the content
 
-AFTER_THE_FIT = ("slicer", "bumpers", "colours")  # the options of a design that change no toss
+AFTER_THE_FIT = ("slicer", "colours")  # the options of a design that change no toss
 
 
 def answer(ask: Ask, kept: Path, folder: Path, progress: Listener) -> tuple[dict[str, Any], dict[str, File]]:

@@ -143,3 +143,16 @@ def test_the_usual_barrel_fits_the_hand_and_has_the_mass_of_its_mesh(faces):
     assert die.mass.inertia == pytest.approx(mesh.moment_inertia / mesh.volume, abs=1e-6)
     directions = spiral_points(200)
     assert die.hull.reach(directions, 0) == pytest.approx((mesh.vertices @ directions.T).max(axis=0))
+
+
+@pytest.mark.parametrize(
+    ("die", "options", "advice", "better"),
+    [
+        ("d7", {"pose": "flat"}, "--pose upright", {"pose": "upright"}),
+        ("d8", {}, "--pose upright", {"pose": "upright"}),
+        ("d12", {"infill": 0.2}, "--infill 1", {}),
+    ],
+)
+def test_advice_on_a_fairer_print_is_true(die, options, advice, better, tmp_path):
+    first, second = (fd.export(die, tmp_path / "a.stl", **own) for own in (options, better))
+    assert advice in str(first) and second.as_printed.bias_95.value < 0.7 * first.as_printed.bias_95.value

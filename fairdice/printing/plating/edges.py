@@ -29,6 +29,7 @@ _TAPER = 0.85  # a rod's lower end hides within the rod below
 _BALL = np.asarray(Manifold.sphere(1, 12).to_mesh64().vert_properties)
 _BEVEL_DEPTH, _BEVEL_WIDTH = 0.3, 0.5  # at most; the width is on each face, whose numerals keep further off
 _LEVEL = 0.9999  # the cosine from which a face is level, and has no steps
+_TIP_MM = 1.1  # off a tetrahedron's points: about where the floors of its grooves meet
 _GROOVE = 0.9  # of a bevel's width
 _CAP_MM, _CAP_SHARE = 1.8, 0.2  # a cap's length along an edge: at most this, and this share of it
 _LEDGE_MM = 0.5  # by which a cap would rise past its ledge, which is the wider for it
@@ -118,6 +119,12 @@ def within_bevels(edges: Edges, up: Floats, errors: Errors) -> Manifold:
     insets *= np.abs(rises) < _LEVEL
     insets[len(faces) :] += depths
     offsets = (edges.corners @ normals.T).max(axis=0) - insets
+    if (faces @ up).max() < _LEVEL:  # grooves would split a point on top into prongs, so all points are cut
+        tips = unit_vectors(edges.corners)
+        normals, offsets = (
+            np.vstack([normals, tips]),
+            np.r_[offsets, (edges.corners * tips).sum(axis=1) - _TIP_MM],
+        )
     corners = intersect(normals, offsets).corners
     # Only the faces' own corners are kept, so that no groove cuts one off.
     on_faces = (corners @ faces.T > offsets[: len(faces)] - 1e-6).any(axis=1)

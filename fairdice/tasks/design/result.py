@@ -71,7 +71,7 @@ class Design(Judged, Result):
         return f"fairdice design {outcomes}{target}"
 
     def reprinted(self, request: DesignRequest) -> Self:
-        """Unsaved, for a request that differs only in slicer, colours or bumpers, which change no odds."""
+        """Unsaved, for a request that differs only in slicer or colours, which change no odds."""
         return self._with(request=replace(request, progress=True), setup=setup_for(request), files={})
 
     def save(self, folder: PathLike, replace: bool = True) -> Self:

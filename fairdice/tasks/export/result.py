@@ -11,7 +11,6 @@ from fairdice.printing.engrave import Engraved
 from fairdice.printing.lettering import file_name
 from fairdice.printing.plating.bed import Bed
 from fairdice.printing.plating.piece import Setup
-from fairdice.printing.pose import is_sharp_isohedron
 from fairdice.report.blocks import tagged_solid
 from fairdice.report.decimals import with_interval
 from fairdice.report.document import Block, Bullets, Document, Facts, Grid, Section, Solid
@@ -23,7 +22,14 @@ from fairdice.shapes.die import Die
 from fairdice.shapes.size import size_of
 from fairdice.stats.verdict import Grade, Verdict, shop_bias, verdict
 from fairdice.tasks.export.finish import Finished
-from fairdice.tasks.export.text import how_to_print, how_to_read, label_list, length_of, size_words
+from fairdice.tasks.export.text import (
+    how_to_improve,
+    how_to_print,
+    how_to_read,
+    label_list,
+    length_of,
+    size_words,
+)
 from fairdice.tasks.options.simulation import Simulation
 from fairdice.tasks.sets.printed import GoingFirst
 
@@ -134,10 +140,7 @@ class Written(Result):
         tables = self._simulation.conditions.where + f", for its lowest-graded die ({worst.name})" * several
         figures = ", ".join(f"{each.name} {self._verdict(each).bias.value:.1%}" for each in kinds)
         limit = f"Most of the bias comes from {self.as_printed.limit}."
-        if not (judged.fair or die.material.is_sparse or setup.pose_of(die).fins):
-            limit += " It prints fairer with --pose upright." * is_sharp_isohedron(die)
-        if not judged.fair and die.parameters.get("round") and setup.printer.name == "fdm":
-            limit += " Round edges cannot hide a printer's marks, so it prints fairer with --round 0."
+        limit += "" if judged.fair else how_to_improve(die, setup, next(iter(self.as_printed.sources)))
         by_die = f"By die: {textwrap.shorten(figures, 250, placeholder=' …')}." * several
         blocks: list[Block] = [by_die, limit, grade_rule(judged), *(e.headline for e in self.going_first)]
         return f"{printed_line(judged, self.as_printed, tables)} {die.assumed}".strip(), blocks

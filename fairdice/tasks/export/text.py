@@ -8,6 +8,7 @@ import numpy as np
 
 from fairdice.printing.engrave import Engraved
 from fairdice.printing.plating.piece import Setup
+from fairdice.printing.pose import is_sharp_isohedron, pose_of
 from fairdice.printing.write import holds_parts
 from fairdice.shapes.die import Die, rising
 from fairdice.shapes.made_of import material_words
@@ -60,6 +61,20 @@ def how_to_print(path: Path, setup: Setup, dice: Sequence[Die], engraved: bool) 
     if any(pose.is_capped for pose in poses):
         after += " Leave the raised corners, which it rolls on; for a die to sand, give --bumpers."
     return lines + [after] * bool(removals)
+
+
+def how_to_improve(die: Die, setup: Setup, largest_source: str) -> str:
+    """The one flag that would print it fairer, if any. It starts with a space."""
+    if die.material.is_sparse:
+        return " It prints fairer when solid, with --infill 1."
+    pose, usual = setup.pose_of(die), pose_of(die, setup.printer)
+    # Fins cancel the errors that depend on a face's slope, but leave stubs.
+    gains_from_fins = is_sharp_isohedron(die) and largest_source in ("scale", "surfaces", "flare")
+    if pose.name == "flat" and (usual.name == "upright" or gains_from_fins):
+        return " It prints fairer with --pose upright."
+    if die.parameters.get("round") and setup.printer.name == "fdm":
+        return " Round edges cannot hide a printer's marks, so it prints fairer with --round 0."
+    return ""
 
 
 def how_to_read(engraved: Engraved) -> str:
