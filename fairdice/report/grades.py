@@ -9,6 +9,13 @@ from fairdice.stats.verdict import Verdict
 if TYPE_CHECKING:
     from fairdice.runs.printed import AsPrinted
 
+_FROM_THE_BEST = ("fair", "playable", "undecided", "biased")
+
+
+def badness(verdict: Verdict) -> tuple[int, float]:
+    """A sort key: by grade, and then by bias."""
+    return _FROM_THE_BEST.index(verdict.grade), verdict.bias.value
+
 
 def graded_line(verdict: Verdict, where: str, sampled: bool = False) -> str:
     """`where` follows the grade, as in `on the felt table`. If `sampled`, the bias is that of 19 in 20."""

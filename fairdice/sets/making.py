@@ -1,7 +1,9 @@
 """The shape on which a labelled die can be made, and where its labels go."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from fairdice.errors import InputError
 from fairdice.sets.labelled import LabelledDie
@@ -34,8 +36,11 @@ def outcomes(die: Die) -> list[str]:
 
 
 def relabelled(die: Die, labels: Sequence[object]) -> Die:
+    """A label that is repeated is wanted as many times as often."""
     own = outcomes(die)
     if len(own) != len(labels):
         raise InputError(f"The shape has {len(own)} results, but the die has {len(labels)} labels.")
     new = dict(zip(own, map(str, labels), strict=True))
-    return replace(die.relabelled([new.get(label, label) for label in die.labels]), weights=None)
+    repeats = {label: Fraction(count) for label, count in Counter(new.values()).items()}
+    weights = repeats if len(set(repeats.values())) > 1 else None
+    return replace(die.relabelled([new.get(label, label) for label in die.labels]), weights=weights)

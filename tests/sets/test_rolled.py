@@ -1,4 +1,5 @@
 import math
+from fractions import Fraction
 from itertools import permutations, product
 from pathlib import Path
 
@@ -91,6 +92,18 @@ def test_a_set_takes_size_rounding_order_and_logo_as_export_does(tmp_path, unmar
         alone.mass.volume,
     )
     assert len(str(exported).splitlines()) <= 12
+
+
+def test_a_repeated_number_is_wanted_as_often_as_it_is_repeated(tmp_path, rough_prints):
+    faces = [[0, 0, 4, 4, 4, 4], [1, 1, 1, 1, 1, 6], [2, 2, 2, 5, 5, 5]]
+    alone = [fd.export("d6", tmp_path / "alone.stl", labels=own) for own in faces]
+    biases = [each.as_printed.bias_95.value for each in alone]
+    assert max(biases) == biases[1] < 0.05  # the lone 6
+    exported = fd.sets_export(faces, tmp_path, format="3mf")
+    for answer in (exported, fd.plate(read_set(faces), tmp_path / "a.3mf")):
+        assert answer.to_json()["as_printed"]["bias_95"] == pytest.approx(biases[1], rel=0.1)
+        assert answer.to_json()["grade"] == alone[1].grade and "B)" in answer.headline
+    assert fd.read_die(exported.dice[1][2]).target == {"1": Fraction(5, 6), "6": Fraction(1, 6)}
 
 
 @pytest.mark.parametrize("shape_of", [(0, 0, 0), (0, 1, 2)])

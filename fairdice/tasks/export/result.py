@@ -14,7 +14,7 @@ from fairdice.printing.plating.piece import Setup
 from fairdice.report.blocks import tagged_solid
 from fairdice.report.decimals import with_interval
 from fairdice.report.document import Block, Bullets, Document, Facts, Grid, Section, Solid
-from fairdice.report.grades import grade_rule, printed_blocks, printed_line
+from fairdice.report.grades import badness, grade_rule, printed_blocks, printed_line
 from fairdice.report.result import Result
 from fairdice.runs.printed import AsPrinted, as_printed
 from fairdice.shapes.catalogue import describe
@@ -32,8 +32,6 @@ from fairdice.tasks.export.text import (
 )
 from fairdice.tasks.options.simulation import Simulation
 from fairdice.tasks.sets.printed import GoingFirst
-
-_FROM_THE_BEST = ("fair", "playable", "undecided", "biased")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,7 +65,7 @@ class Written(Result):
     @property
     def grade(self) -> Grade:
         """That of its worst die or, if it is one Go First set, of the order of play."""
-        return self.going_first[0].grade if self._is_one_set else self._verdict(self._worst).grade
+        return self.going_first[0].grade if self._is_go_first else self._verdict(self._worst).grade
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -124,8 +122,11 @@ class Written(Result):
 
     @property
     def _worst(self) -> Finished:
-        own = self._verdict
-        return max(self.dice, key=lambda each: (_FROM_THE_BEST.index(own(each).grade), own(each).bias.value))
+        return max(self.dice, key=lambda each: badness(self._verdict(each)))
+
+    @property
+    def _is_go_first(self) -> bool:
+        return self._is_one_set and self.going_first[0].is_even
 
     def _verdict(self, each: Finished) -> Verdict:
         bias, playable = self._figures[each.die].bias_95, shop_bias(len(each.die.target))
@@ -133,7 +134,7 @@ class Written(Result):
 
     def _answer(self, kinds: Collection[Finished]) -> tuple[str, list[Block]]:
         """The headline, and what explains it."""
-        if self._is_one_set:
+        if self._is_go_first:
             return self.going_first[0].headline, self.going_first[0].blocks()
         worst, several, setup = self._worst, len(kinds) > 1, self.setup
         judged, die = self._verdict(worst), worst.die

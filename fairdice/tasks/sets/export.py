@@ -135,25 +135,27 @@ def kit_for(dice: LabelledSet, request: Any, setup: Setup) -> Kit:
     """
     if shaped := any(die.shape for die in dice.physical_dice):
         request.refuse("numbering", "mirror", because="this set says which face each label goes on")
-    is_free = not (shaped or request.given("numbering", "mirror")) and level_by_places(dice) != "none"
+    goes_first = level_by_places(dice) != "none"
+    is_free = goes_first and not (shaped or request.given("numbering", "mirror"))
     dice = dice.with_dice(map(with_shape, dice.physical_dice))
     if (most := max(len(die.labels) for die in dice.physical_dice)) > MAX_PLANED_FACES:
         remedy = "`fairdice sets build --makeable` gives smaller dice that are added."
         raise InputError(f"The set needs a d{most}, but the limit is {MAX_PLANED_FACES} faces. {remedy}")
     # One player's 6 must not pass for another's 9.
     mark = "dot" if {6, 9} <= {label for die in dice.physical_dice for label in die.labels} else None
-    texts, made = {str(die.shape): die.labels for die in dice.physical_dice}, {}
+    # Numerals leave seams, so one of a Go First set's own dice stands for its shape, if it has no repeats.
+    alike = {die.shape: die for die in dice.physical_dice if len(set(die.labels)) == len(die.labels)}
+    stand_ins, made = [alike.get(die.shape, die) if goes_first else die for die in dice.physical_dice], {}
     with Runner(request.workers, request.scheduler, request.progress) as runner:
-        for text, labels in texts.items():
-            shape = read_die(text)
+        for own in dict.fromkeys(stand_ins):
+            shape = read_die(text := str(own.shape))
             order = order_for(text, _steadier(shape) if is_free else shape, request)
             style = order.lettering and replace(order.lettering, mark=order.lettering.mark or mark)
-            # Numerals leave seams, so one of the set's own dice stands for its shape.
-            blank = relabelled(order.blank, labels)
+            blank = relabelled(order.blank, own.labels)
             die = finished(blank, blank, style and style.for_labels(blank.labels), must_engrave=True).die
             printer, pose = setup.for_die(die).printer, setup.pose_of(die)
-            made[text] = order.blank, as_printed(runner, Plan(Everyday()), die, printer, pose)
-    shapes, prints = zip(*(made[str(die.shape)] for die in dice.physical_dice), strict=True)
+            made[own] = order.blank, as_printed(runner, Plan(Everyday()), die, printer, pose)
+    shapes, prints = zip(*(made[own] for own in stand_ins), strict=True)
     kit = Kit(dice, shapes, prints, style)
     return kit.best_placed() if is_free else kit
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from fairdice.printing.lettering import Lettering
 from fairdice.report.document import Block, IntervalRow, Intervals
-from fairdice.report.grades import grade_rule, printed_line
+from fairdice.report.grades import badness, grade_rule, printed_line
 from fairdice.runs.printed import AsPrinted
 from fairdice.sets.fairness import first_chances
 from fairdice.sets.labelled import LabelledSet
@@ -32,7 +32,16 @@ class GoingFirst:
     ideal: Floats  # (players,)
     strays: Floats  # (prints, players), from those
     ordering_bias_95: float | None  # None if there are too many orderings
-    worst_die: AsPrinted
+    dice: Sequence[tuple[str, AsPrinted]]  # each alone, with its player
+
+    @property
+    def is_even(self) -> bool:
+        """Whether the set is made for going first. If not, it is graded by its dice."""
+        return np.allclose(self.ideal, 1 / len(self.names))
+
+    @property
+    def worst_die(self) -> AsPrinted:
+        return self._worst[1]
 
     @property
     def stray_95(self) -> Estimate:
@@ -42,10 +51,8 @@ class GoingFirst:
 
     @property
     def verdict(self) -> Verdict:
-        """On the players' chances or, in a set that is not made for going first, on its worst die."""
-        if not self._is_even:
-            faces = len(self.worst_die.prints.pose.die.target)
-            return verdict(self.worst_die.bias_95, USUAL_MAX_BIAS, playable=shop_bias(faces))
+        if not self.is_even:
+            return _alone(self.worst_die)
         bias = Estimate(*(len(self.names) * each for each in astuple(self.stray_95)))
         return verdict(bias, MAX_ORDER_BIAS, playable=shop_bias(len(self.names)))
 
@@ -55,8 +62,9 @@ class GoingFirst:
 
     @property
     def headline(self) -> str:
-        if not self._is_even:
-            return printed_line(self.verdict, self.worst_die)
+        if not self.is_even:
+            tables = f"everyday tables, for its lowest-graded die ({self._worst[0]})"
+            return printed_line(self.verdict, self.worst_die, tables)
         within = f"within {100 * self.stray_95.value:.2f} point of {100 * self.ideal[0]:.3g}%"
         return f"{self.grade.title()} as printed: on {self.worst_die.where}, each player goes first {within}."
 
@@ -68,7 +76,7 @@ class GoingFirst:
         figures += f"One die alone is up to {self.worst_die.bias_95.value:.1%} off{orders}."
         return [
             Intervals(self._chances, f"{caption}.") if full else f"{caption}: {ranges}.",
-            figures * self._is_even,
+            figures * self.is_even,
             grade_rule(self.verdict) * full,
             "The printer's errors are assumed. Print every die on the same one, so that they cancel.",
         ]
@@ -84,8 +92,10 @@ class GoingFirst:
         }
 
     @property
-    def _is_even(self) -> bool:
-        return np.allclose(self.ideal, 1 / len(self.names))
+    def _worst(self) -> tuple[str, AsPrinted]:
+        if self.is_even:
+            return max(self.dice, key=lambda each: each[1].bias_95.value)
+        return max(self.dice, key=lambda each: badness(_alone(each[1])))
 
     @property
     def _chances(self) -> list[IntervalRow]:
@@ -117,8 +127,8 @@ class Kit:
         errors, (first, orderings) = self._errors(dice, 1), self._slopes
         ideal = np.array(first_chances(self.set.dice), float)
         ordering_bias = _percentile(errors @ orderings.T) if len(orderings) else None
-        worst = max(self.prints, key=lambda each: each.bias_95.value)
-        return GoingFirst(self.set.names, ideal, errors @ first.T, ordering_bias, worst)
+        alone = [(player, own) for (player, _), own in zip(self.blanks, self.prints, strict=True)]
+        return GoingFirst(self.set.names, ideal, errors @ first.T, ordering_bias, alone)
 
     def best_placed(self) -> "Kit":
         # Only the errors' second moments count, and a few patterns have the same ones as all the prints.
@@ -149,6 +159,10 @@ class Kit:
             results = faces @ (np.array(shape.labels)[:, None] == outcomes(shape))
             errors.append(results / results.sum(axis=1, keepdims=True) - 1 / results.shape[1])
         return np.hstack(errors)
+
+
+def _alone(die: AsPrinted) -> Verdict:
+    return verdict(die.bias_95, USUAL_MAX_BIAS, playable=shop_bias(len(die.prints.pose.die.target)))
 
 
 def _percentile(strays: Floats) -> float:
