@@ -18,11 +18,12 @@ def isohedron_for(labels: int) -> int | None:
 
 
 def with_shape(die: LabelledDie) -> LabelledDie:
-    """The die with a shape that is fair by symmetry, and with a label for each face of that shape."""
+    """The die with a shape that is fair by symmetry, and with a label for each result of that shape."""
     if die.shape is not None:
         return die
     count = len(die.labels)
-    if not isohedron_for(count) and fairest_shape(count) == "barrel":
+    # `design` makes a barrel, or an isohedron with spare faces: either prints fairer than a double cone.
+    if not isohedron_for(count) and fairest_shape(count) != "sphere":
         return LabelledDie(die.labels, f"d{count}")
     faces = isohedron_for(count) or count * (1 + count % 2)
     # Of the two families, the one that shows a level face on top.

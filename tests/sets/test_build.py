@@ -73,7 +73,7 @@ def test_every_size_that_the_catalogue_can_reach_is_no_smaller():
 def test_each_named_shape_has_a_face_for_every_label():
     built = fd.sets_build(5, start="harshbarger-30").to_json()
     for labels, (shape,) in zip(built["dice"], built["shapes"], strict=True):
-        assert len(fd.read_die(shape).faces) == len(labels)
+        assert sum(label.isdecimal() for label in fd.read_die(shape).labels) == len(labels)
 
 
 def test_no_makeable_set_for_seven_is_an_answer(cli):
