@@ -50,9 +50,15 @@ def grade_rule(verdict: Verdict) -> str:
 
 
 def printed_line(verdict: Verdict, printed: "AsPrinted", tables: str = "everyday tables") -> str:
+    return graded_line(verdict, f"{as_printed_on(printed)} on {tables}", sampled=True)
+
+
+def as_printed_on(printed: "AsPrinted") -> str:
+    """`as printed (FDM, errors assumed)`."""
     printer = printed.printer
-    errors = f"errors from {printer.file}" if printer.file else "errors assumed"
-    return graded_line(verdict, f"as printed ({printer.title}, {errors}) on {tables}", sampled=True)
+    return (
+        f"as printed ({printer.title}, errors {f'from {printer.file} or else ' * bool(printer.file)}assumed)"
+    )
 
 
 def printed_blocks(printed: "AsPrinted") -> list[Block]:

@@ -1,4 +1,5 @@
 import math
+from collections import Counter
 from fractions import Fraction
 from itertools import permutations, product
 from pathlib import Path
@@ -202,3 +203,17 @@ def test_a_toss_and_an_audit_are_judged_by_their_own_counts():
     ]
     with pytest.raises(fd.InputError, match="`tosses` does not apply"):
         fd.sets_check("ford-3d6", die=tossed, tosses=5000)
+
+
+def test_a_set_states_its_rule_in_points_and_how_to_read_each_kind_of_die(tmp_path, rough_prints):
+    evens = list(range(2, 38, 2))
+    exported = fd.sets_export([[1, 37], evens], tmp_path)
+    said = str(exported)
+    assert "errors assumed" in exported.headline and len(said.splitlines()) <= 12
+    assert "Fair means shown to be within 1.00 point, and playable within 2.50" in said
+    assert (
+        "A: Read the result beside the top edge" in said
+        and "The rest: Read the result on the top face" in said
+    )
+    assert Counter(exported.dice[1][1].labels) == Counter([*map(str, evens), *["roll again"] * 2])
+    assert "arrow" in said

@@ -3,6 +3,7 @@ import pickle
 import shutil
 import subprocess
 import zipfile
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
@@ -16,6 +17,7 @@ from hypothesis import strategies as st
 import fairdice as fd
 from fairdice.printing.plating.bed import Bed, arranged
 from fairdice.readers.dice.saved import die_to_json
+from fairdice.readers.sets.source import read_set
 from fairdice.tasks.export.request import Writing
 from fairdice.tasks.plate.items import read_bed, read_items
 
@@ -227,3 +229,14 @@ def test_no_die_is_turned_on_the_bed_which_would_reverse_a_printers_profile(tmp_
     for bed in ("200x60", "60x200"):
         laid = fd.plate("3*barrel:faces=5", tmp_path / "b.stl", bed=bed, **options)
         assert all(np.ptp(each.box, axis=0) == pytest.approx(alone, abs=1e-3) for each in laid.dice)
+
+
+def test_a_mixed_plate_names_each_set_with_its_rule_in_twelve_lines(tmp_path, rough_prints):
+    sets = [replace(read_set("abba"), name=name) for name in "pqrs"]
+    laid = fd.plate([*sets, "efron", "d6"], tmp_path / "a.3mf", report=tmp_path / "a.html")
+    said, page = str(laid), (tmp_path / "a.html").read_text("utf-8")
+    assert len(said.splitlines()) <= 12 and said.count("as printed") == 1
+    for name, own in zip("pqrs", laid.going_first[:4], strict=True):
+        assert f"{name} is {own.grade}, with each player within {100 * own.stray_95.value:.2f} point" in said
+    assert "fair means within 1.00 point" in said
+    assert page.count("chance of the highest roll") == 5

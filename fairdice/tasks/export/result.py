@@ -1,7 +1,7 @@
 """A file of dice that was written: one die, or a plate of them."""
 
 import textwrap
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import astuple, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -32,6 +32,7 @@ from fairdice.tasks.export.text import (
 )
 from fairdice.tasks.options.simulation import Simulation
 from fairdice.tasks.sets.printed import GoingFirst
+from fairdice.tasks.toss.phrases import has_arrows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,7 +70,9 @@ class Written(Result):
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return self._said_once(lambda each: each.warnings)
+        """On a plate, each follows the names of the dice that it concerns."""
+        names = _names_by_remark((each, warning) for each in self.dice for warning in each.warnings)
+        return tuple(f"{', '.join(dice)}: " * bool(self.bed) + warning for warning, dice in names.items())
 
     def to_json(self) -> dict[str, Any]:
         dice, sets = [*map(self._described, self.dice)], [each.to_json() for each in self.going_first]
@@ -88,15 +91,13 @@ class Written(Result):
 
     def document(self, full: bool = False) -> Document:
         worst, kinds = self._worst, {each.die: each for each in self.dice}.values()
-        headline, blocks = self._answer(kinds)
+        headline, blocks = self._answer(kinds, full)
         count = f"{len(self.dice)} dice" if self.dice[1:] else file_name(describe(self.die))
         contents = f"{count} on a bed of {self.bed}" if self.bed else f"{count}, {size_words(self.die)}"
         blocks.append(f"Wrote {self.path.name if full else self.path}: {contents}.")
         if cuts := [cut for e in kinds if e.engraved for cut in e.engraved.cuts if cut.face is not None]:
             heights, depths = _span([cut.height for cut in cuts], 1), _span([cut.depth for cut in cuts], 2)
-            ways = self._said_once(lambda each: [how_to_read(each.engraved)] if each.engraved else [])
-            ways = tuple(way for way in ways if not (self.bed and way.endswith("result on the top face.")))
-            blocks.append(" ".join([f"Labels are {heights} mm high and {depths} mm deep.", *ways]))
+            blocks.append(f"Labels are {heights} mm high and {depths} mm deep. {how_to_read_all(kinds)}")
         blocks += [" ".join(self.notes), *how_to_print(self.path, self.setup, [*self._figures], bool(cuts))]
         if not full:
             return Document(self.path.name, headline, blocks, self.grade)
@@ -104,9 +105,11 @@ class Written(Result):
             [each.name, size_words(each.die), label_list(each.die), own.grade, with_interval(own.bias)]
             for each, own in zip(kinds, map(self._verdict, kinds), strict=True)
         ]
+        sets = self.going_first * (not self._is_go_first)
         blocks += [
             Bullets(self.warnings),
             Grid(["Die", "Size", "Labels", "Grade", f"On {self.as_printed.where}"], rows),
+            *(Section(f"Set: {e.title}", [e.headline, *e.blocks(full)]) for e in sets),
             Section("As printed" + f": {worst.name}" * (len(kinds) > 1), printed_blocks(self.as_printed)),
             Facts(self._simulation.facts()),
         ]
@@ -132,10 +135,10 @@ class Written(Result):
         bias, playable = self._figures[each.die].bias_95, shop_bias(len(each.die.target))
         return verdict(bias, self.max_bias, playable=playable, doubts=[each.die.doubt])
 
-    def _answer(self, kinds: Collection[Finished]) -> tuple[str, list[Block]]:
+    def _answer(self, kinds: Collection[Finished], full: bool) -> tuple[str, list[Block]]:
         """The headline, and what explains it."""
         if self._is_go_first:
-            return self.going_first[0].headline, self.going_first[0].blocks()
+            return self.going_first[0].headline, self.going_first[0].blocks(full)
         worst, several, setup = self._worst, len(kinds) > 1, self.setup
         judged, die = self._verdict(worst), worst.die
         tables = self._simulation.conditions.where + f", for its lowest-graded die ({worst.name})" * several
@@ -143,7 +146,8 @@ class Written(Result):
         limit = f"Most of the bias comes from {self.as_printed.limit}."
         limit += "" if judged.fair else how_to_improve(die, setup, next(iter(self.as_printed.sources)))
         by_die = f"By die: {textwrap.shorten(figures, 250, placeholder=' …')}." * several
-        blocks: list[Block] = [by_die, limit, grade_rule(judged), *(e.headline for e in self.going_first)]
+        sets = " ".join(each.summary for each in self.going_first if each.is_even)
+        blocks: list[Block] = [by_die, limit, grade_rule(judged), sets and f"For going first, {sets}"]
         return f"{printed_line(judged, self.as_printed, tables)} {die.assumed}".strip(), blocks
 
     def _described(self, each: Finished) -> dict[str, Any]:
@@ -161,13 +165,21 @@ class Written(Result):
             "as_printed": self._figures[each.die].to_json(),
         }
 
-    def _said_once(self, remarks: Callable[[Finished], Iterable[str]]) -> tuple[str, ...]:
-        """On a plate, each remark follows the names of the dice that it concerns."""
-        names: dict[str, dict[str, None]] = {}
-        for each in self.dice:
-            for remark in remarks(each):
-                names.setdefault(remark, {})[each.name] = None
-        return tuple(f"{', '.join(dice)}: " * bool(self.bed) + remark for remark, dice in names.items())
+
+def how_to_read_all(dice: Collection[Finished]) -> str:
+    """The commonest way comes last, and the others name their dice. Some die must be engraved."""
+    names = _names_by_remark((each, how_to_read(each.engraved)) for each in dice if each.engraved)
+    *others, usual = sorted(names, key=lambda way: len(names[way]))
+    ways = [f"{', '.join(names[way])}: {way}" for way in others] + ["The rest: " * bool(others) + usual]
+    arrows = any(each.engraved and has_arrows(each.engraved) for each in dice)
+    return " ".join(ways + ["An arrow means roll again."] * arrows)
+
+
+def _names_by_remark(remarks: Iterable[tuple[Finished, str]]) -> dict[str, dict[str, None]]:
+    names: dict[str, dict[str, None]] = {}
+    for each, remark in remarks:
+        names.setdefault(remark, {})[each.name] = None
+    return names
 
 
 def _span(values: list[float], digits: int) -> str:

@@ -74,8 +74,8 @@ def _orders(item: Any, request: Writing) -> list[Order]:
         return [order_for(each, replace(read_die(each), notes=()), request) for each in NAMED_SETS[word]]
     if isinstance(item, LabelledSet) or word in published() or _is_set_file(item):
         request.refuse("labels", because="a Go First set has labels of its own")
-        kit = kit_for(labelled := read_set(item), request, setup_for(request))
-        lettering, title = None if request.blank else kit.lettering, labelled.name or "set"
+        kit = kit_for(read_set(item), request, setup_for(request))
+        lettering, title = None if request.blank else kit.lettering, kit.title
         return [Order(f"{title} {who}", die, die, lettering, kit.notes, kit=kit) for who, die in kit.blanks]
     try:
         die = read_die(item, **request.given(*MESH_OPTIONS) if is_mesh_file(item) else {})

@@ -31,9 +31,9 @@ from fairdice.shapes.family import MAX_PLANED_FACES
 from fairdice.shapes.size import size_of
 from fairdice.tasks.export.finish import Order, check_named_labels, finished, order_for, resized
 from fairdice.tasks.export.request import Writing
-from fairdice.tasks.export.result import Written
+from fairdice.tasks.export.result import Written, how_to_read_all
 from fairdice.tasks.export.run import write_dice
-from fairdice.tasks.export.text import how_to_print, how_to_read, label_list, size_words
+from fairdice.tasks.export.text import how_to_print, label_list, size_words
 from fairdice.tasks.options.printing import setup_for
 from fairdice.tasks.request import public_call
 from fairdice.tasks.sets.printed import GoingFirst, Kit
@@ -82,7 +82,8 @@ class ExportedSet(Result):
         assert one.engraved
         shapes = "; ".join(dict.fromkeys(f"{die.shape}, {size_words(die)}" for die in dice))
         wrote = f"Wrote {len(dice)} dice ({shapes}) beside {self.report.name if full else self.report}."
-        blocks: list[Block] = [*first.blocks(full), wrote, " ".join([how_to_read(one.engraved), *self.notes])]
+        reading = how_to_read_all([own.dice[0] for own in self._written])
+        blocks: list[Block] = [*first.blocks(full), wrote, " ".join([reading, *self.notes])]
         blocks += how_to_print(one.path, one.setup, dice, True)
         if full:
             rows = [(player, label_list(die), path.name) for player, die, path in self.dice]

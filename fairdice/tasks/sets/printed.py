@@ -10,7 +10,7 @@ import numpy as np
 
 from fairdice.printing.lettering import Lettering
 from fairdice.report.document import Block, IntervalRow, Intervals
-from fairdice.report.grades import badness, grade_rule, printed_line
+from fairdice.report.grades import as_printed_on, badness, grade_rule, printed_line
 from fairdice.runs.printed import AsPrinted
 from fairdice.sets.fairness import first_chances
 from fairdice.sets.labelled import LabelledSet
@@ -28,6 +28,7 @@ _MAX_ORDERED = 5  # players; with more, only going first is weighed
 class GoingFirst:
     """Each player's chance of the highest roll, over a range of prints and everyday tables."""
 
+    title: str  # of the set
     names: Sequence[str]
     ideal: Floats  # (players,)
     strays: Floats  # (prints, players), from those
@@ -65,8 +66,16 @@ class GoingFirst:
         if not self.is_even:
             tables = f"everyday tables, for its lowest-graded die ({self._worst[0]})"
             return printed_line(self.verdict, self.worst_die, tables)
-        within = f"within {100 * self.stray_95.value:.2f} point of {100 * self.ideal[0]:.3g}%"
-        return f"{self.grade.title()} as printed: on {self.worst_die.where}, each player goes first {within}."
+        grade = f"{self.grade.title()} {as_printed_on(self.worst_die)}"
+        return f"{grade}: on 19 in 20 prints, each player goes first {self._within}."
+
+    @property
+    def summary(self) -> str:
+        """For a plate that holds other dice too."""
+        fair = self._points(self.verdict.max_bias)
+        return (
+            f"{self.title} is {self.grade}, with each player {self._within} (fair means within {fair} point)."
+        )
 
     def blocks(self, full: bool = False) -> list[Block]:
         ranges = ", ".join(f"{r.label} {r.estimate.low:.2%} to {r.estimate.high:.2%}" for r in self._chances)
@@ -74,12 +83,13 @@ class GoingFirst:
         orders = f", and an order of play {self.ordering_bias_95:.1%}" if self.ordering_bias_95 else ""
         figures = f"The figure may be from {100 * stray.low:.2f} to {100 * stray.high:.2f} point. "
         figures += f"One die alone is up to {self.worst_die.bias_95.value:.1%} off{orders}."
-        return [
-            Intervals(self._chances, f"{caption}.") if full else f"{caption}: {ranges}.",
-            figures * self.is_even,
-            grade_rule(self.verdict) * full,
-            "The printer's errors are assumed. Print every die on the same one, so that they cancel.",
-        ]
+        chances = Intervals(self._chances, f"{caption}.") if full else f"{caption}: {ranges}."
+        if not self.is_even:
+            return [chances, grade_rule(self.verdict)]
+        fair, playable = map(self._points, (self.verdict.max_bias, self.verdict.playable))
+        rule = f"Fair means shown to be within {fair} point, and playable within {playable}, as when a "
+        rule += "typical shop's die picks the player."
+        return [chances, figures, rule, "Print every die on one printer, so that its errors cancel."]
 
     def to_json(self) -> dict[str, Any]:
         value, *interval = astuple(self.stray_95)
@@ -90,6 +100,14 @@ class GoingFirst:
             "first_stray_95_interval": interval,
             "ordering_bias_95": self.ordering_bias_95,
         }
+
+    def _points(self, bias: float) -> str:
+        """A bias of a player's chance, in percentage points."""
+        return f"{100 * bias / len(self.names):.2f}"
+
+    @property
+    def _within(self) -> str:
+        return f"within {100 * self.stray_95.value:.2f} point of {100 * self.ideal[0]:.3g}%"
 
     @property
     def _worst(self) -> tuple[str, AsPrinted]:
@@ -113,6 +131,10 @@ class Kit:
     lettering: Lettering | None
 
     @property
+    def title(self) -> str:
+        return self.set.name or "set"
+
+    @property
     def blanks(self) -> list[tuple[str, Die]]:
         """Each die's player, and the die with its labels."""
         shapes = iter(self.shapes)
@@ -120,7 +142,10 @@ class Kit:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*self.set.notes, *[f"Credit for the set: {self.set.credit}."] * bool(self.set.credit))
+        return (
+            *self.set.notes,
+            *[f"Credit for {self.set.name or 'the set'}: {self.set.credit}."] * bool(self.set.credit),
+        )
 
     def going_first(self, dice: Sequence[Die]) -> GoingFirst:
         """For these finished dice, on prints that had no part in the placing."""
@@ -128,7 +153,7 @@ class Kit:
         ideal = np.array(first_chances(self.set.dice), float)
         ordering_bias = _percentile(errors @ orderings.T) if len(orderings) else None
         alone = [(player, own) for (player, _), own in zip(self.blanks, self.prints, strict=True)]
-        return GoingFirst(self.set.names, ideal, errors @ first.T, ordering_bias, alone)
+        return GoingFirst(self.title, self.set.names, ideal, errors @ first.T, ordering_bias, alone)
 
     def best_placed(self) -> "Kit":
         # Only the errors' second moments count, and a few patterns have the same ones as all the prints.

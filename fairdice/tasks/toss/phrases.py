@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,10 +12,13 @@ from fairdice.physics.conditions import TABLES, Table, Throw
 from fairdice.report.decimals import estimate_parts, upper_bound, with_interval
 from fairdice.report.document import Block, IntervalRow, Intervals, Motion
 from fairdice.runs.measure import Measurement, Survey
-from fairdice.shapes.die import NO_FACE, Die, rising
+from fairdice.shapes.die import NO_FACE, ROLL_AGAIN, Die, rising
 from fairdice.shapes.mesh.die import UNNAMED
 from fairdice.shapes.mesh.parts import WARNING
 from fairdice.stats.intervals import Estimate
+
+if TYPE_CHECKING:
+    from fairdice.printing.engrave import Engraved
 
 HOW_TO_NAME = (
     "Numbers on the mesh are not read, so its results are lettered here. Name them with --labels, in the "
@@ -50,6 +54,13 @@ def named(die: Die, labels: str | Sequence[object]) -> Die:
         return die
     notes = tuple(note for note in die.notes if note != UNNAMED)
     return replace(die, parameters={**die.parameters, "named": True}, notes=notes)
+
+
+def has_arrows(engraved: "Engraved") -> bool:
+    """Whether some face bears the arrow that means "roll again"."""
+    die = engraved.die
+    is_cut = any(cut.face is not None and die.labels[cut.face] == ROLL_AGAIN for cut in engraved.cuts)
+    return is_cut and ROLL_AGAIN not in (die.lettering or {}).get("symbols", ())
 
 
 def millimetres(length: Estimate) -> str:
