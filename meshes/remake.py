@@ -13,7 +13,9 @@ import fairdice as fd
 from fairdice.files import write_atomically
 from fairdice.printing.engrave import engrave
 from fairdice.printing.plating.piece import Setup
+from fairdice.report.decimals import bias_figure
 from fairdice.shapes.mesh.solids import to_manifold, to_printable
+from fairdice.stats.intervals import Estimate
 
 HERE = Path(__file__).parent
 Colour = tuple[int, int, int]
@@ -120,7 +122,7 @@ def picture(name: str) -> str:
 
 
 def percent(value: float, interval: list[float]) -> str:
-    return f"{value:.1%} ({interval[0]:.1%} to {interval[1]:.1%})"
+    return bias_figure(Estimate(value, *interval))
 
 
 def figure(found: dict) -> str:

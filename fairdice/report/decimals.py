@@ -60,9 +60,14 @@ def with_interval(estimate: Estimate, signed: bool = False) -> str:
     return "{} ({})".format(*estimate_parts(estimate, signed=signed))
 
 
+def bias_figure(bias: Estimate) -> str:
+    """A die's worst bias with its interval, to two or three digits however narrow that is."""
+    return "{} ({})".format(*estimate_parts(bias, width=max(bias.high - bias.low, bias.value / 2)))
+
+
 def upper_bound(estimate: Estimate) -> str:
-    """The interval's top as a percentage, rounded up."""
-    return f"{math.ceil(1000 * estimate.high) / 10:g}%"
+    """The interval's top as a percentage, rounded up to 0.1% at least."""
+    return f"{max(math.ceil(1000 * estimate.high), 1) / 10:g}%"
 
 
 def _scientific(value: Fraction) -> str:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from fairdice.report.decimals import estimate_parts, upper_bound
+from fairdice.report.decimals import bias_figure, upper_bound
 from fairdice.report.document import Block, Grid
 from fairdice.stats.verdict import Verdict
 
@@ -21,10 +21,7 @@ def graded_line(verdict: Verdict, where: str, sampled: bool = False) -> str:
     """`where` follows the grade, as in `on the felt table`. If `sampled`, the bias is that of 19 in 20."""
     bias, allowed = verdict.bias, f"{100 * verdict.max_bias:g}%"
     often, up_to = ("19 times in 20, ", "up to ") if sampled else ("", "")
-    value, interval = estimate_parts(
-        bias, width=max(bias.high - bias.low, bias.value / 2)
-    )  # two or three digits
-    figure = f"{often}its worst result is {up_to}{value} ({interval}) off"
+    figure = f"{often}its worst result is {up_to}{bias_figure(bias)} off"
     off = figure if bias.low else f"{often}no result is over {upper_bound(bias)} off"
     match verdict.grade:
         case "fair":
@@ -55,17 +52,23 @@ def printed_line(verdict: Verdict, printed: "AsPrinted", tables: str = "everyday
 
 def as_printed_on(printed: "AsPrinted") -> str:
     """`as printed (FDM, errors assumed)`."""
-    printer = printed.printer
-    return (
-        f"as printed ({printer.title}, errors {f'from {printer.file} or else ' * bool(printer.file)}assumed)"
-    )
+    return f"as printed ({printed.printer.title}, errors {_origin(printed)})"
 
 
 def printed_blocks(printed: "AsPrinted") -> list[Block]:
     """For a report: where a printed die's bias comes from."""
     from fairdice.runs.printed import SOURCES
 
-    rows = [[SOURCES[name].capitalize(), f"{bias:.1%}"] for name, bias in printed.sources.items()]
-    doubled = f"With each face's random error twice as large, it would be {printed.bias_95_doubled:.1%}."
+    rows = [[SOURCES[name].capitalize(), f"{b:.1%}"] for name, b in printed.sources.items() if round(b, 3)]
+    said = (
+        f"On {printed.where}, every result is within {bias_figure(printed.bias_95)} of its share, limited by "
+        f"{printed.limit}. The printer's errors are {_origin(printed)}. "
+        f"With each face's random error twice as large, it would be {printed.bias_95_doubled:.1%}."
+    )
     caption = "The bias that each would give alone. Together they give less than their sum."
-    return [f"{printed.sentence()} {doubled}", Grid(["Source", "On 19 in 20 prints"], rows, caption)]
+    return [said, Grid(["Source", "On 19 in 20 prints"], rows, caption) if rows else ""]
+
+
+def _origin(printed: "AsPrinted") -> str:
+    """Of the printer's errors: a file may give only some."""
+    return f"from {printed.printer.file} or else " * bool(printed.printer.file) + "assumed"

@@ -174,14 +174,6 @@ class AsPrinted:
         logs += np.random.default_rng([self.prints.seed, copy]).choice(self._marks[marked], PRINTS)
         return odds.faces(logs, odds.shares.mean(axis=0))
 
-    def sentence(self) -> str:
-        bias, file = self.bias_95, self.printer.file
-        return (
-            f"On {self.where}, every result is within {bias.value:.1%} of its share ({bias.low:.1%} to "
-            f"{bias.high:.1%}), limited by {self.limit}. "
-            f"The printer's errors are {f'from {file}, or else ' * bool(file)}assumed."
-        )
-
     def to_json(self) -> dict[str, Any]:
         errors = {name: np.array(value).tolist() for name, value in vars(self.printer.errors).items()}
         return {

@@ -1,10 +1,12 @@
 import pickle
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import fairdice as fd
+from fairdice.report.text import as_text
 from fairdice.shapes.builders.planed import planed
 from fairdice.shapes.builders.sphere import tuned_sphere
 from fairdice.shapes.builders.sphere_points import closest_angle
@@ -118,3 +120,13 @@ def test_the_shipped_spheres_have_flats_that_do_not_meet(faces):
     die = preview(DesignRequest(faces, "sphere", blank=True)).die
     assert die.shape == "planed" and len(die.hull.corners) == 0 and len(die.hull.arcs) == faces
     assert die.normals[0] == pytest.approx([0, 0, -1], abs=1e-7)
+
+
+@pytest.mark.parametrize("faces", [13, 17])
+def test_a_symmetric_dies_report_gives_its_figure_one_way_and_no_zeros(faces, tmp_path, rough_prints):
+    design = fd.design(faces).save(tmp_path)
+    page = as_text(document := design.document(full=True))
+    figure = re.search(r"up to (\S+ \(.*?\))", design.headline)[1]
+    assert page.count(figure) == 2 and [value for _, value in document.figures[1:]] == [figure]
+    assert not re.search(r"(?<![\d.])0(\.0+)?%", page)
+    assert ("If it shows an arrow, roll again" in str(design)) == (faces == 17)

@@ -12,7 +12,7 @@ from fairdice.files import PathLike, check_writable, unused_stem, write_atomical
 from fairdice.printing.write import write_solid
 from fairdice.readers.dice.saved import die_to_json
 from fairdice.report.blocks import biases, probabilities, tagged_solid
-from fairdice.report.decimals import with_interval
+from fairdice.report.decimals import bias_figure
 from fairdice.report.document import Block, Bullets, Document, Facts, Grid, Section, Solid
 from fairdice.report.grades import grade_rule, graded_line, printed_blocks, printed_line
 from fairdice.report.result import Result, write_report
@@ -145,7 +145,8 @@ class Design(Judged, Result):
         die, check, length = self.die, self.check, self.found.length
         title = f"A die with {len(die.target)} results"
         shape = die.shape if die.shape in TYPED_SHAPES else self.shape
-        shape += f" with {len(die.faces)} faces" * (len(die.faces) != len(die.target) and not die.ends)
+        is_counted = len(die.faces) == len(die.target) or die.ends or shape == f"d{len(die.faces)}"
+        shape += f" with {len(die.faces)} faces" * (not is_counted)
         shape = describe(die) if die.is_mesh else f"{shape}, {'engraved' if self.engraved else 'blank'}"
         facts = [("Your die" if die.is_mesh else "Shape", f"{shape}, {size_words(die)}"), *self.found.facts]
         if die.is_mesh and (before := self.untuned):
@@ -153,13 +154,17 @@ class Design(Judged, Result):
         blocks: list[Block] = [Facts(facts), Bullets([*self._findings(), *self.found.remarks])]
         figures = [
             ("Length", phrases.millimetres(length)) if length else ("Size", f"{size_of(die):.2f} mm"),
-            (f"On {self.as_printed.where}", with_interval(self.as_printed.bias_95)),
-            ("Exact, on 19 in 20 everyday tables", with_interval(self.everyday.bias_95)),
-        ]
-        rolls = self.everyday.expected_rolls
-        again = f"If a toss gives no result, roll again: a result takes {rolls:.2f} rolls on average."
+            (f"On {self.as_printed.where}", bias_figure(self.as_printed.bias_95)),
+            ("A perfect print, on everyday tables", bias_figure(self.everyday.bias_95)),
+        ][: 2 if phrases.shows_only_noise(self.everyday) else 3]
+        rolls, arrows = (
+            self.everyday.expected_rolls,
+            bool(self.engraved and phrases.has_arrows(self.engraved)),
+        )
+        when = "it shows an arrow" if arrows else "a toss gives no result"
+        again = f"If {when}, roll again: a result takes {rolls:.2f} rolls on average."
         reading = [how_to_read(self.engraved)] if self.engraved else []
-        blocks += [" ".join(reading + [again] * (rolls > _NOTABLE_ROLLS))]
+        blocks += [" ".join(reading + [again] * (arrows or rolls > _NOTABLE_ROLLS))]
         if not full:
             printing = self.files and how_to_print(self.files["3mf"], self.setup, [die], bool(self.engraved))
             wrote = f"Wrote {', '.join(map(str, self.files.values()))}." * bool(self.files)
@@ -230,14 +235,19 @@ class Design(Judged, Result):
         facts = [("Die", describe(die)), *self.simulation.facts(), ("Tosses", f"{self.tosses:,} in all")]
         facts += [fact for m in (*self.elsewhere, self.everyday) for fact in m.conditions.facts()]
         by_table = Grid(["Table", "Worst bias (95%)", "Tosses"], rows)
+        unprinted = [
+            Section("On everyday tables", phrases.spread(self.everyday, self.max_bias)),
+            Section("What could make it unfair", [by_table, Bullets(remarks)]),
+        ] * (not phrases.shows_only_noise(self.everyday))
         return [
             *self.found.evidence,
             Section("As printed", printed_blocks(self.as_printed)),
             *tossed,
-            Section("On everyday tables", phrases.spread(self.everyday, self.max_bias)),
-            Section("What could make it unfair", [by_table, Bullets(remarks)]),
+            *unprinted,
             Section("Printing it", [Bullets(advice)]),
-            Section("How it was tossed", [Facts([*dict.fromkeys(facts)])]),
+            Section(
+                "How it was tossed", [Facts([*dict.fromkeys(facts)]), Bullets(remarks * (not unprinted))]
+            ),
         ]
 
     def _with(self, **changes: object) -> Self:

@@ -12,7 +12,7 @@ from fairdice.printing.lettering import file_name
 from fairdice.printing.plating.bed import Bed
 from fairdice.printing.plating.piece import Setup
 from fairdice.report.blocks import tagged_solid
-from fairdice.report.decimals import with_interval
+from fairdice.report.decimals import bias_figure
 from fairdice.report.document import Block, Bullets, Document, Facts, Grid, Section, Solid
 from fairdice.report.grades import badness, grade_rule, printed_blocks, printed_line
 from fairdice.report.result import Result
@@ -102,7 +102,7 @@ class Written(Result):
         if not full:
             return Document(self.path.name, headline, blocks, self.grade)
         rows = [
-            [each.name, size_words(each.die), label_list(each.die), own.grade, with_interval(own.bias)]
+            [each.name, size_words(each.die), label_list(each.die), own.grade, bias_figure(own.bias)]
             for each, own in zip(kinds, map(self._verdict, kinds), strict=True)
         ]
         sets = self.going_first * (not self._is_go_first)

@@ -9,7 +9,7 @@ import numpy as np
 from fairdice.errors import InputError
 from fairdice.physics.body import Body
 from fairdice.physics.conditions import TABLES, Table, Throw
-from fairdice.report.decimals import estimate_parts, upper_bound, with_interval
+from fairdice.report.decimals import bias_figure, estimate_parts, upper_bound
 from fairdice.report.document import Block, IntervalRow, Intervals, Motion
 from fairdice.runs.measure import Measurement, Survey
 from fairdice.shapes.die import NO_FACE, ROLL_AGAIN, Die, rising
@@ -69,7 +69,7 @@ def millimetres(length: Estimate) -> str:
 
 
 def worst_bias(measured: Measurement) -> str:
-    return with_interval(measured.worst) if measured.tally.settled else "unknown"
+    return bias_figure(measured.worst) if measured.tally.settled else "unknown"
 
 
 def doubts(measured: Measurement) -> list[str]:
@@ -112,16 +112,21 @@ def over_the_range(survey: Survey) -> str:
     if survey.bias_95.low == 0:
         return f"On 19 in 20 {name} tables, no result is over {upper_bound(survey.bias_95)} off."
     return (
-        f"On {name} tables its worst result is typically {with_interval(survey.bias_median)} off, "
-        f"and within {with_interval(survey.bias_95)} on 19 in 20 of them."
+        f"On {name} tables its worst result is typically {bias_figure(survey.bias_median)} off, "
+        f"and within {bias_figure(survey.bias_95)} on 19 in 20 of them."
     )
+
+
+def shows_only_noise(survey: Survey) -> bool:
+    """Whether symmetry gives its figure, and not its tosses."""
+    return bool(survey.inferred) or survey.fair_by_symmetry
 
 
 def spread(survey: Measurement, max_bias: float) -> list[Block]:
     """How each result's bias varies over a range. Nothing, for named tables."""
     if not isinstance(survey, Survey):
         return []
-    if survey.inferred:  # its tosses would show only their noise
+    if shows_only_noise(survey):
         return [over_the_range(survey)]
     die, shares, rows = survey.die, survey.shares, []
     counted = [face for face, label in enumerate(die.labels) if label in die.target]
