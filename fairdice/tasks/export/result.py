@@ -109,7 +109,7 @@ class Written(Result):
         blocks += [
             Bullets(self.warnings),
             Grid(["Die", "Size", "Labels", "Grade", f"On {self.as_printed.where}"], rows),
-            *(Section(f"Set: {e.title}", [e.headline, *e.blocks(full)]) for e in sets),
+            *(Section(f"The players of {each.title}", [each.chances(full)]) for each in sets),
             Section("As printed" + f": {worst.name}" * (len(kinds) > 1), printed_blocks(self.as_printed)),
             Facts(self._simulation.facts()),
         ]

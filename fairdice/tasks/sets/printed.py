@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from fairdice.printing.lettering import Lettering
+from fairdice.report.decimals import estimate_parts
 from fairdice.report.document import Block, IntervalRow, Intervals
 from fairdice.report.grades import as_printed_on, badness, grade_rule, printed_line
 from fairdice.runs.printed import AsPrinted
@@ -77,15 +78,18 @@ class GoingFirst:
             f"{self.title} is {self.grade}, with each player {self._within} (fair means within {fair} point)."
         )
 
+    def chances(self, full: bool) -> Block:
+        ranges = ", ".join(f"{row.label} {estimate_parts(row.estimate)[1]}" for row in self._chances)
+        caption = "Each one's own chance of the highest roll, on 19 in 20 prints"
+        return Intervals(self._chances, f"{caption}.") if full else f"{caption}: {ranges}."
+
     def blocks(self, full: bool = False) -> list[Block]:
-        ranges = ", ".join(f"{r.label} {r.estimate.low:.2%} to {r.estimate.high:.2%}" for r in self._chances)
-        caption, stray = "Each one's own chance of the highest roll, on 19 in 20 prints", self.stray_95
+        chances, stray = self.chances(full), self.stray_95
+        if not self.is_even:
+            return [chances, grade_rule(self.verdict)]
         orders = f", and an order of play {self.ordering_bias_95:.1%}" if self.ordering_bias_95 else ""
         figures = f"The figure may be from {100 * stray.low:.2f} to {100 * stray.high:.2f} point. "
         figures += f"One die alone is up to {self.worst_die.bias_95.value:.1%} off{orders}."
-        chances = Intervals(self._chances, f"{caption}.") if full else f"{caption}: {ranges}."
-        if not self.is_even:
-            return [chances, grade_rule(self.verdict)]
         fair, playable = map(self._points, (self.verdict.max_bias, self.verdict.playable))
         rule = f"Fair means shown to be within {fair} point, and playable within {playable}, as when a "
         rule += "typical shop's die picks the player."
