@@ -49,7 +49,7 @@ class MadeUp:
     def printed(self, die, setup, faces, times=1):
         """The solid, read from a mesh, and its widths. Each corner follows the planes of its facets."""
         pose, blank = setup.pose_of(die), die.build_mesh()
-        bend = (np.eye(3) + self.strain) @ counter_bend(pose, setup.printer.errors) - np.eye(3)
+        bend = (np.eye(3) + self.strain) @ counter_bend(pose) - np.eye(3)
         mesh = Trimesh(
             blank.vertices @ ((np.eye(3) + times * bend) @ pose.turn).T, blank.faces, process=False
         )

@@ -46,14 +46,16 @@ DICE = {
     ("d6", "fdm"): (100, 12_000),
     ("d8", "fdm"): (100, 10_000),
     ("d12", "fdm"): (100, 8_000),
-    # No setting was chosen with these in view.
     ("d5", "fdm"): (100, 30_000),
     ("d11", "fdm"): (100, 8_000),
+    ("d9", "resin"): (100, 25_000),
+    # No setting was chosen with these in view.
+    ("d13", "fdm"): (100, 8_000),
     ("trapezohedron:faces=14", "fdm"): (100, 6_000),
     ("d12:round=1", "fdm"): (100, 2_000),
     ("prism:sides=5,radius=10,length=15.73", "fdm"): (100, 2_000),
     ("d20", "resin"): (100, 8_000),
-    ("d9", "resin"): (100, 25_000),
+    ("d14", "resin"): (100, 8_000),
 }
 LOOKS, MORE = 3, 5  # each look has this many times the tosses of the last
 CLEAR = 2  # standard errors from the figure, at which a print needs no further look
@@ -135,7 +137,7 @@ def build(
         marks.append(corners[corners[:, 2] < corners[:, 2].min() + 0.02, None] + draw["flare_mm"] * ROUND)
     wide, skew = draw["x_against_y_percent"] / 200, np.radians(printer.normal(0, errors.skew_degrees))
     bend = np.array([[1 + wide, skew, 0], [0, 1 - wide, 0], [0, 0, 1 + draw["height_percent"] / 100]])
-    bend = bend @ counter_bend(pose, errors)
+    bend = bend @ counter_bend(pose)
     corners = np.vstack([corners, *(mark.reshape(-1, 3) for mark in marks)]) @ bend.T
     solid = mass.mass()
     spread = bend @ solid.spread @ bend.T

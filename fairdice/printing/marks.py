@@ -80,7 +80,7 @@ def _in_numerals(pose: Pose, random: np.random.Generator) -> list[Floats]:
     """
     die, seams = pose.die, []
     is_acute = np.sort(die.normals @ die.normals.T)[:, -2].max() < -0.1
-    for flat in die.flats if die.lettering and not die.hull.arcs else ():
+    for flat in die.flats if die.lettering is not None and not die.hull.arcs else ():
         if random.uniform(*_LOOPS) < abs(flat.normal @ pose.down) and (
             is_acute or not pose.levels(flat.normal)
         ):

@@ -17,6 +17,9 @@ from fairdice.shapes.hull import Floats, Ints, farthest
 SURFACES = ("walls_mm", "bed_face_mm", "overhangs_mm")
 
 _LEVEL = 0.9999  # the cosine from which a facet is level
+# Ridges that bend by a few microns move a barrel as this much more error in its faces would. It was set
+# on built prints of the d7, d9 and d11.
+_RIDGE_MM = 0.006
 _BLEND = 0.25  # rad from level, and mm from the bed or the top
 # In the bed's frame: a height of 1%, x against y by 1%, and a skew of 1°, less the turn that comes with it.
 _STRAINS = np.array([np.diag([0, 0, 0.01]), np.diag([0.005, -0.005, 0]), np.zeros((3, 3))])
@@ -55,7 +58,7 @@ class Misprints:
         A capped die's height evens its faces against its printer's mean errors. A corrected one's does too,
         and it undoes the mean strains.
         """
-        errors, die, corrected = self.errors, self.pose.die, self.pose.corrected
+        errors, die, corrected = self.pose.errors, self.pose.die, self.pose.corrected
         if not (corrected or self.pose.is_capped):
             return np.zeros(len(_STRAINS))
         strains = np.array(
@@ -65,7 +68,7 @@ class Misprints:
         slopes = stretches(self.pose)[0] * die.hull.reach(die.normals, die.mass.centre)
         slopes -= slopes.mean()
         rises = (
-            means @ replace(self, directions=die.normals)._surfaces().rises
+            means @ replace(self, errors=errors, directions=die.normals)._surfaces().rises
             + (not corrected) * strains[0] * slopes
         )
         evening = slopes @ rises / (slopes @ slopes + 1e-4)  # none, where all faces have one slope
@@ -82,7 +85,9 @@ class Misprints:
         flat_faces = np.array([flat.face if flat.face >= 0 else -2 for flat in die.flats] + [-1])
         offsets = flat_faces[owners] == np.arange(len(die.faces))[:, None]
         own = np.random.default_rng([self.seed, self.copy, 2])
-        return self._offset(offsets, own.normal(0, self.errors.face_mm, (self.count, len(offsets))))
+        deviation = self.errors.face_mm
+        deviation = np.hypot(deviation, _RIDGE_MM) if deviation and die.shape == "barrel" else deviation
+        return self._offset(offsets, own.normal(0, deviation, (self.count, len(offsets))))
 
     def _flare(self) -> Bend:
         """Behind a bevel it lifts no face, but it makes that bevel shallower."""
@@ -165,7 +170,7 @@ def stretches(pose: Pose) -> Floats:
     return (normals @ _STRAINS * normals).sum(axis=2)
 
 
-def counter_bend(pose: Pose, errors: Errors) -> Floats:
+def counter_bend(pose: Pose) -> Floats:
     """The matrix (3, 3) that corrects a standing die. It keeps the height, which layers would round."""
-    strain = np.tensordot(Misprints(pose, errors, pose.die.normals, 1, 0).counter, _STRAINS, 1)
+    strain = np.tensordot(Misprints(pose, pose.errors, pose.die.normals, 1, 0).counter, _STRAINS, 1)
     return (np.eye(3) + strain) / (1 + strain[2, 2])

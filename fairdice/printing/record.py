@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from fairdice.shapes.die import Die
+from fairdice.printing.pose import Pose
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.mesh.die import hull_corners
 from fairdice.shapes.mesh.faces import face_record, moved_record
@@ -36,9 +36,9 @@ class EditedError(Exception):
     """The file has a record, but it is no longer the file that the record describes."""
 
 
-def entry_for(die: Die, placing: Floats, fused: bool = False) -> Entry:
+def entry_for(pose: Pose, placing: Floats, fused: bool = False) -> Entry:
     """`placing` (3, 4) put the die into the file. Fins or bumpers that are `fused` on are cut off again."""
-    turn = placing[:, :3]
+    die, turn = pose.die, placing[:, :3]
     faces = moved_record(face_record(die), turn)
     entry = faces | {
         **{key: faces[key].round(4) + 0.0 for key in ("normals", "rests")},
@@ -54,6 +54,16 @@ def entry_for(die: Die, placing: Floats, fused: bool = False) -> Entry:
         )  # unplaced: it packs well
         entry["placing"], entry["volume"] = placing.round(7), round(die.mass.volume, 4)
         entry["inertia"] = (turn @ die.mass.inertia @ turn.T).round(5)
+    if pose.guarded:  # the file allows for its printer, so it is not quite the die that is meant
+        entry["meant"] = {
+            "shape": die.shape,
+            "parameters": {name: own for name, own in die.parameters.items() if name != "material"},
+            "mass": {name: np.round(own, 7) + 0.0 for name, own in die.mass.to_json().items()},
+            "engraved": die.lettering is not None,
+            "turn": pose.turn.round(12) + 0.0,
+            "pose": {"fins": pose.fins, "corrected": pose.corrected, "sink": pose.sink},
+            "errors": vars(pose.errors),
+        }
     return entry
 
 

@@ -77,7 +77,7 @@ def file_content(pieces: Sequence[Piece], path: Path, setup: Setup) -> bytes:
         )
     if holds_parts(path):
         return _three_mf(pieces, setup)
-    entries = [entry_for(p.pose.die, p.placing, fused=setup.bumpers or p.pose.fins) for p in pieces]
+    entries = [entry_for(p.pose, p.placing, fused=setup.bumpers or p.pose.fins) for p in pieces]
     return stl_with_record(export_stl(concatenate(parts)), entries)
 
 
@@ -88,7 +88,7 @@ def _three_mf(pieces: Sequence[Piece], setup: Setup) -> bytes:
         objects = (_ranges(number, piece) for number, piece in enumerate(pieces, start=2))
         texts["Metadata/Slic3r_PE_model.config"] = _tag("config", *objects)
     files = {name: f'<?xml version="1.0" encoding="UTF-8"?>\n{text}'.encode() for name, text in texts.items()}
-    files |= three_mf_record(files, [entry_for(piece.pose.die, piece.placing) for piece in pieces])
+    files |= three_mf_record(files, [entry_for(piece.pose, piece.placing) for piece in pieces])
     with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
         for name, content in files.items():
             entry = zipfile.ZipInfo(name)

@@ -90,6 +90,7 @@ class Die:
         uniform_mass: The blank's mass in one solid material, if `mass` is for another.
         assumed: A sentence, if its count of faces is a judgement.
         doubt: A sentence, if its mass is not known. It is then never called fair.
+        meant: If it is from a file of ours that allows for a printer, the die that it stands for, and how.
 
     Example:
         >>> die = fd.read_die("d6", infill=0.15)
@@ -112,6 +113,7 @@ class Die:
     uniform_mass: Mass | None = field(default=None, repr=False)
     assumed: str = field(default="", repr=False)
     doubt: str = field(default="", repr=False)
+    meant: tuple["Die", Mapping[str, Any]] | None = field(default=None, repr=False)
 
     @property
     def is_mesh(self) -> bool:

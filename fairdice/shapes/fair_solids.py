@@ -15,6 +15,7 @@ from fairdice.shapes.labels import with_outcomes
 # A double cone with more faces is hard to read: neighbours differ in tilt by less than the d120's 15°.
 _READABLE = sorted({*LISTED_FACES, *range(6, 35, 2)})
 _MAX_FITTED_CONE, _MAX_FITTED_PRISM = 50, 13  # faces, on a named table
+_MAX_BARREL = 14  # from 15 a d20 prints a third fairer, and is rolled again at most once in four throws
 
 
 def fairest_shape(outcomes: int) -> str:
@@ -23,7 +24,7 @@ def fairest_shape(outcomes: int) -> str:
         return "coin"
     if outcomes in LISTED_FACES:
         return FAMILY.name
-    if outcomes <= MAX_READABLE:
+    if outcomes <= _MAX_BARREL:
         return "barrel"
     # With so many faces, a ball or a double cone prints far less fairly: at 25, 36% or 27% against 18%.
     return REROLLED.name if outcomes in REROLLED.suits else "sphere"
@@ -91,6 +92,6 @@ def _rerolled(outcomes: int, radius: float | None = None) -> Die:
 
 
 FAMILY = Family("isohedron", _plainest, typed=False, start=_plainest, title="Classic", suits=range(2, 35))
-_UNLISTED = set(range(MAX_READABLE + 1, max(LISTED_FACES))) - set(LISTED_FACES)
+_UNLISTED = set(range(_MAX_BARREL + 1, max(LISTED_FACES))) - set(LISTED_FACES)
 REROLLED = Family("rerolled", _rerolled, typed=False, start=_rerolled, title="Rolled again", suits=_UNLISTED)
 FAMILIES = (FAMILY, REROLLED)

@@ -68,6 +68,17 @@ def test_bumpers_keep_out_of_the_engraving_that_a_mesh_came_with(tmp_path):
     assert solid.volume() > 4120 and (solid ^ notch).volume() < 1e-4
 
 
+def test_no_numeral_of_a_resin_die_starts_in_the_air(tmp_path):
+    solid, below, found = printed("d12", tmp_path / "d12.stl", printer="resin")[0], None, []
+    for z in np.arange(3, 14, 0.05):  # the faces that look down
+        here = solid.slice(z)
+        found += [
+            z for p in here.decompose() if below and (p ^ below.offset(0.05)).is_empty() and p.area() > 2e-3
+        ]
+        below = here
+    assert found == []
+
+
 def test_a_die_with_no_fins_under_it_is_an_island():
     cube = Manifold.cube([5, 5, 5])
     assert islands(cube + cube.translate([0, 0, 6])) == [pytest.approx(6.1)]

@@ -11,7 +11,7 @@ from fairdice.printing.misprints import Misprints
 from fairdice.printing.pose import pose_of
 from fairdice.printing.printers import PRINTERS, Errors
 from fairdice.runs.conditions import Tables
-from fairdice.runs.measure import Plan
+from fairdice.runs.measure import Plan, measure
 from fairdice.runs.printed import _as_written, as_printed
 from fairdice.runs.response import Probes, marks_effects, response_of, with_hull
 from fairdice.runs.runner import Runner
@@ -91,6 +91,19 @@ def test_only_the_poles_of_a_capped_die_show_their_marks():
     assert farthest_from_the_axis(True) < 2 and farthest_from_the_axis(False) > 8
 
 
+def test_a_d12_from_a_perfect_printer_has_the_odds_of_its_file_when_tossed():
+    die, perfect = fd.read_die("d12"), replace(FDM, errors=PERFECT)
+    pose, plan = pose_of(die, perfect), Plan(Tables.of(fd.Table(0.35, 0.6), fd.Throw(40, 0.3, 40)))
+    with Runner(1) as runner:
+        odds = as_printed(runner, plan, die, perfect, pose).face_probabilities().mean(axis=0)
+        counts = np.array(
+            measure(runner, [(with_hull(die, pose.outside.vertices), plan, 400_000)])[0].tally.counts
+        )
+    at_poles = np.abs(die.normals @ pose.down) > 0.5
+    seen = counts[at_poles].sum() / counts.sum()
+    assert abs(seen - 0.5) > 0.01 and odds[at_poles].sum() == pytest.approx(seen, abs=0.003)
+
+
 def test_resin_gets_caps_only_where_stubs_would_not_cancel():
     resin, d20 = PRINTERS["resin"], engrave(fd.read_die("d20")).die
     capped = [
@@ -134,7 +147,7 @@ def test_offsets_lift_a_cube_as_they_lift_the_larger_box():
     assert bend.amounts @ bend.rises == pytest.approx(0.1 * sideways[None], abs=1e-6)
 
 
-@pytest.mark.parametrize("faces", [3, 5, 7, 13, 16])
+@pytest.mark.parametrize("faces", [3, 5, 7, 13, 14])
 def test_the_usual_barrel_fits_the_hand_and_has_the_mass_of_its_mesh(faces):
     die = fd.read_die(f"d{faces}")
     mesh = die.build_mesh()

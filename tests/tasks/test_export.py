@@ -262,3 +262,8 @@ def test_without_a_name_no_file_is_replaced(cli, rough_prints):
     ]
     assert [Path(name).as_posix() for name in names] == ["out/d4.3mf", "out/d4-2.3mf", "out/plate.3mf"]
     assert all(Path(name).stat().st_size > 500 for name in names)
+
+
+def test_a_die_wider_than_the_usual_bed_starts_at_its_corner(tmp_path):
+    path = fd.export("d6", tmp_path / "huge.stl", size=200, blank=True).path
+    assert (trimesh.load_mesh(path).bounds[0] >= 0).all()

@@ -106,7 +106,7 @@ def prepared(solid: Engraved | Die, setup: Setup, *, in_parts: bool, name: str =
     }
     parts = {part: own.transform(pose.placing) for part, own in parts.items()}
     is_flush = in_parts and die.material.cut_loss != 1
-    if isinstance(solid, Engraved) and setup.printer.name == "fdm" and not is_flush:
+    if isinstance(solid, Engraved) and not is_flush:
         whole = pose.with_guards(solid.solids[1], figures), to_manifold(pose.outside)
         body, blank = (own.transform(pose.placing) for own in whole)
         parts[NUMERALS if NUMERALS in parts else BODY] += gussets(body, blank, setup.printer.fin_tip)
@@ -135,8 +135,11 @@ def prepared(solid: Engraved | Die, setup: Setup, *, in_parts: bool, name: str =
     parts = parts if in_parts else {BODY: union(parts.values())}
     meshes = {part: to_printable(own) for part, own in parts.items()}
     piece = Piece(name, pose, meshes, pose.placing, tuple(warnings))
-    piece = piece.moved(np.column_stack([counter_bend(pose, setup.printer.errors), np.zeros(3)]))
-    return piece.moved(move_to(np.array(setup.printer.bed) / 2, piece.bounds))
+    piece = piece.moved(np.column_stack([counter_bend(pose), np.zeros(3)]))
+    room = np.maximum(
+        setup.printer.bed, np.ptp(piece.bounds, axis=0)[:2] + 1
+    )  # a huge die needs a larger bed
+    return piece.moved(move_to(room / 2, piece.bounds))
 
 
 def _parts(solid: Engraved | Die, setup: Setup, in_parts: bool) -> dict[str, Manifold]:

@@ -19,7 +19,9 @@ from fairdice.readers.dice import MAX_MESH_BYTES
 from fairdice.readers.dice.formats import MeshFile, read_glb, read_obj, read_ply, read_stl, stl_triangles
 from fairdice.readers.dice.three_mf import read_three_mf
 from fairdice.readers.text import read_bytes
-from fairdice.shapes.die import Die, Mass
+from fairdice.shapes.catalogue import build
+from fairdice.shapes.die import Die, Flat, Mass
+from fairdice.shapes.hull import Hull
 from fairdice.shapes.made_of import ANOTHERS_SKIN, PROJECT_SETS, made_of, part_names
 from fairdice.shapes.material import Material
 from fairdice.shapes.mesh.die import blamed_on, solid_die
@@ -130,4 +132,22 @@ def _our_own(entry: dict[str, Any], solid: Solid, scale: float, faces: int | Non
     die = replace(die.relabelled(list(map(str, entry["labels"]))), weights=weights or None)
     if "hull" in entry and material.is_uniform and scale == 1 and not die.sectors:
         die = replace(die, mass=Mass.from_json(entry | {"centre": entry["centre"] - solid.origin}))
-    return made_of(die, replace(material, densities=densities))
+    die = made_of(die, replace(material, densities=densities))
+    return _as_meant(die, entry["meant"], material) if "meant" in entry and scale == 1 else die
+
+
+def _as_meant(die: Die, record: dict[str, Any], material: Material) -> Die:
+    """With the hull and mass that its printer should give it, turned as in the file."""
+    own, turn = made_of(build(record["shape"], record["parameters"]), material), np.array(record["turn"])
+    # Its numerals count in its mass and its seams, but their outlines are not kept.
+    own = replace(own, mass=Mass.from_json(record["mass"]), lettering={} if record["engraved"] else None)
+    shift = die.mass.centre - turn @ own.mass.centre
+    return replace(
+        die,
+        hull=Hull(own.hull.corners @ turn.T + shift),
+        mass=replace(own.mass, centre=die.mass.centre, inertia=turn @ own.mass.inertia @ turn.T),
+        faces=tuple(replace(a, normal=turn @ b.normal) for a, b in zip(die.faces, own.faces, strict=True)),
+        flats=tuple(Flat(turn @ flat.normal, flat.outline @ turn.T + shift, flat.face) for flat in own.flats),
+        notes=(*die.notes, "The file allows for a printer's errors. This is the solid that it aims at."),
+        meant=(own, record),
+    )

@@ -115,7 +115,7 @@ def _remade(die: Die, material: Material) -> Die:
         return die
     notes = tuple(note for note in die.notes if not note.startswith((DESIGN_SAID, PROJECT_SETS)))
     is_settled = die.doubt == ANOTHERS_SKIN and not material.is_sparse
-    die = replace(die, notes=notes, doubt="" if is_settled else die.doubt)
+    die = replace(die, notes=notes, doubt="" if is_settled else die.doubt, meant=None)
     if die.lettering is None:
         return made_of(die, material)
     from fairdice.printing.engrave import engrave, unengraved

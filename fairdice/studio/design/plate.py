@@ -67,7 +67,7 @@ class Plate:
         if not items:
             return None
         fitted = {name: item for name, item in items.items() if item is not True}
-        shared = ("printer", "fins", *_LOOKS * (fitted != items))
+        shared = ("printer", "fins", "bumpers", *_LOOKS * (fitted != items))
         options = {k: v for k, v in options_of(state).items() if k in (*shared, *AFTER_THE_FIT)}
         counts = (checked_count("“How many”", state.get(f"count {name}") or 0, 1, 200) for name in items)
         typed = [name if count == 1 else f"{count}*{name}" for name, count in zip(items, counts, strict=True)]

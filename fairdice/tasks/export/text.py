@@ -42,6 +42,8 @@ def how_to_print(path: Path, setup: Setup, dice: Sequence[Die], engraved: bool) 
         lines.append(f"Do not turn it in the slicer. Its odds hold only {', or '.join(sparse)}.")
     elif setup.printer.name == "resin":
         lines.append("Print it solid and as it stands: a hollow die rolls differently.")
+    elif any(pose.name == "flat" and "hollow" in pose.die.parameters for pose in poses):
+        lines.append("Print it with 100% infill, and with supports: a barrel lies on its ridges alone.")
     elif holds_parts(path):
         lines.append("Print it as it stands, with no supports. Check that the slicer kept its 100% infill.")
     else:

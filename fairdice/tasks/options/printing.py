@@ -15,14 +15,19 @@ _HEX = "([0-9a-f]{3}){1,2}"
 _SLICER_NAMES = {"prusaslicer": "prusa", "bambustudio": "bambu", "orca": "bambu", "orcaslicer": "bambu"}
 
 
+def checked_pose(name: str | None) -> str | None:
+    pose = None if name is None else str(name).strip().lower()
+    if pose not in (None, *POSES):
+        raise unknown_name("pose", name, POSES)
+    return pose
+
+
 def setup_for(request: Printing) -> Setup:
     slicer = "".join(str(request.slicer or "prusa").lower().split())
     slicer = _SLICER_NAMES.get(slicer, slicer)
     if slicer not in SLICERS:
         raise unknown_name("slicer", request.slicer, SLICERS)
-    pose = None if request.pose is None else str(request.pose).strip().lower()
-    if pose not in (None, *POSES):
-        raise unknown_name("pose", request.pose, POSES)
+    pose = checked_pose(request.pose)
     colours = _colours(request.colours) if request.colours else Setup.colours
     printer = read_printer(request.printer)
     return Setup(printer, slicer, bool(request.fins), bool(request.bumpers), colours, pose)

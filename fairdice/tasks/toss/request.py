@@ -31,6 +31,7 @@ class TossRequest(Tossing, Reading):
     printer: Annotated[
         PathLike | None, Flag("Judge it as this prints it: fdm, resin or a printer's .toml file.")
     ] = None
+    pose: Annotated[str | None, Flag("With --printer: flat or upright. Default: as in its file.")] = None
     report: Report = None
     plot: Annotated[PathLike | None, Flag("Draw each result as it is seen from above.", "FILE.png")] = None
     labels: Annotated[

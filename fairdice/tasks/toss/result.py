@@ -58,6 +58,7 @@ class Tossed(TabularResult):
     max_bias: float
     seconds: float  # from the first toss to the last
     as_printed: "AsPrinted | None" = None  # if a printer was named
+    standing: tuple[Sequence[float], str] = (), ""  # then, the direction to the bed, and that in a sentence
 
     @property
     def die(self) -> Die:
@@ -161,7 +162,11 @@ class Tossed(TabularResult):
             "worst_bias_interval": worst and [worst.low, worst.high],
             "fair_by_symmetry": self.fair_by_symmetry,
             **({"everyday": self.everyday.to_json()} if self.everyday else {}),
-            **({"as_printed": self.as_printed.to_json()} if self.as_printed else {}),
+            **(
+                {"as_printed": self.as_printed.to_json() | {"down": self.standing[0]}}
+                if self.as_printed
+                else {}
+            ),
             "centre_mm": (self.die.mass.centre.round(6) + 0.0).tolist(),
             "mass_g": grams(self.die),
             "material": self.die.material.to_json(),
@@ -210,7 +215,8 @@ class Tossed(TabularResult):
         if not self.tally.settled:
             return ""
         if printed:
-            said += [f"Most of the bias comes from {printed.limit}.", "The shares are the exact solid's."]
+            said += [self.standing[1], f"Most of the bias comes from {printed.limit}."]
+            said += ["The shares are the exact solid's."]
         if not self.fair_by_symmetry:
             most, least = (pick(each, key=lambda label: each[label].value) for pick in (max, min))
             over, under = each[most], Estimate(-each[least].value, -each[least].high, -each[least].low)

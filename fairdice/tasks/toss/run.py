@@ -58,6 +58,8 @@ def toss(request: TossRequest) -> Tossed:
     page = None if request.report is None else check_report_path(request.report)
     plot = None if request.plot is None else check_plot_path(request.plot)
     printer = None if request.printer is None else read_printer(request.printer)
+    if printer is None:
+        request.refuse("pose", because="without --printer, the die has no pose")
     die = read_die(request.die, **request.given(Reading))
     die = die if request.labels is None else named(die, request.labels)
     with simulation.runner() as runner:
@@ -68,11 +70,13 @@ def toss(request: TossRequest) -> Tossed:
             (measured,) = measure(runner, [order])
         result = Tossed(measured, simulation, max_bias, runner.seconds)
         if printer:
-            from fairdice.printing.pose import pose_of
             from fairdice.runs.printed import as_printed
+            from fairdice.tasks.toss.standing import standing
 
-            printed = as_printed(runner, simulation, die, printer, pose_of(die, printer), measured)
-            result = replace(result, measured=measured.sharpened(printed.exact), as_printed=printed)
+            pose, down, words = standing(die, printer, request.pose)
+            printed = as_printed(runner, simulation, pose.die, printer, pose, None if die.meant else measured)
+            measured = measured.sharpened(printed.exact)
+            result = replace(result, measured=measured, as_printed=printed, standing=(down.tolist(), words))
     if plot:
         from fairdice.tasks.toss.plot import views_figure
 
