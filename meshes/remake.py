@@ -49,7 +49,7 @@ Bias is the largest `|p / target - 1|` over a die's results, with its 95% interv
 
 Each is what `fairdice export dN` makes, for FDM. Its figure holds for [19 in 20 prints](../docs/printed.md)
 on everyday tables, and is followed by its largest source. The resin figures are for dice that are not sanded.
-The d15 to d19 are a d20 with faces that say to roll again. One die of a hundred results is far off, and hard
+The d17 to d19 are a d20 with faces that say to roll again. One die of a hundred results is far off, and hard
 to read, so roll [the pair of d10s](everyday/percentile.3mf) instead. The worse of those two has {pair}.
 
 | Die | Files | Grade | FDM | Resin |

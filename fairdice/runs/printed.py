@@ -205,10 +205,13 @@ def as_printed(
     features = {"mass": odds.of_mass(die.mass), **_features(prints, probes)}
     tips, kinds = exposed_marks(pose, printer.errors, _ROUND_MARKED if die.hull.arcs else _MARKED, plan.seed)
     marks = np.zeros((DRAWS + 1, _MARKED, len(die.faces)))
-    if pose.is_capped and not tips:  # its poles are sunk, which matters more than their height says
-        tips = [points] * _MARKED
+    effects = partial(marks_effects, runner, plan.reseeded("marks"), odds.response, points)
     if tips:
-        marks = marks_effects(runner, plan.reseeded("marks"), odds.response, points, tips, odds.classes)
+        marks = effects(tips, odds.classes)
+    elif pose.is_capped and np.ptp(slopes := np.abs(die.normals @ pose.down).round(2)):
+        marks = effects(
+            [points] * _MARKED, odds.classes, slopes
+        )  # sunken poles do more than their height says
     smooth = odds.effect(sum(features.values(), np.zeros(1)))
 
     def total(draw: int) -> Floats:

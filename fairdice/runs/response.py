@@ -152,12 +152,14 @@ def marks_effects(
     solid: Floats,
     marks: list[Floats],
     classes: list[list[int]],
+    kinds: Floats | None = None,
 ) -> Floats:
     """The change in each face's log odds (draws, prints, faces), when each print's `marks` are added.
 
     A mark that stands above a face makes the die land askew, which matters far more than its height, and
     most on a table that grips. So the hull of the `solid`'s points is tossed with each print's marks, on a
     table of its own. The draws after the first are as plausible, for the tosses and the sample of prints.
+    Faces with the same number in `kinds` are known to be marked alike.
     """
     probes, die = response.probes, response.probes.die
     random, solid = np.random.default_rng(plan.seed), _corners_of(solid)
@@ -191,7 +193,10 @@ def marks_effects(
     beyond -= np.average(beyond, axis=1, weights=counts, keepdims=True)
     # Each draw takes a sample of the prints. What they share is known far better than how they differ.
     picks = np.vstack([range(len(marks)), random.integers(len(marks), size=(DRAWS, len(marks)))])
-    shared, free = beyond.mean(axis=0), len(die.faces) - 1
+    kinds = np.arange(len(die.faces)) if kinds is None else kinds
+    alike = kinds[:, None] == kinds
+    beyond = beyond @ alike / alike.sum(axis=0)
+    shared, free = beyond.mean(axis=0), len(np.unique(kinds)) - 1
     own = (beyond - shared) * np.sqrt(len(marks) / (len(marks) - 1))
     real = _real_share((own**2 / noise).sum(axis=1)[picks].sum(axis=1), free * len(marks))
     shared *= _real_share((shared**2 / noise.mean(axis=0)).sum() * len(marks), free)

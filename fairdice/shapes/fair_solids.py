@@ -15,16 +15,16 @@ from fairdice.shapes.labels import with_outcomes
 # A double cone with more faces is hard to read: neighbours differ in tilt by less than the d120's 15°.
 _READABLE = sorted({*LISTED_FACES, *range(6, 35, 2)})
 _MAX_FITTED_CONE, _MAX_FITTED_PRISM = 50, 13  # faces, on a named table
-_MAX_BARREL = 14  # from 15 a d20 prints a third fairer, and is rolled again at most once in four throws
+_FAIRER_AS_A_CONE = 16  # 13% against a barrel's 14%, with numerals half as high again
 
 
 def fairest_shape(outcomes: int) -> str:
     """The family whose die is fairest as printed, on everyday tables, among those that are easy to read."""
     if outcomes == 2:
         return "coin"
-    if outcomes in LISTED_FACES:
+    if outcomes in LISTED_FACES or outcomes == _FAIRER_AS_A_CONE:
         return FAMILY.name
-    if outcomes <= _MAX_BARREL:
+    if outcomes <= MAX_READABLE:
         return "barrel"
     # With so many faces, a ball or a double cone prints far less fairly: at 25, 36% or 27% against 18%.
     return REROLLED.name if outcomes in REROLLED.suits else "sphere"
@@ -92,6 +92,6 @@ def _rerolled(outcomes: int, radius: float | None = None) -> Die:
 
 
 FAMILY = Family("isohedron", _plainest, typed=False, start=_plainest, title="Classic", suits=range(2, 35))
-_UNLISTED = set(range(_MAX_BARREL + 1, max(LISTED_FACES))) - set(LISTED_FACES)
+_UNLISTED = set(range(MAX_READABLE + 1, max(LISTED_FACES))) - set(LISTED_FACES)
 REROLLED = Family("rerolled", _rerolled, typed=False, start=_rerolled, title="Rolled again", suits=_UNLISTED)
 FAMILIES = (FAMILY, REROLLED)

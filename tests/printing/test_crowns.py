@@ -101,7 +101,7 @@ def test_a_barrels_result_lies_level_in_its_very_middle_and_off_the_table(faces)
     assert not engraved.warnings
 
 
-@pytest.mark.parametrize("faces", [9, 13, 16])
+@pytest.mark.parametrize("faces", [9, 13, 15])
 def test_on_a_barrel_of_many_sides_only_the_result_is_seen_whole_from_above(faces):
     engraved = engrave(read_die(f"d{faces}"))
     up, ink, axis = -engraved.die.normals[0], engraved.numerals.triangles, np.array([0, 0, 1])

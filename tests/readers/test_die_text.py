@@ -38,7 +38,8 @@ def test_any_count_of_faces_takes_a_size(name):
 
 
 def test_a_name_with_no_standard_shape_says_what_it_stands_for():
-    assert "barrel:faces=7" in fd.read_die("D7").notes[0]
+    die = fd.read_die("D7")
+    assert die.shape == "barrel" and "`fairdice design 7`" in die.notes[0]
     assert (fd.read_die("d2").sectors, len(fd.read_die("d2").target)) == ((2,), 2)
 
 

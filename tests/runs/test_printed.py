@@ -147,7 +147,7 @@ def test_offsets_lift_a_cube_as_they_lift_the_larger_box():
     assert bend.amounts @ bend.rises == pytest.approx(0.1 * sideways[None], abs=1e-6)
 
 
-@pytest.mark.parametrize("faces", [3, 5, 7, 13, 14])
+@pytest.mark.parametrize("faces", [3, 5, 7, 13, 15])
 def test_the_usual_barrel_fits_the_hand_and_has_the_mass_of_its_mesh(faces):
     die = fd.read_die(f"d{faces}")
     mesh = die.build_mesh()

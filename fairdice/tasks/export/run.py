@@ -103,7 +103,8 @@ def _in_one_style(orders: list[Order], printer: Printer) -> Iterator[Order]:
     heights, legible = {}, 0.0
     for order, style in styles.items():
         check_named_labels(order.lettering or style, [each.blank for each in orders])
-        if style.height is None and order.source.lettering is None:
+        has_wells = "well" in order.blank.parameters  # their numerals are small by design
+        if style.height is None and order.source.lettering is None and not has_wells:
             with _naming(order.name), suppress(NoRoomError):
                 trial = engrave(order.blank, replace(style, even=False))
                 heights[order] = trial.height / style.scale
