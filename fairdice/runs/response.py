@@ -193,10 +193,9 @@ def marks_effects(
     beyond -= np.average(beyond, axis=1, weights=counts, keepdims=True)
     # Each draw takes a sample of the prints. What they share is known far better than how they differ.
     picks = np.vstack([range(len(marks)), random.integers(len(marks), size=(DRAWS, len(marks)))])
-    kinds = np.arange(len(die.faces)) if kinds is None else kinds
-    alike = kinds[:, None] == kinds
+    alike = np.eye(len(die.faces)) if kinds is None else kinds[:, None] == kinds
     beyond = beyond @ alike / alike.sum(axis=0)
-    shared, free = beyond.mean(axis=0), len(np.unique(kinds)) - 1
+    shared, free = beyond.mean(axis=0), len(np.unique(alike, axis=0)) - 1
     own = (beyond - shared) * np.sqrt(len(marks) / (len(marks) - 1))
     real = _real_share((own**2 / noise).sum(axis=1)[picks].sum(axis=1), free * len(marks))
     shared *= _real_share((shared**2 / noise.mean(axis=0)).sum() * len(marks), free)
