@@ -115,12 +115,19 @@ def regions_scene(die: Die) -> Scene:
 
 
 def _is_cut(die: Die, mesh: Trimesh) -> np.ndarray:
-    """For each triangle, whether the hull reaches well past its plane."""
+    """For each triangle, whether its plane lies well below the die's surface."""
     if len(mesh.faces) * len(die.hull.corners) > _MAX_PRODUCTS:
         return np.zeros(len(mesh.faces), bool)
     blocks = np.array_split(mesh.face_normals, len(mesh.faces) // 1000 + 1)
     reach = np.concatenate([die.hull.reach(normals, np.zeros(3)) for normals in blocks])
-    return reach - (mesh.face_normals * mesh.triangles_center).sum(axis=1) > _CUT_MM
+    depths, areas = reach - (mesh.face_normals * mesh.triangles_center).sum(axis=1), mesh.area_faces
+    if areas[depths > _CUT_MM].sum() > mesh.area / 3:
+        # Caps or ribs hold the surface off the hull. It is where each direction has its largest triangle.
+        ways = np.unique(mesh.face_normals.round(2), axis=0, return_inverse=True)[1].ravel()
+        order = np.argsort(-areas)
+        largest = order[np.unique(ways[order], return_index=True)[1]]
+        depths -= depths[largest][ways]
+    return depths > _CUT_MM
 
 
 def bed_scene(shown: Preview, request: Printing) -> Scene:

@@ -130,3 +130,11 @@ def test_a_symmetric_dies_report_gives_its_figure_one_way_and_no_zeros(faces, tm
     assert page.count(figure) == 2 and [value for _, value in document.figures[1:]] == [figure]
     assert not re.search(r"(?<![\d.])0(\.0+)?%", page)
     assert ("If it shows an arrow, roll again" in str(design)) == (faces == 17)
+
+
+def test_odds_that_a_small_fair_die_can_give_are_pointed_to_it(tmp_path, monkeypatch, cli, rough_prints):
+    monkeypatch.chdir(tmp_path)
+    found = fd.design(4, target="1,1,1,2", table="hard", max_bias=0.2, cross_check=False)
+    assert found.better_command == "fairdice export d5 --labels 1,2,3,4,4 --out die.3mf"
+    assert cli(*found.better_command.split()[1:]).status == 0
+    assert fd.read_die("die.3mf").target == found.die.target

@@ -1,5 +1,7 @@
 """A finished design: what was learnt about its die, what it says of that, and its files."""
 
+import math
+import shlex
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
@@ -37,6 +39,7 @@ from fairdice.tasks.toss.plot import views_of
 SUFFIXES = {"stl": ".stl", "3mf": ".3mf", "die": ".json", "report": ".html"}
 
 _NOTABLE_ROLLS = 1.01
+_MAX_REPEATING_FACES = 12  # of a usual die with repeated labels, which then beats any that is tuned
 
 
 class Design(Judged, Result):
@@ -65,7 +68,13 @@ class Design(Judged, Result):
         """If this die is poor on everyday tables, the command that designs a better one."""
         outcomes, weights = self.request.faces, self.die.weights
         is_usual = self.check.conditions.sampled and (weights or self.shape == fairest_shape(outcomes))
-        if self.by_symmetry or is_usual or self.everyday.bias_95.value <= USUAL_MAX_BIAS:
+        if self.by_symmetry or self.everyday.bias_95.value <= USUAL_MAX_BIAS:
+            return None
+        faces = math.lcm(*(share.denominator for share in self.die.target.values()))
+        if weights and faces <= _MAX_REPEATING_FACES:
+            labels = (",".join([label] * int(p * faces)) for label, p in self.die.target.items())
+            return f"fairdice export d{faces} --labels {shlex.quote(','.join(labels))} --out die.3mf"
+        if is_usual:
             return None
         target = f" --target {','.join(map(str, weights.values()))}" if weights else ""
         return f"fairdice design {outcomes}{target}"
