@@ -133,6 +133,8 @@ def test_no_work_is_lost_or_changed(page, server):
 
 def test_a_design_and_its_plate_agree_with_the_form_and_with_their_commands(page, cli):
     page.open()
+    page.type("Labels", "Y\nN, O\nZ")
+    page.find(".stage .notice", "There are 3 labels")
     page.type("Labels", "Y,\nN, O")  # one a line
     page.type("Size", "24")
     page.find(".caption", "^24.0 mm")

@@ -50,10 +50,12 @@ def _usual_labels(state: State) -> str:
 
 
 def _labels(state: State) -> str:
-    """With commas between them, or one a line. Empty if they are the usual."""
+    """One a line or with commas between them, whichever comes nearer to the faces. Empty if the usual."""
     lines = [line.strip().removesuffix(",") for line in (state.get("labels") or "").splitlines()]
     lines = [line for line in lines if line]
-    return labels_text(lines) if len(lines) == state.get("faces", FIRST_FACES) else ", ".join(lines)
+    joined, faces = ", ".join(lines), state.get("faces", FIRST_FACES) or 0
+    is_by_line = len(lines) > 1 and abs(len(lines) - faces) <= abs(joined.count(",") + 1 - faces)
+    return labels_text(lines) if is_by_line else joined
 
 
 def _results(state: State) -> list[str]:
@@ -113,7 +115,7 @@ class Form:
             if text != shown():
                 state.set({"labels": None if text == _usual_labels(state) else text})
 
-        field = ui.textarea("Labels", placeholder="1, 2, 3…", value=shown())
+        field = ui.textarea("Labels, with commas or one a line", placeholder="1, 2, 3…", value=shown())
         field.on_value_change(lambda event: save(event.value))
         watch(shown, field.props("autogrow spellcheck=false debounce=50").set_value)
 
