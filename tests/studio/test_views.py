@@ -280,7 +280,9 @@ def test_plain_things_work_by_keyboard_alone(page, server, cli):
     page.type("Number of faces", "6")
     page.type("Paste rolls", "4")  # a slip, which must not cost the long log
     page.find(".log .made", "in 1 roll")
-    page.press("Bring it back")
+    page.drop_beside(".log .results", "scan.pdf", "%PDF-1.4\0\0")  # nor must a second
+    page.find(".log .notice[data-tone=bad]", "scan.pdf")
+    page.press("Bring back pasted.txt")
     page.find(".log .made", "15,000 rolls")
     assert (page.value("Paste rolls"), page.value("Number of faces")) == ("", "6")
     page.drop_beside(".log .results", "squat.stl", SQUAT)

@@ -1,6 +1,7 @@
 """Checking a log that is pasted or dropped."""
 
 import os
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -10,12 +11,13 @@ from fairdice.errors import InputError
 from fairdice.studio.jobs import Ask
 from fairdice.studio.result import Result
 from fairdice.studio.state import State, watch
-from fairdice.studio.widgets import DropZone, Fields, box, card, drawn, folded, hint
+from fairdice.studio.widgets import DropZone, Fields, box, card, drawn, folded, hint, vanishing
 from fairdice.studio.work import ask_for, work_of
 from fairdice.tasks.audit.request import AuditRequest
 from fairdice.tasks.studio import MAX_BYTES, MESH_FILES
 
 _PASTED = "pasted.txt"
+_MAX_ASIDE = 5
 _AN_EDIT = 8  # characters that may go at once, even from a short log, and leave it the same log
 
 
@@ -34,7 +36,7 @@ class Pasting:
             text.on_value_change(lambda event: self._type(event.value))
             DropZone("Or drop a log", {"": MAX_BYTES}, self._take)
             Fields(state).file("file", lambda: self._use({}, True))
-            drawn(lambda: bool(state.get("last")), lambda _: self._way_back(), "line")
+            drawn(lambda: state.get("aside"), self._ways_back, "line")
             settings.number("faces", "Number of faces", "As the log shows", step=1)
             with folded("If it was misread"), box("pair"):
                 settings.text("column", "Column of rolls", "Name or number")
@@ -59,18 +61,21 @@ class Pasting:
         self._use({"file": self._state.keep(name, content)}, name == _PASTED or not old or old.name != name)
 
     def _use(self, log: dict[str, Any], is_another: bool) -> None:
-        """Its text or its file. A pasted log may have no other copy, so the last one can be brought back."""
+        """Its text or its file. A pasted log may have no other copy, so the last few can be brought back."""
         state, changes = self._state, dict[str, Any](text="", file=None)
+        aside = state.get("aside", [])
         if is_another and (old := state.given("text", "file")):
             settings = {f"setting {name}": value for name, value in state.group("setting ").items()}
-            changes |= dict.fromkeys(settings) | {"last": old | settings}
-        state.set(changes | log)
+            changes |= dict.fromkeys(settings)
+            aside = [old | settings, *(each for each in aside if each != old | settings)]
+        state.set(changes | log | {"aside": [each for each in aside if each != log][:_MAX_ASIDE]})
 
-    def _way_back(self) -> None:
-        hint("The last log and its settings were put aside.").classes("grow").props("role=status")
-        ui.button("Bring it back", on_click=lambda: self._use(self._state.get("last"), True)).props(
-            "flat dense"
-        )
+    def _ways_back(self, logs: list[dict[str, Any]]) -> None:
+        hint("Earlier logs were put aside with their settings.").props("role=status")
+        for log in logs:
+            name = PurePath(log["file"]).name if "file" in log else f"“{log['text'].strip()[:20]}…”"
+            back = ui.button(f"Bring back {name}", on_click=partial(self._use, log, True))
+            vanishing(back).props("flat dense")
 
     def _wanted(self) -> Ask | None:
         file, text = self._state.path("file"), self._state.get("text", "")
