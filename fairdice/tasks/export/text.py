@@ -61,7 +61,7 @@ def how_to_print(path: Path, setup: Setup, dice: Sequence[Die], engraved: bool) 
     removals += ["sand the bumpers level with the faces"] * setup.bumpers
     after = f"After printing, {' and '.join(removals)}."
     if any(pose.is_capped for pose in poses):
-        after += " Leave the raised corners, which it rolls on; for a die to sand, give --bumpers."
+        after += " Do not sand the raised corners: for plain dice to sand, give --bumpers."
     return lines + [after] * bool(removals)
 
 
