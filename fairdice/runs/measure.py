@@ -100,7 +100,8 @@ class Measurement:
     def sharpened(self, inferred: tuple[Estimate, Estimate] | None) -> Self:
         """With these figures in place of its own, if they are narrower and its tosses do not deny them."""
         own = self.worst
-        is_better = inferred and own.low <= inferred[0].high < own.high and inferred[0].low <= own.high
+        least = 2 * own.low - own.value  # chance alone lifts `low` above the truth once in forty
+        is_better = inferred and least <= inferred[0].high < own.high and inferred[0].low <= own.high
         return replace(self, inferred=inferred) if is_better else self
 
     def relabelled(self, die: Die) -> Self:

@@ -13,6 +13,7 @@ from fairdice.shapes.builders.sphere_points import closest_angle
 from fairdice.shapes.catalogue import describe
 from fairdice.shapes.fair_solids import fair_choices
 from fairdice.shapes.hull import on_sphere
+from fairdice.stats.intervals import Estimate
 from fairdice.stats.tally import Tally
 from fairdice.tasks.design.bench import Bench
 from fairdice.tasks.design.fitters import faces as face_fitter
@@ -138,3 +139,15 @@ def test_odds_that_a_small_fair_die_can_give_are_pointed_to_it(tmp_path, monkeyp
     assert found.better_command == "fairdice export d5 --labels 1,2,3,4,4 --out die.3mf"
     assert cli(*found.better_command.split()[1:]).status == 0
     assert fd.read_die("die.3mf").target == found.die.target
+
+
+def test_a_few_unlucky_tosses_do_not_outweigh_what_symmetry_shows():
+    die = fd.read_die("d2")
+    measured = fd.toss(die, 100, table="hard").measured
+    known = (Estimate(0, 0, 0.001),) * 2
+
+    def worst(*counts):
+        return replace(measured, tallies=(Tally(counts),)).sharpened(known).worst
+
+    assert worst(5125, 4875, *[0] * (len(die.faces) - 2)) == known[0]  # 2.5 standard errors
+    assert worst(5400, 4600, *[0] * (len(die.faces) - 2)).low > 0.05
