@@ -12,14 +12,16 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fairdice.printing.pose import Pose
 from fairdice.shapes.hull import Floats
 from fairdice.shapes.mesh.die import hull_corners
 from fairdice.shapes.mesh.faces import face_record, moved_record
+
+if TYPE_CHECKING:  # reading a mesh must not load the engraver
+    from fairdice.printing.pose import Pose
 
 VERSION = 1
 AIDS = {"fins", "bumpers"}  # the parts of a 3MF that come off after printing
@@ -36,7 +38,7 @@ class EditedError(Exception):
     """The file has a record, but it is no longer the file that the record describes."""
 
 
-def entry_for(pose: Pose, placing: Floats, fused: bool = False) -> Entry:
+def entry_for(pose: "Pose", placing: Floats, fused: bool = False) -> Entry:
     """`placing` (3, 4) put the die into the file. Fins or bumpers that are `fused` on are cut off again."""
     die, turn = pose.die, placing[:, :3]
     faces = moved_record(face_record(die), turn)

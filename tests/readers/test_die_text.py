@@ -105,3 +105,9 @@ def test_a_typed_die_loads_no_mesh_reader():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert "fairdice.readers.dice.text" in loaded.split()
     assert not {"trimesh", "fairdice.readers.dice.mesh", "fairdice.readers.dice.saved"} & set(loaded.split())
+
+
+def test_the_mesh_reader_does_not_load_the_engraver():
+    script = "import sys, fairdice.readers.dice.mesh; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert "fairdice.printing.record" in loaded.split() and "fairdice.printing.engrave" not in loaded.split()
