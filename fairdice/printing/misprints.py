@@ -12,14 +12,12 @@ from scipy import sparse
 from fairdice.physics.smoothing import smoothed
 from fairdice.printing.pose import Pose
 from fairdice.printing.printers import Errors
+from fairdice.shapes.catalogue import family_of
 from fairdice.shapes.hull import Floats, Ints, farthest
 
 SURFACES = ("walls_mm", "bed_face_mm", "overhangs_mm")
 
 _LEVEL = 0.9999  # the cosine from which a facet is level
-# Ridges that bend by a few microns move a barrel as this much more error in its faces would. It was set
-# on built prints of the d7, d9 and d11.
-_RIDGE_MM = 0.006
 _BLEND = 0.25  # rad from level, and mm from the bed or the top
 # In the bed's frame: a height of 1%, x against y by 1%, and a skew of 1°, less the turn that comes with it.
 _STRAINS = np.array([np.diag([0, 0, 0.01]), np.diag([0.005, -0.005, 0]), np.zeros((3, 3))])
@@ -85,8 +83,7 @@ class Misprints:
         flat_faces = np.array([flat.face if flat.face >= 0 else -2 for flat in die.flats] + [-1])
         offsets = flat_faces[owners] == np.arange(len(die.faces))[:, None]
         own = np.random.default_rng([self.seed, self.copy, 2])
-        deviation = self.errors.face_mm
-        deviation = np.hypot(deviation, _RIDGE_MM) if deviation and die.shape == "barrel" else deviation
+        deviation = self.errors.face_mm and np.hypot(self.errors.face_mm, family_of(die).unevenness_mm)
         return self._offset(offsets, own.normal(0, deviation, (self.count, len(offsets))))
 
     def _flare(self) -> Bend:

@@ -31,6 +31,7 @@ class Family:
     free: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # what a fit may change: its bounds
     fitter: str | None = None  # a file of `tasks/design/fitters`, in place of the general search over `free`
     advice: str = ""  # for whoever prints one
+    unevenness_mm: float = 0  # a print strays as if each face had this much more random error
 
     @cached_property
     def defaults(self) -> dict[str, Any]:

@@ -185,4 +185,5 @@ FAMILY = Family(
     start=_start,
     title="Barrel",
     suits=range(3, MAX_READABLE + 1),
+    unevenness_mm=0.006,  # its ridges bend by microns. This was set on built prints of the d7, d9 and d11.
 )
