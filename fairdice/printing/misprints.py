@@ -13,11 +13,10 @@ from fairdice.physics.smoothing import smoothed
 from fairdice.printing.pose import Pose
 from fairdice.printing.printers import Errors
 from fairdice.shapes.catalogue import family_of
-from fairdice.shapes.hull import Floats, Ints, farthest
+from fairdice.shapes.hull import LEVEL, Floats, Ints, farthest
 
 SURFACES = ("walls_mm", "bed_face_mm", "overhangs_mm")
 
-_LEVEL = 0.9999  # the cosine from which a facet is level
 _BLEND = 0.25  # rad from level, and mm from the bed or the top
 # In the bed's frame: a height of 1%, x against y by 1%, and a skew of 1°, less the turn that comes with it.
 _STRAINS = np.array([np.diag([0, 0, 0.01]), np.diag([0.005, -0.005, 0]), np.zeros((3, 3))])
@@ -79,7 +78,7 @@ class Misprints:
         heights = die.hull.reach(normals, die.mass.centre)
         owners = farthest(normals / heights[:, None], blank.triangles_center - die.mass.centre)
         if smoothed(die).hull.arcs:
-            owners[(blank.face_normals * normals[owners]).sum(axis=1) < _LEVEL] = -1
+            owners[(blank.face_normals * normals[owners]).sum(axis=1) < LEVEL] = -1
         flat_faces = np.array([flat.face if flat.face >= 0 else -2 for flat in die.flats] + [-1])
         offsets = flat_faces[owners] == np.arange(len(die.faces))[:, None]
         own = np.random.default_rng([self.seed, self.copy, 2])
@@ -119,9 +118,9 @@ class Misprints:
         # A curve that runs into the bed's face, or into a level top, cannot stand out beyond it.
         level = (1 - np.arccos(np.abs(down).clip(0, 1)) / _BLEND).clip(0)
         bed = level * (heights < _BLEND) * (not self.pose.fins)
-        top = level * (heights > heights.max() - _BLEND) * (abs(down[heights.argmax()]) > _LEVEL)
+        top = level * (heights > heights.max() - _BLEND) * (abs(down[heights.argmax()]) > LEVEL)
         # Steps stand out from a slope by half a layer. A level ledge or top lies at a whole number of layers.
-        ledge = np.maximum(top, np.abs(down) > _LEVEL) * (1 - bed)
+        ledge = np.maximum(top, np.abs(down) > LEVEL) * (1 - bed)
         to_whole = layer * np.round(heights / layer) - heights if layer else 0 * heights
         to_whole[top > 0] = to_whole[heights.argmax()]
         steps = np.abs(down) * layer / 2 * (1 - bed - ledge).clip(0) - down * to_whole * ledge

@@ -22,7 +22,7 @@ from fairdice.printing.plating.edges import Edges, cap_tips, caps, edges_of, pla
 from fairdice.printing.plating.fins import LIFT_MM, fin_tops
 from fairdice.printing.printers import PRINTERS, Errors, Printer
 from fairdice.shapes.die import NO_FACE, Die, Flat
-from fairdice.shapes.hull import Floats, plane_axes, unit_vectors
+from fairdice.shapes.hull import LEVEL, Floats, plane_axes, unit_vectors
 from fairdice.shapes.made_of import bed_normal
 from fairdice.shapes.mesh.solids import around, to_manifold, to_printable, union
 from fairdice.shapes.polytope import BOX_NORMALS, convex_mesh
@@ -32,7 +32,6 @@ POSES = ("flat", "upright")
 _SAFE_OVERHANG = np.cos(np.radians(45))  # a surface that looks down more squarely than this sags
 _ALIKE = 0.01  # of the die's surface: faces whose costs differ by less print equally well
 _SAME_SLOPE = 0.005  # between cosines; loose enough for a mesh's corners
-_LEVEL = 0.9999  # the cosine from which a flat lies on the bed
 _STEEP = 0.4  # the cosine within which a face is nearly a wall, as on a d4 or a d8
 _LEAST_SCALE = 0.9  # a tiny die keeps its numerals, sooner than hide all its marks
 _CLEAR_MM = 0.1  # between a cap and a numeral
@@ -90,7 +89,7 @@ class Pose:
         """The share of each face's width that bevels take."""
         if self.fins or not self.guarded:
             return 0.0
-        on_faces = (self.blank.face_normals @ self.die.normals.T).max(axis=1) > _LEVEL
+        on_faces = (self.blank.face_normals @ self.die.normals.T).max(axis=1) > LEVEL
         return 1 - float(np.sqrt(self.blank.area_faces @ on_faces / self.die.build_mesh().area))
 
     @cached_property
@@ -194,7 +193,7 @@ def _plain_pose(die: Die, printer: Printer, pose: str | None, fins: bool) -> Pos
     if fins and (_is_among(down, _results(die)) or die.hull.ball_radius):
         return Pose(die, _on_a_point(die), True)
     below = max(die.flats, key=lambda flat: flat.normal @ down)
-    if below.normal @ down > _LEVEL and (below.face != NO_FACE or _area(below) > _MIN_FOOT_MM2):
+    if below.normal @ down > LEVEL and (below.face != NO_FACE or _area(below) > _MIN_FOOT_MM2):
         return Pose(die, below.normal, fins)
     if fins or pose == "upright" or _gains_from_fins(die, printer):
         return Pose(die, down, True)
@@ -229,7 +228,7 @@ def _area(flat: Flat) -> float:
 
 
 def _is_among(down: Floats, normals: Floats) -> bool:
-    return bool((normals @ down).max() > _LEVEL)
+    return bool((normals @ down).max() > LEVEL)
 
 
 def _on_a_face(die: Die) -> Floats:
@@ -239,7 +238,7 @@ def _on_a_face(die: Die) -> Floats:
     for index, normal in enumerate(normals):
         downward = blank.face_normals @ normal
         sag = ((downward - _SAFE_OVERHANG) / (1 - _SAFE_OVERHANG)).clip(0)
-        costs[index] = areas @ np.where(downward > _LEVEL, -1, sag)
+        costs[index] = areas @ np.where(downward > LEVEL, -1, sag)
     return normals[np.where(costs < costs.min() + _ALIKE, normals[:, 2].round(6), np.inf).argmin()]
 
 
@@ -256,7 +255,7 @@ def _upright(die: Die) -> Floats:
 
     def unlikeness(down: Floats) -> tuple[float, ...]:
         slopes = normals @ down
-        apart = np.diff(np.sort(slopes[np.abs(slopes) < _LEVEL]), prepend=-2, append=2) > _SAME_SLOPE
+        apart = np.diff(np.sort(slopes[np.abs(slopes) < LEVEL]), prepend=-2, append=2) > _SAME_SLOPE
         is_axis = not (apart[1:] & apart[:-1]).any()  # no face is alone at its slope
         steps = sum((np.diff(np.sort(np.abs(slopes[kinds == k]))) > _SAME_SLOPE).sum() for k in set(kinds))
         return steps if is_axis else np.inf, np.ptp(slopes**2).round(2), *down[::-1].round(4)

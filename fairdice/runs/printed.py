@@ -209,9 +209,8 @@ def as_printed(
     if tips:
         marks = effects(tips, odds.classes)
     elif pose.is_capped and np.ptp(slopes := np.abs(die.normals @ pose.down).round(2)):
-        marks = effects(
-            [points] * _MARKED, odds.classes, slopes
-        )  # sunken poles do more than their height says
+        # Sunken poles do more than their height says.
+        marks = effects([points] * _MARKED, odds.classes, slopes)
     smooth = odds.effect(sum(features.values(), np.zeros(1)))
 
     def total(draw: int) -> Floats:

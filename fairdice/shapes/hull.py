@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
+LEVEL = 0.9999  # the cosine from which a facet is level, or lies on the bed
+
 
 @dataclass(frozen=True, eq=False)
 class Arc:

@@ -14,7 +14,7 @@ from scipy.spatial.transform import Rotation
 
 from fairdice.printing.printers import Errors
 from fairdice.shapes.die import Die
-from fairdice.shapes.hull import Floats, Ints, unit_vectors
+from fairdice.shapes.hull import LEVEL, Floats, Ints, unit_vectors
 from fairdice.shapes.mesh.solids import union
 from fairdice.shapes.polytope import intersect
 
@@ -28,7 +28,6 @@ _NUMERAL_CLEARANCE_MM = 0.1
 _TAPER = 0.85  # a rod's lower end hides within the rod below
 _BALL = np.asarray(Manifold.sphere(1, 12).to_mesh64().vert_properties)
 _BEVEL_DEPTH, _BEVEL_WIDTH = 0.3, 0.5  # at most; the width is on each face, whose numerals keep further off
-_LEVEL = 0.9999  # the cosine from which a face is level, and has no steps
 _TIP_MM = 1.1  # off a tetrahedron's points: about where the floors of its grooves meet
 _GROOVE = 0.9  # of a bevel's width
 _CAP_MM, _CAP_SHARE = 1.8, 0.2  # a cap's length along an edge: at most this, and this share of it
@@ -116,15 +115,13 @@ def within_bevels(edges: Edges, up: Floats, errors: Errors) -> Manifold:
     normals = np.vstack([faces, outward])
     rises = normals @ up
     insets = np.abs(rises) * errors.layer_mm / 2 - rises.clip(max=0) * np.mean(errors.overhangs_mm)
-    insets *= np.abs(rises) < _LEVEL
+    insets *= np.abs(rises) < LEVEL
     insets[len(faces) :] += depths
     offsets = (edges.corners @ normals.T).max(axis=0) - insets
-    if (faces @ up).max() < _LEVEL:  # grooves would split a point on top into prongs, so all points are cut
+    if (faces @ up).max() < LEVEL:  # grooves would split a point on top into prongs, so all points are cut
         tips = unit_vectors(edges.corners)
-        normals, offsets = (
-            np.vstack([normals, tips]),
-            np.r_[offsets, (edges.corners * tips).sum(axis=1) - _TIP_MM],
-        )
+        normals = np.vstack([normals, tips])
+        offsets = np.r_[offsets, (edges.corners * tips).sum(axis=1) - _TIP_MM]
     corners = intersect(normals, offsets).corners
     # Only the faces' own corners are kept, so that no groove cuts one off.
     on_faces = (corners @ faces.T > offsets[: len(faces)] - 1e-6).any(axis=1)
@@ -137,7 +134,7 @@ def within_bevels(edges: Edges, up: Floats, errors: Errors) -> Manifold:
         section = 2 * half * np.array([[0, 0, 0], outward[at] + across, outward[at] - across])
         grooves.append(Manifold.hull_points(np.vstack(floor[:, None] + section)))
     # The face on the bed is drawn in by its flare.
-    on_bed, sides = corners @ up < (corners @ up).min() + 1e-6, faces[np.abs(faces @ up) < _LEVEL]
+    on_bed, sides = corners @ up < (corners @ up).min() + 1e-6, faces[np.abs(faces @ up) < LEVEL]
     spokes = corners[on_bed] - corners[on_bed].mean(axis=0)
     apothem = ((spokes @ sides.T).max(axis=0) / np.linalg.norm(np.cross(sides, up), axis=1)).min()
     corners[on_bed] -= spokes * min(np.mean(errors.flare_mm) / apothem, 0.5)

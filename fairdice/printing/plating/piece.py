@@ -136,9 +136,8 @@ def prepared(solid: Engraved | Die, setup: Setup, *, in_parts: bool, name: str =
     meshes = {part: to_printable(own) for part, own in parts.items()}
     piece = Piece(name, pose, meshes, pose.placing, tuple(warnings))
     piece = piece.moved(np.column_stack([counter_bend(pose), np.zeros(3)]))
-    room = np.maximum(
-        setup.printer.bed, np.ptp(piece.bounds, axis=0)[:2] + 1
-    )  # a huge die needs a larger bed
+    # A huge die needs a larger bed.
+    room = np.maximum(setup.printer.bed, np.ptp(piece.bounds, axis=0)[:2] + 1)
     return piece.moved(move_to(room / 2, piece.bounds))
 
 

@@ -8,11 +8,10 @@ import numpy as np
 from fairdice.printing.pose import Pose, is_sharp_isohedron, pose_of
 from fairdice.printing.printers import Errors, Printer
 from fairdice.shapes.die import Die
-from fairdice.shapes.hull import Floats
+from fairdice.shapes.hull import LEVEL, Floats
 from fairdice.tasks.options.printing import checked_pose
 
 _DOWN = np.array([0, 0, -1.0])
-_ON_THE_BED = 0.9999  # the cosine from which a flat lies on it
 
 
 def standing(die: Die, printer: Printer, asked: str | None) -> tuple[Pose, Floats, str]:
@@ -36,7 +35,7 @@ def standing(die: Die, printer: Printer, asked: str | None) -> tuple[Pose, Float
         why = "as in its file"
     else:
         below = max((flat.normal for flat in die.flats), key=_DOWN.dot)
-        pose = Pose(die, below, False) if below @ _DOWN > _ON_THE_BED else Pose(die, _DOWN, True)
+        pose = Pose(die, below, False) if below @ _DOWN > LEVEL else Pose(die, _DOWN, True)
         why = "as in its file"
     way = "on fins" if pose.fins else "on a face" if pose.name == "flat" else "on its tip"
     return pose, turn @ pose.down, f"It is judged {way}, {why}."
