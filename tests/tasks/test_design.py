@@ -22,12 +22,8 @@ needs_bullet = pytest.mark.skipif(not engine.is_installed("bullet"), reason="nee
 
 
 @pytest.fixture
-def no_other_tables(monkeypatch, rough_prints):
+def no_other_tables(monkeypatch, rough_balls):
     """For tests that are not about how the die does elsewhere, or as printed."""
-    monkeypatch.setattr("fairdice.runs.response._ROUND_CORNERS", 100)  # many are slow to prepare
-    monkeypatch.setattr("fairdice.runs.response._ROUND_PLANES", 50)
-    monkeypatch.setattr("fairdice.runs.response._SLOW_TOSSES", 800)
-    monkeypatch.setattr("fairdice.runs.response._SLOW_MARK_TOSSES", 400)
     monkeypatch.setattr("fairdice.tasks.design.bench.Bench.presets", [])
     monkeypatch.setattr("fairdice.tasks.design.judge._SURVEY_TOSSES", (2000, 2000))
     monkeypatch.setattr("fairdice.tasks.design.fitters.length._FOR_CLIFF", {"fast": 1000})

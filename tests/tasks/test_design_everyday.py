@@ -28,15 +28,6 @@ def d7():
     return fd.design(7)
 
 
-@pytest.fixture
-def rough_balls(monkeypatch, rough_prints):
-    """For tests that are about the exact solid."""
-    monkeypatch.setattr("fairdice.runs.response._ROUND_CORNERS", 100)  # many are slow to prepare
-    monkeypatch.setattr("fairdice.runs.response._ROUND_PLANES", 50)
-    monkeypatch.setattr("fairdice.runs.response._SLOW_TOSSES", 800)
-    monkeypatch.setattr("fairdice.runs.response._SLOW_MARK_TOSSES", 400)
-
-
 @pytest.mark.parametrize("faces", [2, 3, 7, 14, 20, 21, 36, 60, 100])
 def test_a_count_of_faces_names_the_die_that_design_starts_from(faces):
     die = preview(DesignRequest(faces, next(iter(candidate_shapes(faces))), blank=True)).die
